@@ -1,0 +1,1 @@
+"""The plugin through which the server adds its commands."""
