@@ -210,7 +210,7 @@ def test_an_npx_entry_is_taken_over(name):
         ("cursor", '{"mcpServers": []}', '"mcpServers" is not'),
         ("cursor", '{"mcpServers": {"iris-eval": {"url": "x"}}}', "URL"),
         ("continue", "apiKey: hunter2\napiKey: hunter2\n", "line 2"),
-        ("continue", "a: &a\n- name: x\nmcpServers: *a\n", "unchanged"),
+        ("continue", "a: &a\n- name: x\nmcpServers: *a\n", "anchor"),
         ("continue", "mcpServers: [ # why\n  {name: x}]\n", "comments"),
         ("codex", "[mcp_servers\n", "line 1"),
     ],

@@ -50,8 +50,8 @@ class SettingsFile:
     def save(self, settings: Settings) -> Path | None:
         """Write what differs, and return the backup of the earlier content, if there was any."""
         text = rewrite(self._syntax, self._text, self.settings(), settings)
-        if _without_empty_tables(self._syntax.parse(text)) != _without_empty_tables(settings):
-            raise ValueError("the edit would have changed other settings too")
+        if not self._reads_as(text, settings):
+            raise ValueError("its layout cannot be edited without changing other settings")
 
         # Dotfile managers link settings into place: write to the target and keep the link.
         target = self.path.resolve()
@@ -71,6 +71,13 @@ class SettingsFile:
                 backup.write_bytes(self._bytes)
             draft.replace(target)
         return backup
+
+    def _reads_as(self, text: str, settings: Settings) -> bool:
+        try:
+            written = self._syntax.parse(text)
+        except ValueError:
+            return False
+        return _without_empty_tables(written) == _without_empty_tables(settings)
 
     def _read(self) -> bytes:
         return self.path.read_bytes() if self.path.exists() else b""

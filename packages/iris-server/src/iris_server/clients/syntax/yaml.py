@@ -99,6 +99,8 @@ def _siblings(text: str, route: Route) -> dict[Step, _Member]:
 
 
 def _members(text: str, node: Any) -> dict[Step, _Member]:
+    if node.anchor:
+        raise ValueError("the value to edit is shared through a YAML anchor")
     if node.flow_style:
         return {}
     starts: dict[Step, tuple[int, Node]]
@@ -108,7 +110,7 @@ def _members(text: str, node: Any) -> dict[Step, _Member]:
             for index, item in enumerate(node.value)
         }
     else:
-        starts = {key.value: (key.start_mark.index, item) for key, item in node.value}
+        starts = {str(key.value): (key.start_mark.index, item) for key, item in node.value}
     limits = [*(start for start, _ in starts.values()), node.end_mark.index][1:]
     return {
         step: _Member(start, _content_end(text, start, limit), item)
