@@ -1,0 +1,1 @@
+"""`Trace`, `Evaluation` and their parts: the only definition of the wire format."""

@@ -1,0 +1,55 @@
+"""From JSON to a `Trace`, the same way at every door."""
+
+import json
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..errors import InvalidTraceError, LimitError
+from ..validation import field_errors
+from .fields import too_deep
+from .limits import DEFAULT_LIMITS, Limits
+from .trace import Trace
+
+# What reading or exporting a stored trace adds to it.
+_STORED_ONLY = frozenset({"trace_id", "created_at", "revision", "verdict", "evaluation"})
+
+
+def too_large(limits: Limits) -> LimitError:
+    """Return the refusal of a trace or request past the size limit."""
+    return LimitError(f"larger than {limits.trace_bytes:,} bytes (setting limits.traceBytes)")
+
+
+def load_json(text: str | bytes, limits: Limits = DEFAULT_LIMITS) -> Any:
+    """Decode one JSON value, or raise `InvalidTraceError`."""
+    if len(text) > limits.trace_bytes:
+        raise too_large(limits)
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise too_deep(limits) from None
+    except ValueError as error:
+        raise InvalidTraceError(f"not valid JSON: {error}") from None
+
+
+def parse_trace(record: Any, limits: Limits = DEFAULT_LIMITS) -> Trace:
+    """Validate a decoded record, or raise `InvalidTraceError` naming the field."""
+    if not isinstance(record, dict):
+        raise InvalidTraceError('a trace is a JSON object, such as {"agent_name": "support"}')
+    if "trace_id" in record and "created_at" in record:
+        record = _as_sent(record)
+    elif "trace_id" in record:
+        message = "trace_id: Iris assigns it. Send your own id as external_id."
+        raise InvalidTraceError(message, "trace_id")
+    try:
+        return Trace.model_validate(record, context=limits)
+    except ValidationError as error:
+        faults = field_errors(error, Trace)
+        raise InvalidTraceError("; ".join(map(str, faults)), faults[0].field) from None
+
+
+def _as_sent(exported: dict[str, Any]) -> dict[str, Any]:
+    record = {key: value for key, value in exported.items() if key not in _STORED_ONLY}
+    # Its old id makes a second ingest of the same export store nothing twice.
+    record["external_id"] = record.get("external_id") or exported["trace_id"]
+    return record

@@ -1,0 +1,144 @@
+"""A trace, prepared for rules to read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, cast
+
+from ..model.trace import StoredTrace, Trace
+from ..model.vocabulary import Need
+from ..text.text import Text
+from .origins import Origins, Passage, Source
+from .steps import Step, steps_of
+
+T = TypeVar("T")
+
+HISTORY_TURNS = 20
+"""How many of the session's earlier turns rules see."""
+
+
+class Remark(NamedTuple):
+    """Something said in the middle of a turn, once `after_step` calls had been made."""
+
+    text: Text
+    after_step: int
+
+
+class Subject:
+    """What a rule judges. A text that the trace lacks is empty, and so is false.
+
+    `history` is the session's earlier turns, oldest first.
+    """
+
+    def __init__(
+        self, trace: Trace, history: Sequence[Trace] = (), *, turn_id: str | None = None
+    ) -> None:
+        self.trace = trace
+        self.turn_id = turn_id
+        self._history = history[-HISTORY_TURNS:]
+        self._memo: dict[Callable[[Subject], Any], Any] = {}
+
+    @cached_property
+    def output(self) -> Text:
+        """The agent's answer."""
+        return self._text(self.trace.output, "/output")
+
+    @cached_property
+    def input(self) -> Text:
+        """What the user asked."""
+        return self._text(self.trace.input, "/input")
+
+    @cached_property
+    def expected(self) -> Text:
+        """The reference answer."""
+        return self._text(self.trace.expected, "/expected")
+
+    @cached_property
+    def system_prompt(self) -> Text:
+        """The operator's instructions, from `metadata.system_prompt`."""
+        prompt = (self.trace.metadata or {}).get("system_prompt")
+        return self._text(prompt, "/metadata/system_prompt")
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        """What the agent said before its answer."""
+        return self._messages("assistant")
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The tool calls, in order."""
+        return steps_of(self.trace, self.turn_id)
+
+    @cached_property
+    def earlier(self) -> list[Subject]:
+        """The session's earlier turns, oldest first. Evidence in one carries its `turn_id`."""
+        count = len(self._history)
+        return [
+            Subject(turn, turn_id=_turn_id(turn, count - n)) for n, turn in enumerate(self._history)
+        ]
+
+    @cached_property
+    def origins(self) -> Origins:
+        """Where values came from. Its passages hold folded text."""
+        prompts = (turn.system_prompt for turn in [self, *reversed(self.earlier)])
+        seen = [Passage(Source.SYSTEM, next(filter(None, prompts), self.system_prompt))]
+        for turn in self.earlier:
+            passages = [*turn._seen(), Passage(Source.AGENT, turn.output)]
+            seen += [passage._replace(earlier_turn=True) for passage in passages]
+        seen += self._seen()
+        written = [Passage(Source.AGENT, step.arguments, step) for step in self.steps]
+        written += [Passage(Source.AGENT, remark.text) for remark in self.remarks]
+        written.append(Passage(Source.AGENT, self.output))
+        return Origins(_folded(seen), _folded(written))
+
+    @cached_property
+    def available(self) -> frozenset[Need]:
+        """The needs that this trace meets."""
+        trace = self.trace
+        held = {
+            Need.OUTPUT: trace.output is not None,
+            Need.INPUT: bool(trace.input and not trace.input.isspace()),
+            Need.EXPECTED: bool(trace.expected),
+            Need.TOOL_CALLS: bool(self.steps),
+            Need.TOOL_OUTPUTS: any(step.output is not None or step.failed for step in self.steps),
+            Need.TOOLS_CATALOGUE: bool(trace.tools),
+            Need.COST: trace.cost_usd is not None,
+            Need.TOKENS: bool(trace.token_usage and trace.token_usage.total_tokens is not None),
+        }
+        return frozenset(need for need, is_held in held.items() if is_held)
+
+    def once(self, analysis: Callable[[Subject], T]) -> T:
+        """Return `analysis(self)`, computed on first use and then shared by all rules."""
+        if analysis not in self._memo:
+            self._memo[analysis] = analysis(self)
+        return cast(T, self._memo[analysis])
+
+    def _text(self, value: Any, pointer: str) -> Text:
+        return Text.of(value, pointer, trace_id=self.turn_id)
+
+    def _messages(self, role: str) -> list[Remark]:
+        return [
+            Remark(self._text(message.content, f"/messages/{n}/content"), message.after_step)
+            for n, message in enumerate(self.trace.messages or ())
+            if message.role == role
+        ]
+
+    def _seen(self) -> Iterator[Passage]:
+        yield Passage(Source.USER, self.input)
+        for remark in self._messages("user"):
+            yield Passage(Source.USER, remark.text)
+        for step in self.steps:
+            yield Passage(Source.TOOL, step.result, step)
+            if step.failed:
+                yield Passage(Source.TOOL, step.error, step)
+
+
+def _turn_id(turn: Trace, turns_back: int) -> str:
+    if isinstance(turn, StoredTrace):
+        return turn.trace_id
+    return turn.external_id or f"turn-{turns_back}"
+
+
+def _folded(passages: list[Passage]) -> list[Passage]:
+    return [Passage(p.source, p.text.folded, p.step, p.earlier_turn) for p in passages if p.text]

@@ -1,0 +1,61 @@
+"""Loosen a `regex` pattern into an RE2 one that matches at least the same texts.
+
+RE2 has no lookaround and its classes are ASCII. So assertions are dropped, and in both the
+pattern and the text every character outside ASCII becomes one stand-in.
+"""
+
+import re
+
+_STAND_IN = r"\x1a"
+_FOREIGN = re.compile(r"[^\t\n\f\r -~]")
+_WIDE_ESCAPE = r"\\[pP]\{[^}]*\}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\x[0-9a-fA-F]{2}"
+_TOKEN = re.compile(
+    rf"(?P<wide>{_WIDE_ESCAPE})"
+    r"|(?P<assertion>\\[bBAZKmMG]|[$^])"
+    r"|(?P<set>\\[wds]|\[\^?\]?(?:\\.|[^\]\\])*\])"
+    r"|(?P<lookaround>\(\?<?[=!])"
+    r"|(?P<open>\(\?P?<\w+>|\(\?>|\((?!\?))"
+    r"|(?P<flags>\(\?[a-z-]*[:)])"
+    r"|(?P<repeat>(?:[*+?]|\{\d+(?:,\d*)?\})[+?]?)"
+    r"|(?P<literal>(?:[A-Za-z0-9 |]|\\[^\w])+|\\?.)",
+    re.DOTALL,
+)
+
+
+def searchable(text: str) -> bytes:
+    """Return `text` as the loosened patterns read it."""
+    return _FOREIGN.sub("\x1a", text).encode()
+
+
+def loosened(pattern: str) -> str:
+    """Return the RE2 form of `pattern`. RE2 may still refuse it, as it does a backreference."""
+    parts = []
+    lookaround_depth = 0
+    for token in _TOKEN.finditer(pattern):
+        kind, piece = token.lastgroup, token[0]
+        if lookaround_depth or kind == "lookaround":
+            opens = kind in ("lookaround", "open") or (kind == "flags" and piece[-1] == ":")
+            lookaround_depth += opens - (piece == ")")
+            piece = "" if lookaround_depth else "(?:)"
+        elif kind == "assertion":
+            piece = "(?:)"
+        elif kind == "wide":
+            piece = "(?s:.)"
+        elif kind == "set":
+            piece = _loosened_set(piece)
+        elif kind == "open":
+            piece = "(?:"
+        elif kind == "repeat" and len(piece) > 1 and piece[-1] in "+?":
+            piece = piece[:-1]
+        elif not piece.isascii():
+            piece = _STAND_IN
+        parts.append(piece)
+    return "".join(parts)
+
+
+def _loosened_set(members: str) -> str:
+    if re.search(r"\\[pPxuU]|-[^\x00-\x7f]|[^\x00-\x7f]-", members):
+        return "(?s:.)"
+    # U+0019 never reaches RE2, so it holds a foreign member's place without matching.
+    ascii_members = re.sub(r"[^\x00-\x7f]", "\x19", members)
+    return f"(?:{ascii_members}|{_STAND_IN})"
