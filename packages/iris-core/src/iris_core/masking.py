@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from .model.evaluation import Evaluation
-from .model.evidence import Span, pointer_to
+from .model.evaluation import Evaluation, Finding, Notice, RuleResult
+from .model.evidence import Span, ToolCallEvidence, pointer_to, value_at
+from .subject.subject import Subject
 from .text.text import Text, raw_text
 
 Masker = Callable[[Text], Iterable[Span]]
@@ -14,6 +15,9 @@ Masker = Callable[[Text], Iterable[Span]]
 MASK = "*"
 # Iris makes these itself, and clients need them to address what they were shown.
 _OWN_IDS = frozenset({"trace_id", "span_id", "parent_span_id"})
+_MAY_QUOTE = ("defeated", "config_invalid", "error")
+# A shorter one would blank out ordinary words and figures.
+_SHORTEST_SECRET = 4
 
 
 def secret_spans(evaluation: Evaluation | None, trace_id: str | None = None) -> list[Span]:
@@ -28,7 +32,9 @@ def find_secrets(value: Any, maskers: Sequence[Masker], pointer: str = "") -> li
     try:
         return [span for masker in maskers for span in masker(text)]
     except Exception:
-        return [Text.of(leaf, at, "masker").raw.whole("secret") for at, leaf in _leaves(value, pointer)]
+        return [
+            Text.of(leaf, at, "masker").raw.whole("secret") for at, leaf in _leaves(value, pointer)
+        ]
 
 
 def mask_text(text: str, maskers: Sequence[Masker], known: Iterable[Span] = ()) -> str:
@@ -64,6 +70,45 @@ def mask_json(value: Any, maskers: Sequence[Masker], known: Iterable[Span] = ())
         return _masked(raw_text(item), by_pointer[pointer]) if pointer in by_pointer else item
 
     return walk(value, "")
+
+
+def mask_results(
+    results: Sequence[RuleResult], subject: Subject, maskers: Sequence[Masker]
+) -> None:
+    """Mask, in place, any secret that a rule's words quote from the trace."""
+    wordy = [r for r in results if r.findings or r.warnings or r.skip_class in _MAY_QUOTE]
+    found = _secret_texts(wordy, subject)
+    masked: dict[str, str] = {}
+
+    def mask(text: str) -> str:
+        if text not in masked:
+            hidden = text
+            for secret in found:
+                hidden = hidden.replace(secret, MASK * len(secret))
+            masked[text] = mask_text(hidden, maskers)
+        return masked[text]
+
+    for result in wordy:
+        result.message = mask(result.message)
+        result.skip_reason = result.skip_reason and mask(result.skip_reason)
+        remarks: list[Finding | Notice] = [*(result.findings or ()), *(result.warnings or ())]
+        for remark in remarks:
+            remark.message = mask(remark.message)
+        for span in result.spans:
+            span.label = mask(span.label)
+        for call in result.evidence or ():
+            if isinstance(call, ToolCallEvidence):
+                call.tool_name, call.label = mask(call.tool_name), mask(call.label)
+
+
+def _secret_texts(results: Sequence[RuleResult], subject: Subject) -> list[str]:
+    spans = [span for result in results for span in result.spans if span.secret]
+    texts = set()
+    for turn in [subject, *subject.earlier] if spans else ():
+        if own := [span for span in spans if span.trace_id == turn.turn_id]:
+            wire = turn.trace.to_wire()
+            texts |= {raw_text(value_at(wire, s.pointer))[s.start : s.end] for s in own}
+    return sorted((text for text in texts if len(text) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
 def _is_own_level(pointer: str) -> bool:

@@ -27,7 +27,7 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Skip:
-    """The rule has no answer. If it should have had one, it is `defeated`, and a gate is unknown."""
+    """The rule has no answer. If it should have had one it is `defeated`: no gate passes."""
 
     reason: str
     defeated: bool = False

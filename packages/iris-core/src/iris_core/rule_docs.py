@@ -43,7 +43,9 @@ class SettingDocs:
 def docs_of(rule: type[Rule]) -> RuleDocs:
     """Split a docstring at its `Fails:`, `Passes:`, `Misses:` and `Fix:` lines."""
     prose, *parts = _SECTION.split(inspect.cleandoc(rule.__doc__ or ""))
-    sections = [(name, _unwrapped(body)) for name, body in zip(parts[::2], parts[1::2], strict=True)]
+    sections = [
+        (name, _unwrapped(body)) for name, body in zip(parts[::2], parts[1::2], strict=True)
+    ]
 
     def section(wanted: str) -> tuple[str, ...]:
         return tuple(body for name, body in sections if name == wanted)
@@ -78,8 +80,9 @@ def aliases_of(field: FieldInfo) -> list[str]:
 
 def _default(field: FieldInfo) -> Any:
     default = None if field.is_required() else field.get_default(call_default_factory=True)
-    is_set = isinstance(default, set | frozenset)
-    return to_jsonable_python(sorted(default) if is_set else default, fallback=str)
+    if isinstance(default, set | frozenset):
+        default = sorted(default)
+    return to_jsonable_python(default, fallback=str)
 
 
 def _attribute_docstrings(rule: type[Rule]) -> dict[str, str]:

@@ -25,7 +25,8 @@ _ORDINAL = r"(?:st|nd|rd|th|er|\.)?"
 _DATE = re.compile(
     r"(?<!\d)(?P<y1>\d{4})[-/](?P<m1>\d\d?)[-/](?P<d1>\d\d?)(?!\d)"
     r"|(?<![\d./])(?P<a>\d\d?)[/.](?P<b>\d\d?)[/.](?P<y2>\d{4})(?!\d)"
-    rf"|\b(?P<m3>{_MONTH})\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?\b(?![:%]|[.,]\d)(?:,? (?P<y3>\d{{4}})\b)?"
+    rf"|\b(?P<m3>{_MONTH})\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?\b(?![:%]|[.,]\d)"
+    r"(?:,? (?P<y3>\d{4})\b)?"
     rf"|\b(?P<d4>\d\d?){_ORDINAL} (?:of |de )?(?P<m4>{_MONTH})\b(?:,? (?:de )?(?P<y4>\d{{4}})\b)?"
 )
 _TIME = re.compile(

@@ -48,7 +48,9 @@ def _split(text: Text) -> list[Sentence]:
 def _full_stop_ends(content: str, start: int, stop: int) -> bool:
     before = content[max(start, stop - _LONGEST_ABBREVIATION) : stop]
     word = match[0] if (match := _LAST_WORD.search(before)) else ""
-    is_list_number = word.isdigit() and stop - start < _LONGEST_ABBREVIATION and before.strip() == word
+    is_list_number = (
+        word.isdigit() and stop - start < _LONGEST_ABBREVIATION and before.strip() == word
+    )
     is_initial = len(word) == 1 and word.isupper() and word != "I"
     if is_list_number or is_initial or word.lower() in _ABBREVIATIONS:
         return False

@@ -78,7 +78,9 @@ def number_key(figure: str) -> str:
     if "," in figure:
         whole, _, last = figure.rpartition(",")
         has_decimal_comma = len(last) < 3
-        figure = f"{whole.replace('.', '')}.{last}" if has_decimal_comma else figure.replace(",", "")
+        figure = (
+            f"{whole.replace('.', '')}.{last}" if has_decimal_comma else figure.replace(",", "")
+        )
     whole, _, fraction = figure.partition(".")
     whole, fraction = whole.lstrip("0") or "0", fraction.rstrip("0")
     return f"{whole}.{fraction}" if fraction else whole
@@ -114,7 +116,9 @@ def _paths(text: Text) -> Keys:
         path = match[0].rstrip(".")
         key = path.replace("\\", "/")
         is_rooted = key.startswith(("/", "./", "../", "~/")) and not key.startswith("//")
-        if (is_rooted or key.endswith("/") or _FILE_NAME.search(key[-12:])) and not _URL.match(path):
+        if (is_rooted or key.endswith("/") or _FILE_NAME.search(key[-12:])) and not _URL.match(
+            path
+        ):
             yield key.removeprefix("./").rstrip("/"), match.start(), match.start() + len(path)
 
 

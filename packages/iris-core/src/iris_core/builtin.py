@@ -1,0 +1,1 @@
+"""Core's own commands and readers, which come in by the same hooks as anyone's."""

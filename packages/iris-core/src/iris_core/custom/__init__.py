@@ -1,0 +1,1 @@
+"""The declarative rule types, as ordinary rules, and `custom-rules.json`."""

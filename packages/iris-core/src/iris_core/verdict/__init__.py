@@ -1,0 +1,1 @@
+"""From rule results to a verdict: pure functions, with no I/O or clock."""
