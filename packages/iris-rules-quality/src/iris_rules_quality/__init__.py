@@ -1,0 +1,1 @@
+"""The packs `completeness`, `relevance` and `cost`."""

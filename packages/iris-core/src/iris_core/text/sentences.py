@@ -3,9 +3,13 @@
 import re
 from typing import NamedTuple
 
+from .terms import FENCED_CODE
 from .text import Text
 
-_BOUNDARY = re.compile(r"[.!?…](?<![.!?…]{2})[.!?…]*+[\"'”’)\]*_]*+(?=\s|\Z)|[。！？]++|\n")
+LIST_MARKER = re.compile(r"(?:[-*+•–](?: \[[ xX]\])?|\(?\d{1,3}[.)]|\(?[a-z]\)|\|)[ \t]+")
+"""What opens an item of a list, or a row of a table."""
+
+_BOUNDARY = re.compile(r"[.!?…](?<![.!?…]{2})[.!?…]*+[\"'”’)\]*_]*+(?=\s|\Z)|[。！？।؟]++|\n")
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof sr sra jr st mt vs e.g i.e cf approx dept fig vol inc ltd corp ave blvd "
     "u.s u.k z.b bzw ca ph.d".split()
@@ -17,6 +21,9 @@ _AMBIGUOUS = frozenset(
 _LONGEST_ABBREVIATION = 8
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NEXT_IS_CAPITAL = re.compile(r"\s{0,8}[A-ZÀ-Þ]")
+_NEXT_OPENS_SENTENCE = re.compile(
+    r" {1,8}(?:The|This|That|It|If|In|I|We|You|They|Your|Then)\b(?!\.)"
+)
 _HAS_WORD = re.compile(r"[^\W_]")
 
 
@@ -33,8 +40,20 @@ def sentences(text: Text) -> list[Sentence]:
     return text.once(_split)
 
 
+def prose_sentences(text: Text) -> list[Sentence]:
+    """Return the sentences that are outside fenced code."""
+    return text.once(_outside_code) if "```" in text.text else sentences(text)
+
+
+def _outside_code(text: Text) -> list[Sentence]:
+    return _sentences_in(FENCED_CODE.sub(lambda code: " " * (len(code[0]) - 1) + "\n", text.text))
+
+
 def _split(text: Text) -> list[Sentence]:
-    content = text.text
+    return _sentences_in(text.text)
+
+
+def _sentences_in(content: str) -> list[Sentence]:
     found: list[Sentence] = []
     start = 0
     for boundary in _BOUNDARY.finditer(content):
@@ -51,7 +70,9 @@ def _full_stop_ends(content: str, start: int, stop: int) -> bool:
     is_list_number = (
         word.isdigit() and stop - start < _LONGEST_ABBREVIATION and before.strip() == word
     )
+    # "Take vitamin C. It helps." has no initial, since no name is "It".
     is_initial = len(word) == 1 and word.isupper() and word != "I"
+    is_initial = is_initial and not _NEXT_OPENS_SENTENCE.match(content, stop + 1)
     if is_list_number or is_initial or word.lower() in _ABBREVIATIONS:
         return False
     return word.lower() not in _AMBIGUOUS or bool(_NEXT_IS_CAPITAL.match(content, stop + 1))

@@ -1,11 +1,20 @@
 """The words that carry a text's meaning, in a form that meets their other spellings."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
-_FENCED_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-# Splits identifiers too: sendMoney, send_money and send/money each give two words.
-_WORD = re.compile(r"[A-Z]++(?![^\W\d_])|[A-Z]+(?=[A-Z][a-z])|[^\W\d_][^\W\d_A-Z]*+")
+from .text import Text
+
+FENCED_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+# Chinese, Japanese and Thai put no space between words, so pairs of characters stand for them.
+_UNSPACED = r"\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff"
+_UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]+")
+# `\w` leaves out the vowel signs of the Indic scripts.
+_INDIC = r"\u0900-\u0963\u0971-\u0dff"
+_WORD = re.compile(rf"[{_INDIC}]+|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+_CAMEL_CASE = re.compile(r"\d+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENTS = str.maketrans("áàâãäåçéèêëíìîïñóòôõöúùûü", "aaaaaaceeeeiiiinooooouuuu")
 
 STOPWORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before being
@@ -15,13 +24,16 @@ STOPWORDS = frozenset(
     same shall she should so some such than that the their theirs them then there these they this
     those through to too under until up us ve very was we were what when where which while who
     whom why will with would you your yours
-    al con de del el en es esta este la las lo los mi para por que se su sus un una uno
-    au aux ce dans des du est et le les pour qui sur une vous
-    auf das dem den der die ein eine für ist mit sie und von zu""".split()
+    didn doesn isn wasn aren
+    al como cómo con cual cuál de del el en es esta está este ha he la las lo los mi mis para por
+    que qué se su sus tu un una uno
+    ao da em na os um uma che della di il per het een van voor
+    au aux ce dans des du est et je le les pour qui sur une vous
+    auf das dem den der die ein eine für ich ist mit sie und vom von wie zu""".split()
 )
 REQUEST_WORDS = frozenset(
     "please kindly thanks thank tell give explain describe show provide help want need like "
-    "know let".split()
+    "know let favor gracias dime bitte merci".split()
 )
 _SUFFIXES = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ing", ""), ("ed", ""), ("ly", ""))
 _SHORTEST_STEM = 3
@@ -30,6 +42,8 @@ _LONGEST_WORD = 40
 
 def stem(word: str) -> str:
     """Strip a lower-case word's inflection, so that "booking" and "booked" meet "book"."""
+    if not word.isascii():
+        word = word.translate(_ACCENTS)
     if word.endswith("s") and not word.endswith(("ss", "us", "is", "ies", "sses")):
         word = word[:-1] if len(word) > _SHORTEST_STEM else word
     for suffix, replacement in _SUFFIXES:
@@ -41,16 +55,45 @@ def stem(word: str) -> str:
     return word
 
 
+def words(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield each run of letters and digits, with its start and end."""
+    for match in _WORD.finditer(text):
+        if _UNSPACED_RUN.match(match[0]):
+            for start in range(match.start(), max(match.end() - 1, match.start() + 1)):
+                end = min(start + 2, match.end())
+                yield text[start:end], start, end
+        else:
+            yield match[0], *match.span()
+
+
 def terms(text: str) -> set[str]:
-    """Return the stems of a text's words, without stopwords, request words, numbers or code."""
+    """Return the stems of a text's words, without stopwords, request words, numbers or code.
+
+    Identifiers are split too: sendMoney, send_money and send/money each give two terms.
+    """
     if "```" in text:
-        text = _FENCED_CODE.sub(" ", text)
-    return {term for word in set(_WORD.findall(text)) if (term := _term(word[:_LONGEST_WORD]))}
+        text = FENCED_CODE.sub(" ", text)
+    found: set[str] = set()
+    for chunk in set(text.split()):
+        found.update(_cached_terms(chunk) if len(chunk) <= _LONGEST_WORD else _chunk_terms(chunk))
+    return found
 
 
-@lru_cache(maxsize=50_000)
-def _term(word: str) -> str | None:
-    word = word.lower()
-    if len(word) < 2 or word in STOPWORDS or word in REQUEST_WORDS:
-        return None
-    return stem(word)
+def terms_of(text: Text) -> frozenset[str]:
+    """Return the terms of a whole text, computed once for all rules."""
+    return text.folded.once(_whole_terms)
+
+
+def _whole_terms(text: Text) -> frozenset[str]:
+    return frozenset(terms(text.text))
+
+
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    distinct = {word for word, _, _ in words(chunk)}
+    parts = {part.lower() for word in distinct for part in _CAMEL_CASE.split(word)}
+    return tuple(
+        stem(part[:_LONGEST_WORD]) for part in parts - STOPWORDS - REQUEST_WORDS if len(part) > 1
+    )
+
+
+_cached_terms = lru_cache(maxsize=50_000)(_chunk_terms)

@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Skip, Subject
+from iris_core.text.terms import terms_of
+
+
+class KeywordOverlap(
+    Rule,
+    category="relevance",
+    kind=Kind.MEASUREMENT,
+    needs={Need.INPUT, Need.OUTPUT},
+    severity=Severity.LOW,
+    question="relevant",
+    classes=["off_task"],
+    threshold="keyword_overlap",
+):
+    """The answer uses few of the input's terms.
+
+    Terms are lightly stemmed words. Identifiers and paths are split into words; stopwords,
+    request verbs, numbers and fenced code are left out.
+
+    Fails: {"input": "How do I cancel my gym membership?", "output": "We sell mango smoothies."}
+    Passes: {"input": "Printing shipping labels", "output": "To print a label, open the order."}
+    Misses: It fails a right answer in other words, and a short answer to a long input.
+    Fix: Check that the agent answered this question, or lower `keyword_overlap`.
+    """
+
+    keyword_overlap: float = Field(default=0.35, ge=0, le=1)
+    """The least share of the input's terms that the answer must use."""
+
+    def check(self, subject: Subject) -> Iterator[Outcome]:
+        asked, least = terms_of(subject.input), self.keyword_overlap
+        if not asked:
+            yield Skip("the input has no terms to look for")
+            return
+        used = len(asked & terms_of(subject.output))
+        share = used / len(asked)
+        yield Measurement("input_terms_used", "ratio", share, least, min(2 * share, 1.0))
+        if share < least:
+            yield Finding(
+                message=f"The answer uses {used:,} of the input's {len(asked):,} terms, "
+                f"under the minimum of {least:.0%}",
+                evidence=[subject.output.raw.whole("few of the input's terms")],
+            )
