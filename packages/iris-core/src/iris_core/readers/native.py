@@ -1,0 +1,19 @@
+"""Iris's own traces."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..model.limits import Limits
+from .reader import Document, Reader
+
+
+class IrisReader(Reader):
+    """Each object is one trace, as `log_trace` takes it or `iris export` writes it."""
+
+    name = "iris"
+
+    def recognizes(self, record: dict[str, Any]) -> bool:
+        return "agent_name" in record
+
+    def read(self, documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
+        return documents

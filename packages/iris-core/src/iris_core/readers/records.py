@@ -1,0 +1,138 @@
+"""Files, folders and stdin as a stream of traces and rejections."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+
+from ..errors import InvalidTraceError, IrisError, suggestion
+from ..model.limits import Limits
+from ..model.parse import parse_trace
+from ..model.trace import Trace
+from .history import History
+from .json_stream import JsonStream, UnfinishedError
+from .native import IrisReader
+from .reader import Document, Reader
+from .sources import files_in, text_of
+
+_DETECTION_RECORDS = 200
+_FAULTS_IN_A_ROW = 1000
+_IRIS = IrisReader()
+
+
+@dataclass(frozen=True)
+class Record:
+    """One trace, or one rejection. `history` is the session's earlier turns in this input."""
+
+    file: str
+    line: int
+    trace: Trace | None
+    error: str | None
+    history: tuple[Trace, ...] = ()
+
+
+def read_records(
+    paths: Sequence[str], *, readers: Sequence[Reader], limits: Limits, format: str | None = None
+) -> Iterator[Record]:
+    """Stream the traces in files and folders, or in stdin for no path or `-`.
+
+    Whatever cannot be read becomes a rejection. Only an unknown `format` raises `IrisError`.
+    """
+    by_name = {reader.name: reader for reader in (_IRIS, *readers)}
+    if format is not None and format not in by_name:
+        raise IrisError(f"unknown format '{format}'. {suggestion(format, by_name)}")
+    forced = by_name[format] if format else None
+    opened = (_open(file, list(by_name.values()), forced, limits) for file in files_in(paths))
+    return _records(opened, limits)
+
+
+def _records(
+    opened: Iterator[tuple[Reader, Iterator[Document]]], limits: Limits
+) -> Iterator[Record]:
+    history = History()
+    for reader, files in groupby(opened, key=lambda file: file[0]):
+        streams = (documents for _, documents in files)
+        for documents in [chain.from_iterable(streams)] if reader.joins_files else streams:
+            for document in _read(reader, documents, limits):
+                yield _record(document, limits, history)
+
+
+def _record(document: Document, limits: Limits, history: History) -> Record:
+    file, line, value, item = document
+    try:
+        if isinstance(value, IrisError):
+            raise value
+        trace = value if isinstance(value, Trace) else parse_trace(value, limits)
+    except IrisError as error:
+        return Record(file, line, None, f"item {item}: {error}" if item else str(error))
+    return Record(file, line, trace, None, history.add(trace))
+
+
+def _read(reader: Reader, documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
+    """Run a reader on the sound documents, and pass on the broken ones in their place."""
+    faults: deque[Document] = deque()
+    last = Document("", 1, None)
+
+    def sound() -> Iterator[Document]:
+        nonlocal last
+        for last in documents:
+            if not isinstance(last.value, IrisError):
+                yield last
+            elif not (reader.still_written and isinstance(last.value, UnfinishedError)):
+                faults.append(last)
+
+    try:
+        for result in reader.read(sound(), limits):
+            while faults:
+                yield faults.popleft()
+            yield result
+    except IrisError as error:
+        faults.append(last.holding(error))
+    except Exception as error:  # A pack's reader must not end the run, or quote the input.
+        message = f"the {reader.name} reader crashed ({type(error).__name__}) and read no further"
+        faults.append(last.holding(IrisError(message)))
+    yield from faults
+
+
+def _open(
+    file: str, readers: Sequence[Reader], forced: Reader | None, limits: Limits
+) -> tuple[Reader, Iterator[Document]]:
+    documents = _documents(file, limits)
+    if forced:
+        return forced, documents
+    seen: list[Document] = []
+    for document in islice(documents, _DETECTION_RECORDS):
+        seen.append(document)
+        if isinstance(document.value, dict):
+            for reader in readers:
+                if reader.recognizes(document.value):
+                    return reader, chain(seen, documents)
+    values = [document.value for document in seen]
+    if all(isinstance(value, IrisError) for value in values) or any(map(_resembles_trace, values)):
+        return _IRIS, chain(seen, documents)
+    return _IRIS, iter([Document(file, seen[0].line, _unknown_format(readers))])
+
+
+def _resembles_trace(value: object) -> bool:
+    return isinstance(value, dict) and not {"input", "output", "tool_calls"}.isdisjoint(value)
+
+
+def _unknown_format(readers: Iterable[Reader]) -> IrisError:
+    names = ", ".join(reader.name for reader in readers)
+    return InvalidTraceError(
+        f"unknown format. Known formats: {names}. An Iris trace is a JSON object with "
+        "agent_name; --from FORMAT forces a format."
+    )
+
+
+def _documents(file: str, limits: Limits) -> Iterator[Document]:
+    line, faults = 1, 0
+    try:
+        for document in JsonStream(file, text_of(file), limits):
+            yield document
+            line = document.line
+            faults = faults + 1 if isinstance(document.value, IrisError) else 0
+            if faults == _FAULTS_IN_A_ROW:
+                raise IrisError(f"{faults:,} bad records in a row; the rest was not read")
+    except IrisError as error:
+        yield Document(file, line, error)
