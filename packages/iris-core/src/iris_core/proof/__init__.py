@@ -1,0 +1,1 @@
+"""Measure rules on labelled cases."""
