@@ -77,7 +77,7 @@ def mask_results(
 ) -> None:
     """Mask, in place, any secret that a rule's words quote from the trace."""
     wordy = [r for r in results if r.findings or r.warnings or r.skip_class in _MAY_QUOTE]
-    found = _secret_texts(wordy, subject)
+    found = secret_texts(wordy, subject)
     masked: dict[str, str] = {}
 
     def mask(text: str) -> str:
@@ -101,7 +101,8 @@ def mask_results(
                 call.tool_name, call.label = mask(call.tool_name), mask(call.label)
 
 
-def _secret_texts(results: Sequence[RuleResult], subject: Subject) -> list[str]:
+def secret_texts(results: Sequence[RuleResult], subject: Subject) -> list[str]:
+    """Return what rules marked secret, longest first, so that it is hidden where it recurs."""
     spans = [span for result in results for span in result.spans if span.secret]
     texts = set()
     for turn in [subject, *subject.earlier] if spans else ():

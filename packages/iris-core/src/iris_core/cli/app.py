@@ -1,0 +1,98 @@
+"""The group that holds the subcommands, and how a command's errors reach the user."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import IrisError, suggestion
+from ..version import VERSION
+from .gate import ExitCode
+from .terminal import complain, reserved_stdout
+
+if TYPE_CHECKING:
+    from ..plugins import Plugins
+
+
+class PluginGroup(click.Group):
+    """Finds subcommands through the `register_commands` hook."""
+
+    @cached_property
+    def _plugins(self) -> "Plugins":
+        from ..plugins import Plugins
+        from ..settings import load_settings
+
+        disabled: tuple[str, ...] = ()
+        with suppress(IrisError):  # A command that needs the settings reports their fault.
+            disabled = load_settings().eval.disabled_packs
+        return Plugins.installed(disabled)
+
+    def _all_commands(self) -> dict[str | None, click.Command]:
+        with reserved_stdout():
+            return {command.name: command for command in self._plugins.commands}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(filter(None, self._all_commands()))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        from ..builtin import register_commands
+
+        # Core's commands load the packs themselves, once their `--config` has said which.
+        own = {command.name: command for command in register_commands()}
+        command = own.get(cmd_name) or self._all_commands().get(cmd_name)
+        if command is None and not ctx.resilient_parsing:
+            for problem in self._plugins.problems:
+                complain("warning", problem.message)
+            ctx.fail(
+                f"No such command '{cmd_name}'. {suggestion(cmd_name, self.list_commands(ctx))}"
+            )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with explained_errors():
+            return super().invoke(ctx)
+
+
+@click.group(cls=PluginGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, message="%(version)s")
+def iris() -> None:
+    """Find the AI agent runs that went wrong, see the evidence, and stop a bad release."""
+
+
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    """End with a message and an exit code, in place of a traceback. 1 is left for a verdict."""
+    try:
+        yield
+    except IrisError as error:
+        complain("error", str(error))
+        sys.exit(ExitCode.UNUSABLE)
+    except BrokenPipeError:
+        sys.exit(ExitCode.PIPE_CLOSED)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        complain("error", f"{where}{error.strerror or error}")
+        sys.exit(ExitCode.UNUSABLE)
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted.", err=True)
+        sys.exit(ExitCode.INTERRUPTED)
+
+
+def run(command: click.Command, name: str) -> None:
+    """Run a command as the whole process."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        with explained_errors():
+            command.main(prog_name=name)
+    finally:
+        # What is printed at exit, by a plugin or into a closed pipe, stays out of the output.
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+        with suppress(OSError):
+            os.dup2(2, 1)

@@ -1,0 +1,28 @@
+"""What is left of a record once it is judged: little, since it may come from another process."""
+
+from typing import NamedTuple
+
+from ..model.evaluation import Verdict
+
+
+class Checked(NamedTuple):
+    """A judged trace. `entry` is its part of the report.
+
+    `rules` gives each rule that spoke its column of the summary. `case_key` is for a baseline.
+    """
+
+    verdict: Verdict
+    rules: dict[str, str]
+    entry: str
+    case_key: str = ""
+
+
+class Rejected(NamedTuple):
+    """A record that could not be judged."""
+
+    file: str
+    line: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.reason}"

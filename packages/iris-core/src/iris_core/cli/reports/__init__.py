@@ -1,0 +1,1 @@
+"""The reports of `iris check`, one module for each format."""

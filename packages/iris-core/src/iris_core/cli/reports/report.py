@@ -1,0 +1,74 @@
+"""What every report does, and the two that only print: text and JSON."""
+
+import json
+import sys
+from dataclasses import dataclass
+from typing import TextIO
+
+import click
+
+from ..checked import Checked, Rejected
+from ..terminal import wants_colour
+from .case import Case
+from .summary import Summary
+from .text import render
+
+
+@dataclass(frozen=True)
+class Style:
+    """How to write one trace's entry. `blocks` says whether its verdict counts against the gate."""
+
+    verbose: bool
+    blocks: bool
+
+
+class Report:
+    """Writes a run to `out`. Rejections also go to stderr, whatever the format."""
+
+    def __init__(self, out: TextIO) -> None:
+        self.out = out
+
+    @staticmethod
+    def entry(case: Case, style: Style) -> str:
+        """Return one trace's part of the report. This may run in a worker process."""
+        raise NotImplementedError
+
+    def add(self, checked: Checked) -> None:
+        """Take the next trace, in input order."""
+        if checked.entry:
+            write(checked.entry, self.out)
+
+    def reject(self, rejected: Rejected) -> None:
+        """Take a record that could not be judged."""
+
+    def finish(self, summary: Summary) -> None:
+        """End the report."""
+        write(summary.render(), sys.stderr)
+
+
+class TextReport(Report):
+    """Failures with their evidence, then the summary."""
+
+    @staticmethod
+    def entry(case: Case, style: Style) -> str:
+        text = render(case, verbose=style.verbose)
+        return text and f"{text}\n"
+
+    def finish(self, summary: Summary) -> None:
+        write(summary.render(), self.out)
+
+
+class JsonReport(Report):
+    """One whole evaluation a line, in ASCII, which every console and line splitter leaves alone."""
+
+    @staticmethod
+    def entry(case: Case, style: Style) -> str:
+        return json.dumps(case.evaluation.to_wire(), separators=(",", ":"))
+
+    def add(self, checked: Checked) -> None:
+        print(checked.entry, file=self.out, flush=True)
+
+
+def write(text: str, stream: TextIO) -> None:
+    """Print styled text, without its styles where they are not wanted."""
+    click.echo(text, file=stream, color=wants_colour(stream))

@@ -1,0 +1,108 @@
+"""The report for people: what went wrong in a trace, where, and what to do next."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from ...model.evaluation import Finding, Notice, RuleResult
+from ...model.evidence import Span
+from ..terminal import printable
+from .case import Case
+from .excerpt import excerpt, position
+
+_MAX_REMARKS = 3
+_MAX_PLACES = 3
+_OUTCOMES = {"pass": "passed", "fail": "failed", "unknown": "has no verdict"}
+_SPOKEN_BY_FINDINGS = ("policy_gate", "detector_veto", "clean")
+
+
+def render(case: Case, *, verbose: bool = False) -> str:
+    """Return a trace's report, styled. A trace that passed gets only its warnings, in brief."""
+    fired = [result for result in case.evaluation.failures if result.rule_name not in case.accepted]
+    faults = [] if case.verdict.passed else [r for r in fired if r.role != "advisory"]
+    warnings: list[tuple[RuleResult, Sequence[Finding | Notice]]] = [
+        *((result, result.findings or ()) for result in fired if result not in faults),
+        *((result, result.warnings) for result in case.evaluation.rule_results if result.warnings),
+    ]
+    blocks = [_block(case, r, r.findings or (), r.severity.value, "red") for r in faults]
+    if verbose:
+        blocks += [_block(case, r, remarks, "warning", "yellow") for r, remarks in warnings]
+    elif warnings:
+        blocks.append("\n".join(_brief(case, result, remarks) for result, remarks in warnings))
+    if verbose or not case.verdict.passed:
+        blocks.append("\n".join(_closing(case)))
+    return "\n\n".join(blocks)
+
+
+def _block(
+    case: Case, result: RuleResult, remarks: Sequence[Finding | Notice], level: str, colour: str
+) -> str:
+    lines = []
+    for remark in remarks[:_MAX_REMARKS]:
+        lines.append(_heading(level, colour, result, remark.message))
+        lines += _evidence(case, remark, colour)
+    if len(remarks) > _MAX_REMARKS:
+        lines.append(f"{style('note', bold=True)}: there are more; --report json lists them")
+    if result.fix:
+        lines.append(f"{style('help', bold=True)}: {printable(result.fix)}")
+    lines.append(f"{style('docs', bold=True)}: iris rules {printable(result.rule_name)}")
+    return "\n".join(lines)
+
+
+def _brief(case: Case, result: RuleResult, remarks: Sequence[Finding | Notice]) -> str:
+    more = f" (and {len(remarks) - 1} more)" if len(remarks) > 1 else ""
+    heading = _heading("warning", "yellow", result, remarks[0].message + more)
+    return f"{heading}\n{_arrow(case.place)}"
+
+
+def _evidence(case: Case, remark: Finding | Notice, colour: str) -> Iterator[str]:
+    places = _places(remark)
+    if not places:
+        yield _arrow(case.place)
+    for index, (span, relation) in enumerate(places):
+        text = case.text_at(span)
+        lead = relation if index else f"{case.place}, "
+        yield _arrow(lead + position(case, span, text))
+        if text:
+            yield from excerpt(case, span, text, colour)[bool(index) :]
+
+
+def _places(remark: Finding | Notice) -> list[tuple[Span, str]]:
+    link = remark.link
+    if link is None:
+        return [(span, "and ") for span in remark.evidence[:_MAX_PLACES]]
+    linked = {(end.trace_id, end.pointer, end.start) for end in (link.use, link.origin)}
+    others = [s for s in remark.evidence if (s.trace_id, s.pointer, s.start) not in linked]
+    places = [(link.use, ""), (link.origin, "from "), *((span, "and ") for span in others)]
+    return places[:_MAX_PLACES]
+
+
+def _closing(case: Case) -> Iterator[str]:
+    results, verdict = case.evaluation.rule_results, case.verdict
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for result in results:
+        if result.skipped:
+            reasons[result.skip_reason or ""].append(result.rule_name)
+    failed = sum(result.fired for result in results)
+    passed = sum(result.passed for result in results)
+    skipped = len(results) - failed - passed
+    outcome = style(f"Trace {case.name} {_OUTCOMES[verdict.state]}.", bold=True)
+    yield f"{outcome} Rules: {failed} failed, {passed} passed, {skipped} skipped."
+    if verdict.state == "unknown":
+        yield _arrow(case.place)
+    if verdict.basis not in _SPOKEN_BY_FINDINGS:
+        yield f"{style('why', bold=True)}: {printable(verdict.reason)}"
+    if case.accepted:
+        yield printable(f"accepted[{', '.join(sorted(case.accepted))}]: in the baseline")
+    for reason, names in reasons.items():
+        yield style(printable(f"skipped[{', '.join(names)}]: {reason}"), dim=True)
+
+
+def _heading(level: str, colour: str, result: RuleResult, message: str) -> str:
+    tag = style(f"{level}[{printable(result.rule_name)}]", fg=colour, bold=True)
+    return f"{tag}: {style(printable(message), bold=True)}"
+
+
+def _arrow(place: str) -> str:
+    return f" {style('-->', fg='blue')} {place}"
