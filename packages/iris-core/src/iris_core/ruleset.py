@@ -67,12 +67,9 @@ class Ruleset:
 
     @cached_property
     def ruleset_hash(self) -> str:
-        """Changes when a rule comes, goes, or changes its version, role, counts or definition."""
+        """Changes when a rule comes or goes, or its version, settings, role or counts change."""
         return digest(
-            [
-                (a.name, a.rule.meta.version, a.role, a.counts, a.origin == "custom" and a.rule)
-                for a in self.rules
-            ]
+            [(a.name, a.rule.meta.version, a.rule, a.role, a.weight, a.counts) for a in self.rules]
         )
 
     @cached_property

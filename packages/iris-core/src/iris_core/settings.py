@@ -179,8 +179,10 @@ def _read_project_file(path: Path) -> Any:
         raise SettingsError(f"{path}: not UTF-8. Save it again with the UTF-8 encoding.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SettingsError(f"{path}: not valid TOML: {error}") from None
-    is_shared = path.name == "pyproject.toml" or "iris" in tables.get("tool", ())
-    return tables.get("tool", {}).get("iris") if is_shared else tables
+    match tables:
+        case {"tool": {"iris": own}}:
+            return own
+    return None if path.name == "pyproject.toml" else tables
 
 
 def _validated(model: type[ProjectSettings], sections: Any, path: Path) -> ProjectSettings:
