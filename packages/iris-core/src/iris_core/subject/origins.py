@@ -1,7 +1,9 @@
 """Where each value came from, and which later call or sentence used it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from ..model.evidence import Span
@@ -12,6 +14,9 @@ from .steps import Step
 _MONTH_AND_DAY = len("MM-DD")
 # These have no normal form, so they are looked for as they are written.
 _LITERAL_KINDS = (ValueKind.NAME, ValueKind.QUOTE)
+# A few phrases are quickest found by searching; for more, indexing the words pays.
+_SEARCHES_BEFORE_INDEXING = 32
+_WORD = r"[^\W_]+"
 
 
 class Source(StrEnum):
@@ -79,10 +84,11 @@ class _Index:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self._passages = passages
         self._by_kind: dict[ValueKind, dict[str, list[Place]]] = {}
+        self._searches = 0
 
     def find(self, value: Value | str) -> Iterator[Place]:
         if isinstance(value, str):
-            return self._find_phrase(value.lower())
+            return self._find_phrase(value.replace("İ", "i").lower())
         if value.kind in _LITERAL_KINDS:
             return self._find_phrase(value.key)
         kind = ValueKind.NUMBER if value.kind is ValueKind.AMOUNT else value.kind
@@ -103,19 +109,42 @@ class _Index:
         return index
 
     def _find_phrase(self, phrase: str) -> Iterator[Place]:
-        for passage in self._passages if phrase else ():
-            start = _find_whole(passage.text.lower, phrase)
+        for number, earliest in self._candidates(phrase) if phrase else ():
+            passage = self._passages[number]
+            start = find_whole(passage.text.lower, phrase, earliest)
             if start >= 0:
                 yield Place(passage, start, start + len(phrase))
 
+    def _candidates(self, phrase: str) -> Iterator[tuple[int, int]]:
+        """Yield the number of each passage that may hold a phrase, and where to start looking."""
+        self._searches += 1
+        words = re.findall(_WORD, phrase) if self._searches > _SEARCHES_BEFORE_INDEXING else ()
+        if not words:
+            return ((number, 0) for number in range(len(self._passages)))
+        firsts = [self._first_offsets.get(word, {}) for word in words]
+        return (
+            (number, max(0, max(first[number] for first in firsts) - len(phrase)))
+            for number in min(firsts, key=len)
+            if all(number in first for first in firsts)
+        )
 
-def _find_whole(text: str, phrase: str) -> int:
-    start = text.find(phrase)
+    @cached_property
+    def _first_offsets(self) -> dict[str, dict[int, int]]:
+        offsets: dict[str, dict[int, int]] = {}
+        for number, passage in enumerate(self._passages):
+            for word in re.finditer(_WORD, passage.text.lower):
+                offsets.setdefault(word[0], {}).setdefault(number, word.start())
+        return offsets
+
+
+def find_whole(text: str, phrase: str, start: int = 0) -> int:
+    """Return where `phrase` first stands in `text` without cutting a word, or -1."""
+    start = text.find(phrase, start)
     while start >= 0:
         end = start + len(phrase)
         cuts_before = phrase[0].isalnum() and text[start - 1 : start].isalnum()
         cuts_after = phrase[-1].isalnum() and text[end : end + 1].isalnum()
         if not cuts_before and not cuts_after:
             break
-        start = text.find(phrase, end)
+        start = text.find(phrase, start + 1)
     return start

@@ -35,36 +35,52 @@ class Value(NamedTuple):
 
 Keys = Iterator[tuple[str, int, int]]
 
+# Patterns are compiled on first use. Most begin with a character class and only then look
+# behind, because `re` can then skip ahead to that class.
 _FIGURE = (
-    r"\d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d++)?"
-    r"|\d{1,3}(?:\.\d{3}){1,6},\d{1,2}(?!\d)"
-    r"|\d++(?:\.\d++|,\d\d(?![\d,]))?"
+    r"\d(?:\d{0,2}+(?:,\d\d){0,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1,234.5 and 1,23,456
+    r"|\d{0,2}+(?:'\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1'234.5
+    r"|\d{0,2}+(?:[. ]\d{3}){1,6},\d\d?(?!,?\d)"  # 1.234,5 and 1 234,5
+    r"|(?<!\.\d)\d{0,2}+(?:\.\d{3}){2,6}(?!\.?\d)"  # 1.234.567
+    r"|(?<!\w,\d)\d*+,\d\d?(?!\d|[,.]\w)"  # 38,5, but not the cells of a,38,5
+    r"|\d*+(?:\.\d++)?)"
 )
-_CURRENCY = r"(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|MXN)\b"
-_NUMBER = re.compile(_FIGURE)
-_AMOUNT = re.compile(
-    rf"(?:[$€£¥₹]|\b{_CURRENCY}) ?({_FIGURE})"
-    rf"|(?<![\d.,])({_FIGURE}) ?(?:[€£]|{_CURRENCY}|(?:dollars?|euros?|pounds?)\b)"
+_CURRENCY = r"(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|MXN|BRL|CNY|SEK|NOK|DKK|PLN|NZD|SGD)\b"
+_CURRENCY_BEFORE = rf"(?:[$€£¥₹₩]|\b{_CURRENCY}) ?\Z"
+_CURRENCY_AFTER = (
+    rf" ?(?:[€£円元](?!\d)|{_CURRENCY}"
+    r"|(?i:dollars?|dólares|euros?|pounds?|pesos|reais|rupees|yen|francs?)\b)"
 )
-_EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]{1,64}+@(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}")
+_LONGEST_CURRENCY = len("USD ")
+_EMAIL = r"(?<![\w.+%-])[\w.+%-]{1,64}+@(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}"
 _TOP_LEVEL = "com|org|net|edu|gov|io|ai|dev|app|co|info|biz|xyz|me|uk|de|fr|es|eu|ru|cn|example"
-_URL_TAIL = r"[^\s<>\"'`\\|)\]}]"
-_URL = re.compile(
-    rf"(?:https?://|(?<![\w.])www\.){_URL_TAIL}++"
-    rf"|(?<![\w.@/-])(?:[a-z0-9-]{{1,63}}+\.){{1,6}}(?:{_TOP_LEVEL})(?![\w@(-]|\.\w)(?:/{_URL_TAIL}*+)?",
-    re.IGNORECASE,
+_URL_CHARACTER = r"[^\s<>\"'`\\|()\[\]{}«»“”\u3000-\u303f\uff00-\uffef]"
+_URL_TAIL = rf"(?:{_URL_CHARACTER}++|\({_URL_CHARACTER}{{1,80}}+\))"
+_URL = (
+    rf"(?i)(?:https?://|(?<![\w.@])www\.){_URL_TAIL}++"
+    rf"|(?<![\w.@/-])(?:[a-z0-9-]{{1,63}}+\.){{1,6}}(?:{_TOP_LEVEL})(?![\w@(-]|\.\w)"
+    rf"(?:/{_URL_TAIL}*+)?"
 )
-_URL_PREFIX = re.compile(r"(?:https?://)?(?:www\.)?")
-_PATH_LIKE = re.compile(r"(?<![\w.~/\\@:-])(?:[A-Za-z]:)?[\w~-]*+[./\\][\w.~/\\-]++")
-_FILE_NAME = re.compile(
-    r"\w\.(?:pyi?|[cm]?[jt]sx?|json[lc]?|ya?ml|toml|ini|cfg|conf|env|md|rst|txt|csv|tsv|log|pdf"
-    r"|docx?|xlsx?|pptx?|html?|s?css|xml|sql|sh|go|rs|java|kt|rb|php|cs|[ch]|[ch]pp|swift|lock"
-    r"|ipynb|png|jpe?g|svg|zip|gz|tf|proto)\Z",
-    re.IGNORECASE,
+_URL_PREFIX = r"\A(?:https?://)?(?:www\.)?"
+_DOTTED = r"[./\\][\w/]"
+# Scripts that put no spaces between words would otherwise run on into a path.
+_LETTER = r"0-9A-Za-z_\u00c0-\u052f"
+_PATH_LIKE = (
+    rf"(?<![{_LETTER}.~/\\@:-])(?!(?<=<)/\w++>)(?:[A-Za-z]:)?"
+    rf"[{_LETTER}~-]*+[./\\][{_LETTER}.~/\\-]++"
 )
-_ID = re.compile(r"(?<![\w-])(?=[A-Za-z_-]{0,40}+\d)\w[\w-]{3,}+")
-_NAME = re.compile(r"\b[A-ZÀ-Þ][a-zß-ÿ]++(?:[ -][A-ZÀ-Þ][a-zß-ÿ]++){0,5}")
-_QUOTE = re.compile(r"\"([^\"\n]{3,300}+)\"|“([^“”\n]{3,300}+)”|(?<!\w)'([^'\n]{3,300}+)'(?!\w)")
+_ROOT = r"(?:[A-Za-z]:|~|\.\.?)?/[^/]"
+_FILE_NAME = (
+    r"(?i)\w\.(?:pyi?|[cm]?[jt]sx?|json[lc]?|ya?ml|toml|ini|cfg|conf|env|mdx?|rst|txt|csv|tsv|log"
+    r"|pdf|docx?|xlsx?|pptx?|od[st]|rtf|eml|html?|s?css|vue|xml|sql|sh|ps1|go|rs|java|kt|rb|php|cs"
+    r"|[ch]|[ch]pp|swift|lock|ipynb|png|jpe?g|svg|zip|gz|tf|tex|proto|parquet)\Z"
+)
+_ID = r"(?<![\w-])(?=[A-Za-z_-]{0,40}+\d)\w[\w-]{2,}\w"
+_NAME = r"[A-ZÀ-ÖØ-Þ](?<!\w.)[a-zß-öø-ÿ]++(?:[ -][A-ZÀ-ÖØ-Þ][a-zß-öø-ÿ]++){0,5}"
+_QUOTE = (
+    r"\"([^\"\n]{3,300}+)\"|“([^“”\n]{3,300}+)”|«\s?([^«»\n]{3,300}?)\s?»"
+    r"|'(?<!\w')((?:[^'\n]|(?<=\w)'(?=\w)){3,300}+)'(?!\w)"
+)
 _SHORTEST_NUMERIC_ID = 6
 
 
@@ -74,66 +90,83 @@ def values(text: Text, *kinds: ValueKind) -> list[Value]:
 
 
 def number_key(figure: str) -> str:
-    """Return a figure without separators or needless zeros."""
-    if "," in figure:
-        whole, _, last = figure.rpartition(",")
-        has_decimal_comma = len(last) < 3
-        figure = (
-            f"{whole.replace('.', '')}.{last}" if has_decimal_comma else figure.replace(",", "")
-        )
-    whole, _, fraction = figure.partition(".")
+    """Return a figure in ASCII digits, without separators or needless zeros."""
+    if not figure.isascii():
+        figure = "".join(str(int(char)) if char.isdecimal() else char for char in figure)
+    if figure.isdigit():
+        return figure.lstrip("0") or "0"
+    whole, comma, last = figure.rpartition(",")
+    if comma and len(last) < 3:
+        figure = f"{whole.replace('.', '')}.{last}"
+    elif figure.count(".") > 1:
+        figure = figure.replace(".", "")
+    whole, _, fraction = figure.replace(",", "").replace(" ", "").replace("'", "").partition(".")
     whole, fraction = whole.lstrip("0") or "0", fraction.rstrip("0")
     return f"{whole}.{fraction}" if fraction else whole
 
 
 def url_key(url: str) -> str:
     """Return a URL in lower case, without its scheme, `www.`, fragment or closing slash."""
-    return _URL_PREFIX.sub("", url.lower(), count=1).partition("#")[0].rstrip("/")
+    return re.sub(_URL_PREFIX, "", url.lower()).partition("#")[0].rstrip("/")
 
 
 def _numbers(text: Text) -> Keys:
-    return ((number_key(match[0]), *match.span()) for match in _NUMBER.finditer(text.text))
+    return ((number_key(match[0]), *match.span()) for match in re.finditer(_FIGURE, text.text))
 
 
 def _amounts(text: Text) -> Keys:
-    for match in _AMOUNT.finditer(text.text):
-        yield number_key(match[1] or match[2]), *match.span()
+    before, after = re.compile(_CURRENCY_BEFORE), re.compile(_CURRENCY_AFTER)
+    for _, key, start, end in values(text, ValueKind.NUMBER):
+        if currency := before.search(text.text, max(0, start - _LONGEST_CURRENCY), start):
+            yield key, currency.start(), end
+        elif currency := after.match(text.text, end):
+            yield key, start, currency.end()
+
+
+def _in_words_with(mark: str, pattern: str, text: str) -> Iterator[re.Match[str]]:
+    """Match `pattern` only in the runs of non-space characters that hold the rarer `mark`."""
+    find_mark, find_space = re.compile(mark).search, re.compile(r"\s|\Z").search
+    searched = 0
+    while (found := find_mark(text, searched)) and (space := find_space(text, found.end())):
+        start = max(searched, *(text.rfind(gap, searched, found.start()) for gap in " \n"))
+        searched = space.start()
+        yield from re.compile(pattern).finditer(text, start, searched)
 
 
 def _emails(text: Text) -> Keys:
-    if "@" in text.text:
-        yield from ((match[0], *match.span()) for match in _EMAIL.finditer(text.lower))
+    return ((match[0], *match.span()) for match in _in_words_with("@", _EMAIL, text.lower))
 
 
 def _urls(text: Text) -> Keys:
-    for match in _URL.finditer(text.text):
+    for match in _in_words_with(r"[./][a-zA-Z/]", _URL, text.text):
         url = match[0].rstrip(".,;:!?*_")
-        yield url_key(url), match.start(), match.start() + len(url)
+        if key := url_key(url):
+            yield key, match.start(), match.start() + len(url)
 
 
 def _paths(text: Text) -> Keys:
-    for match in _PATH_LIKE.finditer(text.text):
+    for match in _in_words_with(_DOTTED, _PATH_LIKE, text.text):
         path = match[0].rstrip(".")
         key = path.replace("\\", "/")
-        is_rooted = key.startswith(("/", "./", "../", "~/")) and not key.startswith("//")
-        if (is_rooted or key.endswith("/") or _FILE_NAME.search(key[-12:])) and not _URL.match(
-            path
-        ):
+        # "\n" and "\boxed" are escapes, not folders.
+        is_rooted = re.match(_ROOT, key) and not path.startswith("\\")
+        is_path = is_rooted or key.endswith("/") or re.search(_FILE_NAME, key[-12:])
+        if is_path and key.strip("./") and not re.match(_URL, path):
             yield key.removeprefix("./").rstrip("/"), match.start(), match.start() + len(path)
 
 
 def _ids(text: Text) -> Keys:
-    for match in _ID.finditer(text.lower):
+    for match in _in_words_with(r"\d", _ID, text.lower):
         if not match[0].isdigit() or len(match[0]) >= _SHORTEST_NUMERIC_ID:
             yield match[0], *match.span()
 
 
 def _names(text: Text) -> Keys:
-    return ((match[0].lower(), *match.span()) for match in _NAME.finditer(text.text))
+    return ((match[0].lower(), *match.span()) for match in re.finditer(_NAME, text.text))
 
 
 def _quotes(text: Text) -> Keys:
-    for match in _QUOTE.finditer(text.lower):
+    for match in re.finditer(_QUOTE, text.lower):
         group = match.lastindex or 0
         yield match[group], *match.span(group)
 
