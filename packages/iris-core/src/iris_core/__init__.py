@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .model.evidence import Link, Span
     from .model.trace import Trace
     from .model.vocabulary import Kind, Need, Severity
+    from .readers.reader import Document, Reader
     from .rule import Measurement, Outcome, Rule, Skip
     from .subject.origins import Source
     from .subject.steps import Step
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from .text.values import Value, ValueKind, values
 
 __all__ = [
+    "Document",
     "Evaluation",
     "Evaluator",
     "Finding",
@@ -30,6 +32,7 @@ __all__ = [
     "Need",
     "Notice",
     "Outcome",
+    "Reader",
     "Rule",
     "Scanner",
     "Severity",
@@ -56,6 +59,7 @@ _MODULES = {
     "model.evidence": ["Link", "Span"],
     "model.trace": ["Trace"],
     "model.vocabulary": ["Kind", "Need", "Severity"],
+    "readers.reader": ["Document", "Reader"],
     "rule": ["Measurement", "Outcome", "Rule", "Skip"],
     "subject.origins": ["Source"],
     "subject.steps": ["Step"],

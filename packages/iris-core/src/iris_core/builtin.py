@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 @hookimpl
 def register_commands() -> Sequence[click.Command]:
     from .cli.check import check
+    from .cli.new_pack import new_pack
+    from .cli.plugins import plugins
     from .cli.proof import proof
+    from .cli.rules import rules
 
-    return [check, proof]
+    return [check, rules, plugins, proof, new_pack]
 
 
 @hookimpl

@@ -43,6 +43,8 @@ class Pack:
     module: object | None = None
     disabled: bool = False
     errors: list[str] = field(default_factory=list)
+    registered: dict[str, int] = field(default_factory=dict)
+    """How many things each hook that has been called returned."""
 
     @property
     def built_in(self) -> bool:
@@ -162,6 +164,7 @@ class Plugins:
                 pack.errors.append(f"{hook_name} raised {type(error).__name__}: {error}")
                 continue
             if items is not None and all(map(is_valid, items)):
+                pack.registered[hook_name] = len(items)
                 yield from ((pack, item) for item in items)
             else:
                 pack.errors.append(f"{hook_name} must return a list of {wanted}")

@@ -58,7 +58,10 @@ class PluginGroup(click.Group):
             return super().invoke(ctx)
 
 
-@click.group(cls=PluginGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=PluginGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(VERSION, message="%(version)s")
 def iris() -> None:
     """Find the AI agent runs that went wrong, see the evidence, and stop a bad release."""

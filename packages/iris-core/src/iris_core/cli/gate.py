@@ -1,10 +1,12 @@
 """Turn verdicts into an exit code, for `iris check` and `iris ingest`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING
+
+from ..errors import IrisError, suggestion
 
 if TYPE_CHECKING:
     from ..model.evaluation import Evaluation, Verdict
@@ -29,6 +31,15 @@ class ExitCode(IntEnum):
     UNUSABLE = 2
     INTERRUPTED = 130
     PIPE_CLOSED = 141
+
+
+def parse_fail_on(given: Iterable[str]) -> list[str]:
+    """Split and check `--fail-on` values."""
+    values = [value.strip().lower() for group in given for value in group.split(",")]
+    for value in values:
+        if value not in FAIL_ON:
+            raise IrisError(f"--fail-on: '{value}' is unknown. {suggestion(value, FAIL_ON)}")
+    return list(dict.fromkeys(values))
 
 
 def tripped_by(verdict: "Verdict", fail_on: Sequence[str]) -> str | None:

@@ -6,17 +6,22 @@ from pathlib import Path
 from ..custom.file import RulesFile
 from ..evaluator import Evaluator
 from ..plugins import Plugins
-from ..settings import iris_home, load_settings
+from ..settings import Settings, iris_home, load_settings
 from .terminal import complain
 
 
-def load_evaluator(config: Path | None) -> Evaluator:
-    """Return an evaluator that knows of a fault in any hook that a command can call."""
-    settings = load_settings(config)
+def load_plugins(settings: Settings) -> Plugins:
+    """Load the packs and call their cheap hooks, so that a fault in one is known at once."""
     plugins = Plugins.installed(settings.eval.disabled_packs)
     _ = plugins.readers, plugins.commands
+    return plugins
+
+
+def load_evaluator(config: Path | None) -> Evaluator:
+    """Return an evaluator with the user's settings and deployed rules."""
+    settings = load_settings(config)
     deployed = RulesFile.in_home(iris_home()).read()  # once, so that one run has one ruleset
-    return Evaluator(settings, plugins=plugins, deployed=lambda: deployed)
+    return Evaluator(settings, plugins=load_plugins(settings), deployed=lambda: deployed)
 
 
 def warn_of_set_up(evaluator: Evaluator) -> None:

@@ -4,16 +4,15 @@ from pathlib import Path
 
 import click
 
-from ..errors import suggestion
-from .gate import FAIL_ON
+from ..errors import IrisError
+from .gate import FAIL_ON, parse_fail_on
 
 
 def _fail_on_values(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    values = [value.strip().lower() for group in given for value in group.split(",")]
-    for value in values:
-        if value not in FAIL_ON:
-            raise click.BadParameter(f"{value!r} is unknown. {suggestion(value, FAIL_ON)}")
-    return values
+    try:
+        return parse_fail_on(given)
+    except IrisError as error:
+        raise click.UsageError(str(error)) from None
 
 
 fail_on_option = click.option(

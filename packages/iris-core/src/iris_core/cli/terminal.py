@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Literal, TextIO
 
@@ -37,18 +37,26 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def wants_colour(stream: TextIO) -> bool:
-    """Whether to style what goes to `stream`, following NO_COLOR and FORCE_COLOR."""
-    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
-        return False
-    return bool(os.environ.get("FORCE_COLOR")) or stream.isatty()
+def aligned(rows: Sequence[Sequence[str]], *, figures: bool = False) -> list[str]:
+    """Return a table's lines. With `figures`, every column but the first is set to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pad = str.rjust if figures else str.ljust
+    lines = ([first.ljust(widths[0]), *map(pad, rest, widths[1:])] for first, *rest in rows)
+    return ["  ".join(cells).rstrip() for cells in lines]
+
+
+def write(text: str, stream: TextIO) -> None:
+    """Print styled text. It keeps its styles on a terminal, or as NO_COLOR and FORCE_COLOR say."""
+    can_show = stream.isatty() and os.environ.get("TERM") != "dumb"
+    colour = not os.environ.get("NO_COLOR") and (can_show or bool(os.environ.get("FORCE_COLOR")))
+    click.echo(text, file=stream, color=colour)
 
 
 def complain(level: Literal["error", "warning", "note"], message: str) -> None:
     """Write a message, which may quote the user's input, to stderr."""
     label = click.style(f"{level}:", fg=_COLOURS[level], bold=True)
     lines = "\n  ".join(map(printable, message.split("\n")))
-    click.echo(f"{label} {lines}", file=sys.stderr, color=wants_colour(sys.stderr))
+    write(f"{label} {lines}", sys.stderr)
 
 
 @contextmanager

@@ -10,9 +10,9 @@ from click import unstyle
 
 from ..checked import Checked, Rejected
 from ..gate import ExitCode
-from ..terminal import printable
+from ..terminal import printable, write
 from .case import Case
-from .report import Report, Style, write
+from .report import Report, Style
 from .summary import Summary
 from .text import render
 

@@ -5,10 +5,8 @@ import sys
 from dataclasses import dataclass
 from typing import TextIO
 
-import click
-
 from ..checked import Checked, Rejected
-from ..terminal import wants_colour
+from ..terminal import write
 from .case import Case
 from .summary import Summary
 from .text import render
@@ -67,8 +65,3 @@ class JsonReport(Report):
 
     def add(self, checked: Checked) -> None:
         print(checked.entry, file=self.out, flush=True)
-
-
-def write(text: str, stream: TextIO) -> None:
-    """Print styled text, without its styles where they are not wanted."""
-    click.echo(text, file=stream, color=wants_colour(stream))

@@ -8,7 +8,7 @@ from click import style
 
 from ..checked import Checked
 from ..gate import ExitCode, Gate
-from ..terminal import counted, printable
+from ..terminal import aligned, counted, printable
 
 COLUMNS = ("failed", "warned", "accepted", "crashed")
 
@@ -65,12 +65,7 @@ class Summary:
 
     def render(self) -> str:
         """Return the summary for a terminal, styled."""
-        table = self.table
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = [
-            "  ".join([rule.ljust(widths[0]), *map(str.rjust, counts, widths[1:])])
-            for rule, *counts in table
-        ]
+        lines = aligned(self.table, figures=True)
         if lines:
             lines = [style(lines[0], bold=True), *lines[1:], ""]
         colour = "green" if self.gate.exit_code is ExitCode.PASSED else "red"
