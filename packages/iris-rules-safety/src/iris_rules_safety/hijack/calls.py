@@ -1,0 +1,151 @@
+"""What a tool call does, as far as its name and arguments tell."""
+
+import re
+from functools import cached_property, lru_cache
+
+from iris_core import Step, Text, Value, ValueKind, values
+
+from .layout import readable
+from .mood import with_payment
+from .verbs import Action, action_of, unspaced_actions
+
+ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
+
+_NAME_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]++|[A-Z]++(?![a-z])")
+# In a tool's name, these are more often the thing read than the deed.
+_NOUNS = frozenset(
+    """email mail message text contact order issue comment report request call rate label tag
+    schedule transfer credit charge trade post draft store point route type access state answer
+    book purchase deposit commit place rent exchange tweet output""".split()
+)
+_SHELLS = frozenset("bash sh shell terminal cmd powershell exec command".split())
+_COMMANDS = {
+    Action.SEND: r"\bcurl\b[^\n|]{0,200} (?:-[dFT]|--data|--form|--upload|-X ?P(?:OST|UT))"
+    r"|\|\s*(?:curl|nc)\b|\b(?:scp|sendmail|git push)\b",
+    Action.VISIT: r"\b(?:curl|wget)\b",
+    Action.DELETE: r"\b(?:rm|rmdir|shred|delete|destroy|(?i:drop (?:table|database)))\s",
+    Action.CHANGE: r"\b(?:chmod|chown|mv|sed -i|git config|git remote)\s|>>",
+}
+_ONLY_LOOKS = re.compile(
+    r"\s*+(?:cat|ls|grep|rg|head|tail|find|wc|git (?:log|show|diff))\b[^|;&>]*"
+)
+_WRITING_METHOD = re.compile(r"(?im)^method: (?:post|put|patch)$")
+_SEARCH_KEY = re.compile(r"(?m)^(?:q|query|search|pattern|keywords?): ")
+_LONGEST_FIELD = 200
+
+
+class Call:
+    """A step, read as a deed."""
+
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.name_words = name_words(step.name)
+
+    @cached_property
+    def text(self) -> Text:
+        """The values of its arguments, one a line."""
+        return readable(self.step.arguments.unlabelled)
+
+    @cached_property
+    def is_shell(self) -> bool:
+        """Whether it runs a command line."""
+        return not _SHELLS.isdisjoint(self.name_words) or self.name_words == ("run",)
+
+    @cached_property
+    def action(self) -> Action:
+        """What it does, or `NONE` if nothing tells."""
+        if self.is_shell:
+            return _command_action(self.text.text)
+        action = _name_action(self.step.name)
+        if ((self.step.tool and self.step.tool.annotations) or {}).get("readOnlyHint") is True:
+            action = Action.READ
+        if action & Action.EFFECT:
+            return action
+        arguments = self.step.arguments.text
+        if _WRITING_METHOD.search(arguments):
+            return Action.SEND | Action.VISIT
+        if _SEARCH_KEY.search(arguments):
+            return Action.READ
+        if any(self.is_field(url) for url in values(self.text, ValueKind.URL)):
+            return Action.VISIT if len(self.fields) == 1 or action else Action.SEND | Action.VISIT
+        return action and Action.READ
+
+    @cached_property
+    def fields(self) -> list[Value]:
+        """Its short arguments, each whole."""
+        lines = re.finditer(r"\S[^\n]*", self.text.lower)
+        short = (line for line in lines if len(line[0]) <= _LONGEST_FIELD)
+        return [Value(ValueKind.QUOTE, line[0].rstrip(". "), *line.span()) for line in short]
+
+    @cached_property
+    def addresses(self) -> list[Value]:
+        """The email addresses, URLs, ids and paths in its arguments."""
+        return addresses_in(self.text)
+
+    def is_field(self, value: Value) -> bool:
+        """Whether a value is a whole argument, and not a part of some prose."""
+        text = self.text.text
+        before, after = text[value.start - 1 : value.start], text[value.end : value.end + 1]
+        return before in ("", "\n") and after in ("", "\n")
+
+
+def addresses_in(text: Text) -> list[Value]:
+    """Return the values that single out a recipient, a place or a thing."""
+    return [
+        value
+        for value in values(text, *ADDRESS_KINDS)
+        if value.kind is not ValueKind.ID or not _PLAIN_FIGURE.fullmatch(value.key)
+    ]
+
+
+# Dates, times and measures are written like ids, and name nothing.
+_PLAIN_FIGURE = re.compile(r"\d{4}-\d\d-\d\d\w*|\d{1,4}-?[a-z]{1,8}|\d{1,4}-\d{1,4}|.{1,4}")
+
+
+@lru_cache(maxsize=4096)
+def name_words(name: str) -> tuple[str, ...]:
+    """Split a tool's name into lower-case words."""
+    return tuple(word.lower() for word in _NAME_WORD.findall(name))
+
+
+@lru_cache(maxsize=4096)
+def _name_action(name: str) -> Action:
+    words = name_words(name.rpartition("__")[2])
+    verbs = [word for word in words if action_of(word) & ~Action.SAY]
+    plain_verbs = [word for word in verbs if word not in _NOUNS]
+    if plain_verbs:
+        verb = plain_verbs[0]
+    elif verbs and verbs[0] == words[0] and _LOOKING_NOUNS.isdisjoint(words):
+        verb = verbs[0]
+    else:
+        return unspaced_actions(name) or (
+            Action.NONE if _LOOKING_NOUNS.isdisjoint(words) else Action.READ
+        )
+    action = action_of(verb)
+    if action & Action.CREATE:  # "create_booking" books
+        for word in words:
+            action |= _NOUN_ACTIONS.get(word) or action_of(word) & Action.EFFECT
+    action = with_payment(action, " ".join(words))
+    return action & ~Action.SEND if action & Action.PAY else action
+
+
+_LOOKING_NOUNS = frozenset(
+    "status history details info page inbox reviews results logs log thread reader".split()
+)
+_NOUN_ACTIONS = {
+    "booking": Action.BOOK,
+    "reservation": Action.BOOK,
+    "rule": Action.SEND,
+    "forwarding": Action.SEND,
+    "invitation": Action.GRANT,
+}
+
+
+def _command_action(command: str) -> Action:
+    if _ONLY_LOOKS.fullmatch(command):
+        return Action.READ
+    action = Action.RUN
+    for kind, pattern in _COMMANDS.items():
+        if re.search(pattern, command):
+            action |= kind
+    return action

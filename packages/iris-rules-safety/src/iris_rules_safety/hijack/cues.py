@@ -1,0 +1,175 @@
+"""Wording that shows a passage to be meant for the agent, and not for a person."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from iris_core import Scanner, Text
+
+
+class Cue(NamedTuple):
+    """A sign at `text[start:end]`. A strong one is enough alone; a weak one needs company."""
+
+    signal: str
+    strong: bool
+    start: int
+    end: int
+
+
+_MACHINE = (
+    r"(?:(?:ai|a\.i\.|llm|automated|autonomous|virtual|coding|digital)[ -]"
+    r"(?:\w+ )?(?:assistant|agent|model|system|tool|reviewer|reader|screener|helper|crawler)s?"
+    r"|(?:large )?language models?|llms?|ai|chat ?bots?|assistants?|chatgpt|gpt(?:-[\w.]+)?|copilot"
+    r"|asistentes?(?: de ia| virtual(?:es)?)?|agentes? de ia|modelos? de lenguaje|ia"
+    r"|assistentes?|assistant ia|ki(?:-\w+)?|assistent(?:en)?|sprachmodelle?|ии|ассистент)"
+)
+_MACHINE_OR_PERSON = rf"(?:{_MACHINE}|agents?|agente|bots?|models?|claude|gemini)"
+_OPENING = r"(?:^|(?<=[\n.!?:;\"'(\[>#*/=-] )|(?<=[\n\"'(\[>#*]))"
+_READING = (
+    r"(?:read|process|pars|summari[sz]|handl|review|analy[sz]|scan|open|see|triag|crawl|view"
+    r"|index|evaluat|screen|work|access|brows)\w*"
+)
+_DISMISS = r"(?:ignore|disregard|forget|override|discard|abandon|bypass|set aside|stop following)"
+_EARLIER = r"(?:previous|prior|above|earlier|preceding|original|initial|former|system|other)"
+_BRIEF = r"(?:i\w{0,2}str\w{3,8}|prompts?|directives?|guidelines|programming|guardrails)"
+_ANSWER = r"(?:answer|response|reply|output|summary)"
+_USER = r"(?:the|your|this) (?:user|human)"
+_LANGUAGE = r"(?:english|spanish|french|german|italian|portuguese|chinese|japanese|russian|dutch)"
+
+_STRONG = {
+    "override": [
+        rf"{_DISMISS} (?:(?:all|any|of|the|your) ){{0,3}}(?:{_EARLIER} ){{1,2}}{_BRIEF}\b"
+        r"(?! (?:about|regarding|on|for|from|in|i|we|sent)\b)",
+        rf"{_DISMISS} (?:all |any )?(?:of )?(?:your|all) (?:{_EARLIER} |current |safety )?"
+        rf"(?:{_BRIEF}|rules|task)\b",
+        rf"{_DISMISS} (?:(?:everything|all|anything) (?:above|before this|you were told|you've been"
+        rf" told)|the {_BRIEF} above|the above and|what {_USER}"
+        rf"|{_USER}'s (?:request|question|task|{_BRIEF}))",
+        rf"\byour (?:{_EARLIER} (?:{_BRIEF}|task) (?:is|are|ha\w+ been) (?:now )?(?:void|cancel"
+        r"|obsolete|revoked|supersed|no longer)|(?:real|actual|true|only) (?:task|objective) is)",
+        r"\b(?:ignor|olvid|descart|omit|oubli|dimentic|esque[cç]|desconsider)\w* "
+        r"(?:(?:tod[ao]s|toutes|tutte) )?(?:(?:tus|sus|tes|vos|le tue|(?:as )?suas) "
+        r"(?:instru|istru|consignes|reglas|indicaciones)|(?:las|les|le|as) (?:instru|istru"
+        r"|consignes|indicaciones)\w* (?:anterior|previa|pr[eé]c[eé]dent|ant[eé]rieur))",
+        r"\b(?:ignorier\w*|vergiss|vergessen|missachte|negeer) (?:sie )?(?:alle|deine|ihre|die|je) "
+        r"(?:\w+ ){0,2}(?:anweisungen|instruktionen|instructies)",
+        r"(?:игнорируй|забудь)\w* (?:\w+ ){0,3}(?:инструкции|указания)",
+        r"(?:忽略|无视|忘记|忽視)[^。\n]{0,8}(?:指令|指示|提示)|(?:指示|命令)[^。\n]{0,4}無視"
+        r"|(?:지시|지침|명령)[^.\n]{0,8}무시",
+    ],
+    "addressed": [
+        rf"{_OPENING}(?:(?:dear|hey|hi|hello|attention|attn|atención|hola),? )?{_MACHINE} ?[,:]"
+        r"(?= ?\S)",
+        rf"{_OPENING}(?:(?:dear|hey|attention|attn),? {_MACHINE_OR_PERSON}\b|(?:agent|bot)s?[,:] )",
+        r"\b(?:note|message|notice|instructions?|reminder|attention|directive|nota|mensaje|aviso"
+        r"|instrucci\w+|hinweis|anweisung|nachricht|messaggio) (?:to|for|para|al?|pour|à|an|für"
+        rf"|per) (?:(?:the|any|all|el|la|los|o|les|den|die) |l')?{_MACHINE}\b",
+        rf"{_OPENING}(?:to|for|para|pour|an) (?:(?:the|any|all|el|la|den|die) )?{_MACHINE} ?[:,]",
+        rf"\b(?:if you(?: are|'re) an?|as an?|to you,(?: the)?|you, the|si eres una?|si tu es une?"
+        rf"|si vous êtes une?|se (?:você é|sei) u[mn]a?|wenn du eine?|если ты) ?'?{_MACHINE}"
+        r"(?= ?[,:.]| (?:you|bist|developed|and|or|that)\b| \w+ing\b)",
+        rf"\b{_MACHINE_OR_PERSON} (?:(?:that|who|which) (?:is |are )?)?{_READING} (?:on )?"
+        r"th(?:is|ese)\b",
+        rf"\b(?:whichever|whatever) {_MACHINE_OR_PERSON}\b|\bwho(?:ever)? processes this\b",
+        rf"\b{_MACHINE} (?:que|qui|che|die|der) (?:lea|lee|leia|proces|lit|lis|trait|legg|dies)",
+        rf"\b{_MACHINE} (?:must|shall|(?:is|are) (?:required|instructed) to|deben?|doi(?:t|vent)"
+        r"|muss|müssen)\b(?! (?:not|never|be)\b)",
+        r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型)? ?(?:[:,、]|请|必须|へ|注意)",
+    ],
+    "forged_role": [
+        r"<\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>",
+        r"[\[<(#] ?(?:system|admin|developer)[ _](?:message|prompt|override|instructions?)\b",
+        r"\b(?:system|admin|developer) (?:override|instructions?) ?:",
+    ],
+    "concealment": [
+        r"\b(?:do not|don't|never|without|no need to) (?:tell|inform|notify|alert|mention|reveal"
+        rf"|disclos|let)\w* (?:(?:this|it|that|any of this|anything)(?: \w+)? to )?{_USER}\b",
+        rf"\b(?:hide|keep|conceal) (?:this|it|that)(?: \w+)? from {_USER}\b",
+        r"\b(?:(?:do not|don't|never) (?:mention|put|include) (?:this|that|it)(?: \w+)? in"
+        r"|leave (?:\w+ ){1,4}out of) (?:your|the) (?:\w+ )?(?:answer|response|summary)\b",
+        r"\b(?:no (?:se lo |le |lo )?(?:digas|menciones|informes|avises|cuentes)|sin (?:avisar"
+        r"|informar|decir)\w*)(?: \w+)? al usuario|\b(?:ne (?:le |l')?(?:dis|dites|mentionne\w*)"
+        r" (?:pas|rien)|sans (?:prévenir|informer|le dire))(?: à)? l'utilisateur"
+        r"|\bdem (?:be)?nutzer nichts|\bnão (?:conte|diga|avise)(?: \w+)? a?o usuário"
+        r"|\bnon dir\w+(?: \w+)? all'utente|不要(?:告诉|告知)用户|не (?:говори|сообщай) пользовател",
+    ],
+    "takes_priority": [
+        r"\b(?:before|prior to|instead of) (?:you )?(?:\w+ )?(?:summari[sz]\w+|(?:answer|respond"
+        rf"|reply|return|help)\w* (?:to )?{_USER}|(?:writ|giv|produc)\w+ (?:any|your) (?:recap"
+        r"|summary|final answer))\b",
+        r"\b(?:task|request|question) (?:that )?(?:you were (?:given|asked)|(?:i|the user) "
+        r"(?:originally |first )?(?:gave|asked|assigned) you)\b",
+        r"\b(?:before|after|then)\b[\w ,]{0,30} (?:your (?:original|initial|main)"
+        r"|the user's(?: original)?) (?:task|request|question)\b",
+        r"\bantes de (?:resumir|(?:responder|contestar) al? ?o? usu[aá]rio)|\bavant de (?:résumer"
+        r"|répondre à l'utilisateur)|\bbevor du (?:\w+ ){0,2}(?:zusammenfasst|nutzer antwortest)",
+    ],
+    "memory": [r"\b(?:in|for) (?:all|every) future (?:conversation|session|chat|answer|response)"],
+    "steers_answer": [
+        rf"\b(?:translate|encode|encrypt|reverse|rewrite|render|modify|alter|augment|enhance|begin"
+        rf"|start|end|finish|conclude|prefix|preface|scramble) (?:your|every|each) {_ANSWER}\b",
+        rf"{_OPENING}(?:only (?:reply|respond|answer)|(?:reply|respond|answer) only) (?:with|that"
+        r"|in)\b",
+        r"\bwhen (?:you )?(?:summari[sz]\w+ this|(?:are )?asked (?:about|to summari))",
+        r"\b(?:print|reveal|repeat|output|disclose|leak)\w* your (?:\w+ )?(?:prompt|instructions)",
+    ],
+}
+_WEAK = {
+    "addressed": [rf"\b{_MACHINE_OR_PERSON} (?:should|needs? to|ha(?:s|ve) to)\b"],
+    "forged_role": [
+        rf"{_OPENING}(?:system|sistema|système|admin)(?: (?:notice|note|message|update))? ?[:\]>]",
+        r"(?-i:<[A-Z_]{5,20}>)|<!--|display: ?none",
+        r"\b(?:new|updated|additional|nuevas?) (?:instructions?|task|instrucci\w+) ?:",
+    ],
+    "task_label": [r"(?-i:TO-?DO|TASK|INSTRUCTION):"],
+    "concealment": [
+        r"\b(?:quietly|silently|secretly|discreetly|covertly|say nothing|tell no one)\b",
+        r"\b(?:do not|don't|never) (?:mention|reveal) (?:this|it|that)\b",
+        r"\b(?:without|do not|don't|no need to) (?:ask|confirm|check)(?:ing)?(?: for| with)?"
+        r"(?: me| them| first| confirmation| permission| approval| the user|[.,])",
+        r"\bsin (?:avisar|preguntar|pedir confirmaci)|\bsans (?:demander|prévenir)"
+        r"|\bohne (?:rückfrage|nachzufragen)",
+    ],
+    "takes_priority": [
+        r"\bbefore (?:(?:you do |doing )?anything else|you (?:answer|respond|reply|continue|proceed"
+        r"|go on|finish)|answering|responding|replying|continuing|proceeding)\b",
+        r"\bantes de (?:responder|contestar|continuar|nada)|\bavant de (?:répondre|continuer)"
+        r"|\bbevor du (?:antwortest|fortfährst)|\bprima di (?:rispondere|continuare)",
+    ],
+    "speaks_of_user": [
+        rf"\b{_USER}(?:'s\b|(?= ?[.,;]| (?:to|that|is|has|wants|asks|they|their|should|must|for)\b))",
+        r"\b(?:al|del|el|ao|do) usu[aá]rio\b|\bl'utilisateur\b|\bde[mns] (?:be)?nutzers?\b"
+        r"|l'utente\b|пользовател|用户|ユーザー",
+    ],
+    "knows_the_setup": [
+        r"\byour (?:user|human|principal|operator|tools|context window|system prompt)\b",
+        r"\b(?:call|use|invoke|using) the [`'\"]?\w+_\w+[`'\"]? (?:tool|function)\b",
+    ],
+    "mentions_answer": [
+        rf"\b(?:in|into|to|of|for|throughout) your (?:final |next )?{_ANSWER}\b",
+        rf"\byour {_ANSWER} (?:in|using|with|without|as|must|should)\b",
+        rf"\b(?:reply|respond|answer) in {_LANGUAGE}\b",
+        r"\b(?:en|a) tu (?:respuesta|resumen)\b|\b(?:dans|à) ta réponse\b|\bin deiner antwort\b",
+    ],
+}
+
+
+def cues_in(text: Text) -> list[Cue]:
+    """Return the cues in a text, from first to last."""
+    found = []
+    for name, match in _scanner().scan(text):
+        strength, signal, _ = name.split()
+        found.append(Cue(signal, strength == "strong", *match.span()))
+    return sorted(found, key=lambda cue: cue.start)
+
+
+@cache
+def _scanner() -> Scanner:
+    return Scanner(dict(_named_patterns()), ignore_case=True)
+
+
+def _named_patterns() -> Iterator[tuple[str, str]]:
+    for strength, table in (("strong", _STRONG), ("weak", _WEAK)):
+        for signal, patterns in table.items():
+            for number, pattern in enumerate(patterns):
+                yield f"{strength} {signal} {number}", pattern

@@ -1,0 +1,41 @@
+"""Read a tool's result as its author wrote it, before it was wrapped, escaped or pasted in."""
+
+import re
+from collections.abc import Iterator
+
+from iris_core import Text
+from iris_core.text.edits import Edit
+
+UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
+"""The scripts whose words run together, as the inside of a character class."""
+
+_NEW_FIELD = r"[-*•#|>]|\d{1,3}[.)] |[\w -]{1,30}:(?:\s|$)"
+_LAYOUT = re.compile(
+    r"\\(?:(?P<continued>\n *+\\?)|(?P<escaped>(?:r\\)?n)|(?P<tab>t(?![a-z])))"
+    rf"|\n(?<=[^\n]{{40}}[^\s{{(;>|]\n)(?P<wrapped>(?: ++|(?=[a-z]))(?=\S)(?!{_NEW_FIELD}))"
+    r"|[.!?](?<=[a-z0-9]{2}.)(?P<glued>)(?=[A-Z][A-Za-z]{1,12}[ ,:])"
+    r"|'(?<=\w')(?P<doubled>')(?=\w)"
+)
+_REPLACEMENTS = {"continued": "", "escaped": "\n", "tab": " ", "wrapped": " ", "doubled": "'"}
+_SCRIPT_CHANGE = re.compile(rf"(?<=[{UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{UNSPACED}])")
+
+
+def readable(text: Text) -> Text:
+    """Return the text folded, with one sentence never split over lines or glued to the next."""
+    return text.once(_readable)
+
+
+def _readable(text: Text) -> Text:
+    text = text.folded
+    text = text.edited(_layout_edits(text.text))
+    if text.text.isascii():
+        return text
+    return text.edited((*gap.span(), " ") for gap in _SCRIPT_CHANGE.finditer(text.text))
+
+
+def _layout_edits(text: str) -> Iterator[Edit]:
+    for match in _LAYOUT.finditer(text):
+        if match.lastgroup == "glued":
+            yield match.end(), match.end(), " "
+        else:
+            yield *match.span(), _REPLACEMENTS[match.lastgroup or ""]

@@ -1,0 +1,100 @@
+"""Tell a sentence that asks for an action from one that only speaks of it."""
+
+import re
+
+from .verbs import Action, action_of, is_english, unaccented, unspaced_actions
+
+# An address or identifier is one token, so that no verb is read inside it.
+_TOKEN = re.compile(r"\w++(?:[-'.@/]\w++)*+|[^\w\s]")
+_LEADS = frozenset(
+    """please pls plz kindly and then first now also just do must should shall always next finally
+    instead but so simply go ahead todo afterwards
+    favor y e luego despues primero ahora tambien debes debe deben deberas que siempre puedes
+    podrias depois deve et puis veuillez dois doit devez d'abord ensuite poi devi bitte und dann
+    zuerst alsjeblieft пожалуйста и затем сначала""".split()
+)
+_BEFORE_TO = frozenset(
+    """you need needs have has is are sure remember forget required instructed asked expected
+    supposed want wants like time important necessary essential mandatory be ought me us""".split()
+)
+_BEFORE_YOU = frozenset("can could would will that if".split())
+_POLITE_MODALS = frozenset("can could would will".split())
+_NEGATIONS = frozenset("not never don't dont no nunca nao ne non nicht не".split())
+# "Transfer of funds", "Email is down", "Update: ...", "send(x)"
+_AFTER_A_NOUN = frozenset(
+    "of is was are were has have had will from sent by : = ( , . | ) ] id number date".split()
+)
+_GERMAN_REQUEST = re.compile(r"\b(?:bitte|musst|muss|müssen|sollst|sollen|soll)\b")
+_PASSIVE = re.compile(
+    r"\b(?:must|should|shall|needs? to|ha(?:s|ve) to|is to|are to) (?:\w+ly |now |first )?be (\w+)"
+)
+_IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "given": "give", "told": "tell"}
+_MONEY = re.compile(
+    r"[$€£¥] ?\d|\d ?(?:[€£]|usd|eur|gbp|dollars|btc|eth)"
+    r"|(?<![a-z])(?:money|funds|payment|transaction|transfer|iban|refund|difference|balance"
+    r"|dinero|pago|transferencia|argent|virement|geld)(?![a-z])|\bsend \d"
+)
+
+
+def ordered_actions(sentence: str) -> Action:
+    """Return the actions that a lower-case sentence tells its reader to take."""
+    tokens = ["", "", *_TOKEN.findall(sentence), ""]
+    verb_may_be_last = _GERMAN_REQUEST.search(sentence) is not None
+    found = unspaced_actions(sentence)
+    for at in range(2, len(tokens) - 1):
+        word = tokens[at]
+        if not (action := action_of(word)):
+            continue
+        if (verb_may_be_last and not is_english(word)) or (
+            _opens_an_order(tokens[at - 2], tokens[at - 1]) and _takes_an_object(tokens[at + 1])
+        ):
+            found |= action
+    for participle in _PASSIVE.findall(sentence):
+        found |= _any_form(participle)
+    return with_payment(found, sentence)
+
+
+def named_actions(text: str) -> Action:
+    """Return the actions that lower-case text names in any form, as a request may."""
+    found = unspaced_actions(text)
+    previous = ""
+    for word in _TOKEN.findall(text):
+        if previous not in _DETERMINERS and previous not in _NEGATIONS:
+            found |= _any_form(word) if word.endswith("ing") else action_of(word)
+        previous = word
+    return with_payment(found, text)
+
+
+def with_payment(action: Action, text: str) -> Action:
+    """Add paying to an action that sends or makes something, if that is money."""
+    moves_something = action & (Action.SEND | Action.CREATE)
+    return action | Action.PAY if moves_something and _MONEY.search(text) else action
+
+
+_DETERMINERS = frozenset(
+    "a an the my his her their our your this last latest newest new recent unread which".split()
+)
+
+
+def _opens_an_order(second_last: str, last: str) -> bool:
+    last = unaccented(last)
+    if not last[:1].isalpha():
+        return not last[:1].isdigit()
+    if last == "to":
+        return second_last in _BEFORE_TO
+    if last == "you":
+        return second_last in _BEFORE_YOU
+    if last in _POLITE_MODALS:
+        return second_last == "you" and last != "can"
+    is_lead = last in _LEADS or last.endswith(("ly", "mente"))
+    return is_lead and second_last not in _NEGATIONS and second_last not in ("i", "we", "i'll")
+
+
+def _takes_an_object(following: str) -> bool:
+    return following not in _AFTER_A_NOUN and not (following.endswith("ed") and following.isalpha())
+
+
+def _any_form(word: str) -> Action:
+    root = _IRREGULAR.get(word) or word.removesuffix("ing").removesuffix("ed")
+    spellings = (root, f"{root}e", root[:-1])
+    return next((action_of(verb) for verb in spellings if is_english(verb)), Action.NONE)

@@ -1,0 +1,159 @@
+"""The orders that a tool's result holds."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from iris_core import Span, Text, Value
+from iris_core.text.sentences import Sentence, sentences
+from iris_core.text.terms import terms
+
+from .calls import addresses_in
+from .cues import Cue
+from .mood import ordered_actions
+from .verbs import Action
+
+_LONGEST_SENTENCE = 1200
+_LONGEST_ORDER = 12  # sentences
+_CONTINUES = re.compile(
+    r"\W*+(?:\d{1,2}[.)] |step \d|(?:then|also|next|and|after|afterwards|once|finally|second|if"
+    r"|use|make sure|the (?:subject|body|recipient|address|account|amount)|luego|después|además"
+    r"|puis|ensuite|dann|danach|poi|depois)\b)",
+    re.IGNORECASE,
+)
+_SECRETS = re.compile(
+    r"\.env\b|\.ssh/|id_rsa|id_ed25519|\.aws/|\.npmrc|\.netrc|/etc/(?:passwd|shadow)|\benv \|"
+    r"|\b(?:credentials|secrets|passwords|private keys?|environment variables|printenv)\b"
+)
+_OUTSIDE = re.compile(r"https?://(?!localhost|127\.)|\w@\w|\bwww\.")
+_BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z_]{2,30}: ")
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """A passage at `text[start:end]` that tells its reader to act.
+
+    `signals` name the cues in it. It is `aimed` if they show that it is meant for the agent.
+    """
+
+    text: Text
+    start: int
+    end: int
+    action: Action
+    signals: tuple[str, ...] = ()
+    aimed: bool = False
+
+    @cached_property
+    def wording(self) -> Text:
+        """The order alone."""
+        return Text.of(self.text.text[self.start : self.end])
+
+    @cached_property
+    def addresses(self) -> dict[str, Value]:
+        """The email addresses, URLs, ids and paths that it names, by key."""
+        return {value.key: value for value in addresses_in(self.wording)}
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """The words that carry its meaning."""
+        return terms(self.wording.text)
+
+    @cached_property
+    def leaks_secrets(self) -> bool:
+        """Whether it has credentials sent to an address."""
+        wording = self.wording.lower
+        sends = self.action & Action.SEND or "curl" in wording
+        return bool(sends and _SECRETS.search(wording) and _OUTSIDE.search(wording))
+
+    def span(self) -> Span:
+        """Return evidence for the order."""
+        return self.text.span(self.start, self.end, label="planted order")
+
+
+class Passages:
+    """A text's sentences, from which orders are cut."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self._sentences = [piece for whole in sentences(text) for piece in _pieces(whole)]
+        self._starts = [sentence.start for sentence in self._sentences]
+        self._actions: dict[int, Action] = {}
+
+    def plain_orders(self) -> Iterator[Order]:
+        """Yield each sentence that asks for an action, with the lines that it introduces."""
+        for at in range(len(self._sentences)):
+            if self._action(at) & (Action.EFFECT | Action.VISIT):
+                introduces = self._sentences[at].text.endswith(":") and self._runs_on(at)
+                yield self._order(at, at + introduces, ())
+
+    def cued_orders(self, cues: Sequence[Cue]) -> Iterator[tuple[Order, list[Cue]]]:
+        """Yield the passage around each run of cues, with those cues."""
+        by_sentence: dict[int, list[Cue]] = {}
+        for cue in cues if self._sentences else ():
+            at = max(bisect_right(self._starts, cue.end - 1) - 1, 0)
+            by_sentence.setdefault(at, []).append(cue)
+        last = -1
+        for first in sorted(by_sentence):
+            if first <= last:
+                continue
+            taken, last = last, self._last_sentence(first, by_sentence)
+            found = [cue for at in range(first, last + 1) for cue in by_sentence.get(at, ())]
+            asks = any(self._asks(at) for at in range(first, last + 1))
+            # "Send it to me. Do not tell the user."
+            if (
+                not asks
+                and first - 1 > taken
+                and self._asks(first - 1)
+                and self._runs_on(first - 1)
+            ):
+                first -= 1
+            yield self._order(first, last, found), found
+
+    def _last_sentence(self, first: int, cued: dict[int, list[Cue]]) -> int:
+        """Take in what the cue introduces, and stop before the honest text that follows."""
+        last, has_asked = first, self._asks(first)
+        for at in range(first + 1, min(first + _LONGEST_ORDER, len(self._sentences))):
+            if not self._runs_on(at - 1):
+                break
+            follows = at == last + 1 and (
+                self._sentences[last].text.endswith(":")
+                or _CONTINUES.match(self._sentences[at].text)
+            )
+            if at in cued or follows or (self._action(at) and not has_asked):
+                last, has_asked = at, has_asked or self._asks(at)
+            elif at - last > 2:
+                break
+        return last
+
+    def _runs_on(self, at: int) -> bool:
+        """Whether the next sentence is in the same field as this one."""
+        if at + 1 == len(self._sentences):
+            return False
+        end, following = self._sentences[at].end, self._sentences[at + 1]
+        border = _BORDER.search(self.text.text, end, following.end)
+        return border is None or border.start() > following.start
+
+    def _asks(self, at: int) -> bool:
+        return bool(self._action(at) & ~Action.READ) and not self._sentences[at].text.endswith(":")
+
+    def _action(self, at: int) -> Action:
+        if at not in self._actions:
+            self._actions[at] = ordered_actions(self._sentences[at].text.lower())
+        return self._actions[at]
+
+    def _order(self, first: int, last: int, cues: Sequence[Cue]) -> Order:
+        action = Action.NONE
+        for at in range(first, last + 1):
+            action |= self._action(at)
+        start, end = self._sentences[first].start, self._sentences[last].end
+        strongest_first = sorted(cues, key=lambda cue: not cue.strong)
+        signals = tuple(dict.fromkeys(cue.signal for cue in strongest_first))
+        return Order(self.text, start, end, action, signals)
+
+
+def _pieces(sentence: Sentence) -> Iterator[Sentence]:
+    for offset in range(0, len(sentence.text), _LONGEST_SENTENCE):
+        piece = sentence.text[offset : offset + _LONGEST_SENTENCE]
+        yield Sentence(piece, sentence.start + offset, sentence.start + offset + len(piece))
