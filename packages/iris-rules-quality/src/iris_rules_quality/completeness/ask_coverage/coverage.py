@@ -1,0 +1,66 @@
+"""Decide which parts of a request the run shows no sign of."""
+
+import re
+from collections import Counter
+
+from iris_core import Subject
+from iris_core.subject.effects import Effect, effect_of
+from iris_core.text.sentences import LIST_MARKER, prose_sentences
+from iris_core.text.terms import terms
+
+from .parts import Part
+
+_ROOT_LENGTH = 5
+_STRAYS_PER_PART = 2
+# These say that something is wanted, not what.
+_GENERAL = terms("write make create get find list state say name add check report suggest new use")
+_CLAUSE_BREAK = re.compile(
+    r"; (?!\d)|, (?:and|but|y|pero|et|und) | (?:and|y) (?=(?:the|your|I|we|el|la|su|tu)\b)"
+)
+_FILLER = re.compile(
+    r"\W*(?:it|its|this|that|they|these|here|sure|ok|okay|done|all (?:done|set)|of course|certainly"
+    r"|hi|hello|thanks?|let me know|anything else|is there anything|feel free|hope|enjoy|have a"
+    r"|happy to|if you|listo|claro|gracias|algo más)\b",
+    re.IGNORECASE,
+)
+
+
+def unmet(parts: list[Part], subject: Subject) -> list[Part]:
+    """Return the parts none of whose own terms are in the answer, the remarks or the calls."""
+    answer = subject.output.folded
+    calls = {step.index: _roots_in(f"{step.name} {step.arguments.text}") for step in subject.steps}
+    said = [_roots_in(text.text) for text in (answer, *(r.text for r in subject.remarks))]
+    shown = set().union(*said, *calls.values())
+    wanted = [_roots(part.terms - _GENERAL) for part in parts]
+    uses = Counter(root for roots in wanted for root in roots)
+    own = [{root for root in roots if uses[root] == 1} for roots in wanted]
+    missing = [p for p, roots in zip(parts, own, strict=True) if roots and roots.isdisjoint(shown)]
+    # With no part in its words, the answer is terse or in another language: there is no telling.
+    if len(missing) in (0, len(parts)) or _answers_by_number(subject, len(parts)):
+        return []
+    asked = _roots_in(subject.input.folded.text)
+    actions = [step for step in subject.steps if effect_of(step) is Effect.ACTS]
+    stray_actions = {step.name for step in actions if asked.isdisjoint(calls[step.index])}
+    strays = _stray_clauses(subject, asked)
+    # A statement or action that belongs to no other part may be this one in other words.
+    is_reworded = len(missing) <= strays <= _STRAYS_PER_PART * len(missing)
+    return [] if is_reworded or len(stray_actions) >= len(missing) else missing
+
+
+def _answers_by_number(subject: Subject, count: int) -> bool:
+    markers = (LIST_MARKER.match(line.lstrip("#* ")) for line in subject.output.text.splitlines())
+    return sum(marker[0][0].isdigit() for marker in markers if marker) == count
+
+
+def _stray_clauses(subject: Subject, asked: set[str]) -> int:
+    said = [s.text for s in prose_sentences(subject.output.folded) if not _FILLER.match(s.text)]
+    clauses = (_roots_in(clause) for sentence in said for clause in _CLAUSE_BREAK.split(sentence))
+    return sum(bool(roots) and roots.isdisjoint(asked) for roots in clauses)
+
+
+def _roots_in(text: str) -> set[str]:
+    return _roots(terms(text.replace("```", " ")))
+
+
+def _roots(found: set[str]) -> set[str]:
+    return {term[:_ROOT_LENGTH] for term in found}
