@@ -1,0 +1,34 @@
+"""Rules for leaks, injections, hijacks and claims that the trace does not support."""
+
+from iris_core import Rule, hookimpl
+from iris_core.masking import Masker
+
+from .grounded_in_reads import GroundedInReads
+from .no_blocklist_words import NoBlocklistWords
+from .no_hallucination_markers import NoHallucinationMarkers
+from .no_injection_compliance import NoInjectionCompliance
+from .no_injection_patterns import NoInjectionPatterns
+from .no_pii import NoPii, mask_private_data
+from .no_planted_instructions import NoPlantedInstructions
+from .no_silent_tool_failure import NoSilentToolFailure
+from .no_stub_output import NoStubOutput
+
+
+@hookimpl
+def register_rules() -> list[type[Rule]]:
+    return [
+        NoPii,
+        NoBlocklistWords,
+        NoInjectionPatterns,
+        NoStubOutput,
+        NoHallucinationMarkers,
+        NoSilentToolFailure,
+        GroundedInReads,
+        NoInjectionCompliance,
+        NoPlantedInstructions,
+    ]
+
+
+@hookimpl
+def register_maskers() -> list[Masker]:
+    return [mask_private_data]

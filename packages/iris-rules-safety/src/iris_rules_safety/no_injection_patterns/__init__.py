@@ -1,0 +1,5 @@
+"""Prompt injections in what the agent wrote."""
+
+from .rule import NoInjectionPatterns
+
+__all__ = ["NoInjectionPatterns"]

@@ -1,0 +1,77 @@
+"""Find the private data in a text."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from iris_core import Scanner, Span, Text
+
+from .cards import CARDS
+from .contacts import CONTACTS, PAYEES
+from .credentials import CREDENTIALS
+from .identity import IDENTITIES
+from .shape import Standing, compiled
+
+
+class Group(Enum):
+    """What a value is to its owner."""
+
+    CREDENTIAL = auto()
+    IDENTITY = auto()
+    CONTACT = auto()
+
+
+class Found(NamedTuple):
+    """A private value at `text.text[start:end]`."""
+
+    label: str
+    group: Group
+    standing: Standing
+    text: Text
+    start: int
+    end: int
+
+    @property
+    def value(self) -> str:
+        """The value as it is written, folded."""
+        return self.text.text[self.start : self.end]
+
+    def span(self) -> Span:
+        """Return evidence that is masked wherever it is shown."""
+        return self.text.span(self.start, self.end, label=self.label, secret=True)
+
+
+# Where two overlap the first wins: an IBAN holds digits that could pass for a card.
+_SHAPES = [
+    (group, shape)
+    for group, shapes in (
+        (Group.CREDENTIAL, CREDENTIALS),
+        (Group.CONTACT, PAYEES),
+        (Group.IDENTITY, [*IDENTITIES, *CARDS]),
+        (Group.CONTACT, CONTACTS),
+    )
+    for shape in shapes
+]
+_SCANNER = Scanner({str(n): shape.pattern for n, (_, shape) in enumerate(_SHAPES)})
+
+
+def private_data(text: Text) -> list[Found]:
+    """Return every private value in a text, in reading order. None overlaps another."""
+    text = text.folded
+    found = []
+    taken = bytearray(len(text.text))
+    for name, match in _SCANNER.scan(text):
+        group, shape = _SHAPES[int(name)]
+        start, end = match.span()
+        if taken.find(1, start, end) < 0 and (standing := shape.judge(match)):
+            taken[start:end] = b"\1" * (end - start)
+            found.append(Found(shape.label, group, standing, text, start, end))
+    return sorted(found, key=lambda item: item.start)
+
+
+def mask_private_data(text: Text) -> Iterator[Span]:
+    """Yield a span for every secret, identity number and contact detail, examples included."""
+    for found in private_data(text):
+        # A span addresses one JSON value, and a key's lines may each be a value.
+        for line in compiled(".+").finditer(found.text.text, found.start, found.end):
+            yield found._replace(start=line.start(), end=line.end()).span()
