@@ -5,6 +5,7 @@ import click
 from iris_core.hooks import hookimpl
 
 from .cli.install import install
+from .cli.serve import dashboard, serve
 
 
 @hookimpl
@@ -12,4 +13,6 @@ def register_commands() -> list[click.Command]:
     """Return the server's commands. Their modules import nothing heavy until one is run."""
     return [
         install,
+        serve,
+        dashboard,
     ]

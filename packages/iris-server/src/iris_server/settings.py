@@ -36,6 +36,7 @@ VARIABLES = {
     "IRIS_ALLOW_UNAUTHENTICATED": "security.allow_unauthenticated",
     "IRIS_ALLOWED_ORIGINS": "security.allowed_origins",
     "IRIS_ALLOWED_HOSTS": "security.allowed_hosts",
+    "IRIS_TRUSTED_PROXIES": "security.trusted_proxies",
 }
 """Each variable, and the setting that it replaces."""
 
@@ -174,15 +175,25 @@ class SecuritySettings(Options):
     """More keys, each `{id, keyFile or keyHash, expiresAt}`. The hash is SHA-256, in hex."""
     allow_unauthenticated: bool = False
     """Whether to listen beyond loopback without a key."""
-    allowed_origins: Words = ()
-    """Other sites whose pages may call the API, such as `http://localhost:*`."""
+    allowed_origins: Words = ("http://localhost:*",)
+    """Other sites whose pages may call the API. `*` stands for a port or part of a name."""
     allowed_hosts: Words = ()
     """Names that the server is reached by, such as `iris.example.com` or `*.internal`."""
+    trusted_proxies: Words = ()
+    """Addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
     rate_limit: RateLimitSettings = Field(default_factory=RateLimitSettings)
     request_size_limit: Annotated[int | None, Field(gt=0), BeforeValidator(_bytes)] = None
     """The size of one request, if it should differ from `limits.traceBytes`."""
+    batch_traces: int = Field(default=2_000, gt=0)
+    """How many traces one request may hold."""
     requests_in_flight: int = Field(default=256, gt=0)
     """How many requests one port accepts at a time. Further ones get 503."""
+
+    @property
+    def has_key(self) -> bool:
+        """Whether any key is set."""
+        written = self.api_key and self.api_key.get_secret_value().strip()
+        return bool(written or self.api_key_file or self.api_keys)
 
 
 class OtelSettings(Options):

@@ -1,0 +1,105 @@
+"""The applications of the two ports, behind the same guards."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
+from typing import Any
+
+from litestar import Litestar, asgi
+from litestar.di import Provide
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from iris_core.errors import SettingsError
+
+from ..mcp.framing import without_lone_surrogates
+from ..runtime import Runtime
+from .access import Access
+from .api import ENDPOINTS, HEALTH
+from .guard import RouteGuard, SiteGuard, replaying
+from .intake import Intake
+from .reference import reference_routes
+from .responses import error_response
+from .sites import Sites
+from .throttle import Throttle
+
+Lifespan = Callable[[Litestar], AbstractAsyncContextManager[None]]
+
+
+def api_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
+    """Return the API with the plugins' routes, for the dashboard's port."""
+    server = runtime.iris.server
+    routes = [endpoint.handler(runtime) for endpoint in ENDPOINTS] + reference_routes(ENDPOINTS)
+    throttle = Throttle(server.security.rate_limit.api, "requests", "security.rateLimit.api")
+    app = _guarded(runtime, access, routes, throttle)
+    for route in runtime.iris.evaluator.plugins.routes:
+        try:
+            app.register(route)
+        except Exception as error:
+            raise SettingsError(
+                f"a pack's route ({route}) cannot be served: {error}. "
+                "Remove the pack, or add it to eval.disabledPacks."
+            ) from None
+    return SiteGuard(app, Sites(server.dashboard.host, server.security))
+
+
+def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
+    """Return `/mcp` and `/health`. It keeps no session, so any server can take any request."""
+    # Imported here, since `iris dashboard` has no use for the slowest of our imports.
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+    from ..mcp.server import create_server
+
+    manager = StreamableHTTPSessionManager(
+        create_server(runtime),
+        stateless=True,
+        json_response=True,
+        max_request_body_size=runtime.request_limit[0],
+    )
+    handle: Callable[..., Any] = manager.handle_request
+
+    @asgi("/mcp", copy_scope=True)
+    async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
+        sent = await receive()
+        body = without_lone_surrogates(sent["body"]) if sent["type"] == "http.request" else b""
+        await handle(scope, replaying(body, receive), send)
+
+    @asynccontextmanager
+    async def lifespan(_: Litestar) -> AsyncIterator[None]:
+        async with manager.run():
+            yield
+
+    server = runtime.iris.server
+    routes = [mcp, replace(HEALTH, path="/health").handler(runtime)]
+    throttle = Throttle(server.security.rate_limit.mcp, "requests", "security.rateLimit.mcp")
+    app = _guarded(runtime, access, routes, throttle, [lifespan])
+    return SiteGuard(app, Sites(server.transport.host, server.security))
+
+
+def _guarded(
+    runtime: Runtime,
+    access: Access | None,
+    routes: Sequence[Any],
+    throttle: Throttle,
+    lifespan: Sequence[Lifespan] = (),
+) -> Litestar:
+    security = runtime.iris.server.security
+    access = access or Access(security)
+    intake = Intake(*runtime.request_limit, requests=security.requests_in_flight)
+    provided = {"runtime": runtime, "iris": runtime.iris, "access": access}
+    return Litestar(
+        routes,
+        middleware=[RouteGuard(access, throttle, intake)],
+        dependencies={name: _providing(value) for name, value in provided.items()},
+        exception_handlers={Exception: error_response},
+        lifespan=list(lifespan),
+        request_max_body_size=runtime.request_limit[0],
+        openapi_config=None,
+        logging_config=None,
+    )
+
+
+def _providing(value: object) -> Provide:
+    def provide() -> Any:
+        return value
+
+    return Provide(provide, sync_to_thread=False)

@@ -1,0 +1,154 @@
+"""What stands in front of every route, a plugin's too.
+
+A handler's `opt` changes its treatment: `public` needs no key, `sign_in_page` is where browsers
+without a key are sent (and is public), and `probe` is exempt from the key and from overload.
+"""
+
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from litestar import Litestar
+from litestar.connection import ASGIConnection
+from litestar.datastructures import Cookie, MutableScopeHeaders
+from litestar.exceptions import HTTPException
+from litestar.response.base import ASGIResponse
+from litestar.types import ASGIApp, HTTPRequestEvent, Message, Receive, ReceiveMessage, Scope, Send
+
+from .access import Access, Connection, client_address
+from .intake import Intake
+from .responses import refusal
+from .sites import Sites, is_same_site
+from .throttle import Throttle
+
+_DEFAULT_HEADERS = {
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-store",
+    "content-security-policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
+        "frame-ancestors 'none'"
+    ),
+}
+
+
+@dataclass
+class SiteGuard:
+    """Checks Host and Origin before routing, and adds the headers that every answer has."""
+
+    app: Litestar
+    sites: Sites
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        headers = MutableScopeHeaders(scope)
+        host, origin = headers.get("host", ""), headers.get("origin")
+        added = dict(_DEFAULT_HEADERS)
+        answer: ASGIApp = self.app
+        if not self.sites.is_own_host(host):
+            answer = _foreign("Host", "security.allowedHosts or IRIS_ALLOWED_HOSTS")
+        elif origin is not None and not is_same_site(origin, host):
+            if not self.sites.is_allowed_origin(origin):
+                answer = _foreign("Origin", "security.allowedOrigins or IRIS_ALLOWED_ORIGINS")
+            else:
+                added |= _cross_origin_headers(origin)
+                if "access-control-request-method" in headers:
+                    answer = _preflight(headers)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                outgoing = MutableScopeHeaders.from_message(message)
+                for name, value in added.items():
+                    outgoing.setdefault(name, value)
+            await send(message)
+
+        await answer(scope, receive, send_with_headers)
+
+
+@dataclass
+class RouteGuard:
+    """Once the route is known: checks the rate and the key, and then takes in the body."""
+
+    access: Access
+    throttle: Throttle
+    intake: Intake
+
+    def __call__(self, app: ASGIApp) -> ASGIApp:
+        async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["route_handler"].opt.get("probe"):
+                await app(scope, receive, send)
+                return
+            try:
+                if redirect := self._admit(ASGIConnection(scope)):
+                    await redirect(scope, receive, send)
+                    return
+                async with self.intake.body(scope, receive) as body:
+                    await app(scope, replaying(body, receive), send)
+            except HTTPException as error:
+                await refusal(error.status_code, error.detail, error.headers)(scope, receive, send)
+
+        return guarded
+
+    def _admit(self, connection: Connection) -> ASGIResponse | None:
+        client = client_address(connection)
+        self.throttle.check(client)
+        self.throttle.count(client)
+        opt = connection.route_handler.opt
+        if not self.access.needs_key:
+            return None
+        is_get = connection.scope.get("method") == "GET"
+        if is_get and (key := connection.query_params.get("key")):
+            return _redirect(_address_without_key(connection), self.access.sign_in(connection, key))
+        if opt.get("public") or opt.get("sign_in_page") or self.access.admits(connection):
+            return None
+        is_browser = is_get and "text/html" in connection.headers.get("accept", "")
+        if is_browser and (page := _sign_in_page(connection.app)):
+            return _redirect(f"{page}?{urlencode({'next': _address_without_key(connection)})}")
+        message = "an API key is needed: send the header Authorization: Bearer <key>"
+        raise HTTPException(message, status_code=401, headers={"WWW-Authenticate": "Bearer"})
+
+
+def _foreign(header: str, setting: str) -> ASGIResponse:
+    return refusal(403, f"this {header} is not allowed. To allow it, add it to {setting}.")
+
+
+def _cross_origin_headers(origin: str) -> dict[str, str]:
+    exposed = {"access-control-expose-headers": "retry-after"}
+    return {"access-control-allow-origin": origin, "vary": "origin", **exposed}
+
+
+def _preflight(asked: MutableScopeHeaders) -> ASGIResponse:
+    allowed = {
+        "access-control-allow-methods": "GET, POST, PATCH, DELETE",
+        "access-control-allow-headers": asked.get("access-control-request-headers", ""),
+    }
+    return ASGIResponse(status_code=204, headers=allowed)
+
+
+def _redirect(location: str, *cookies: Cookie) -> ASGIResponse:
+    return ASGIResponse(status_code=303, headers={"location": location}, cookies=cookies)
+
+
+def _address_without_key(connection: Connection) -> str:
+    query = urlencode([item for item in connection.query_params.multi_items() if item[0] != "key"])
+    # Two leading slashes would name another site.
+    path = "/" + quote(connection.scope["path"].lstrip("/"))
+    return f"{path}?{query}" if query else path
+
+
+def _sign_in_page(app: Litestar) -> str | None:
+    for path, handlers in app.route_handler_method_map.items():
+        if any(handler.opt.get("sign_in_page") for handler in handlers.values()):
+            return path
+    return None
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Return a `receive` that gives the whole body first."""
+    waiting = [HTTPRequestEvent(type="http.request", body=body, more_body=False)]
+
+    async def replay() -> ReceiveMessage:
+        return waiting.pop() if waiting else await receive()
+
+    return replay

@@ -1,0 +1,1 @@
+"""The MCP door: tools, resources and the prompt, shaped for a model to read."""

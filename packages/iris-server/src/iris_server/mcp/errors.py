@@ -1,0 +1,48 @@
+"""A failed call, as an object that tells a model what to do next."""
+
+import logging
+from typing import Any
+
+from iris_core.custom.definition import InvalidRuleError
+from iris_core.custom.file import RulesFileError
+from iris_core.errors import IrisError
+
+_log = logging.getLogger(__name__)
+
+RECOVERY = {
+    "INVALID_ARGUMENT": "Correct the argument that the message names, and call again.",
+    "UNKNOWN_TRACE": "Find the id with get_traces, or store the trace with log_trace.",
+    "DUPLICATE_RULE": "Choose another name, or pass replace: true.",
+    "INVALID_RULE_CONFIG": "Correct the rule's definition, and call again.",
+    "STORAGE_ERROR": "Try again if it is retryable; otherwise show the user the message.",
+    "INTERNAL_ERROR": "Tell the user that the server's log has the details.",
+}
+"""The first step after each error code."""
+
+_DETAILS = {"field": "field", "valid": "valid", "kind": "kind", "retry_after_ms": "retryAfterMs"}
+
+
+def error_reply(error: Exception) -> dict[str, Any]:
+    """Describe an error. Its `code`, `retryable`, `field`, `valid` and `kind` are passed on."""
+    if not isinstance(error, IrisError):
+        _log.error("A call failed", exc_info=error)
+        return _described("INTERNAL_ERROR", "Iris failed on this call.", retryable=False)
+    reply = _described(_code(error), str(error), getattr(error, "retryable", False))
+    for attribute, key in _DETAILS.items():
+        if detail := getattr(error, attribute, None):
+            reply["error"][key] = detail
+    return reply
+
+
+def _code(error: IrisError) -> str:
+    if isinstance(error, InvalidRuleError):
+        return "INVALID_RULE_CONFIG"
+    if isinstance(error, RulesFileError):
+        return "STORAGE_ERROR"
+    return getattr(error, "code", "INVALID_ARGUMENT")
+
+
+def _described(code: str, message: str, retryable: bool) -> dict[str, Any]:
+    recovery = [RECOVERY.get(code, "Show the user the message.")]
+    error = {"code": f"IRIS_{code}", "message": message, "recovery": recovery}
+    return {"error": error | {"retryable": retryable}}

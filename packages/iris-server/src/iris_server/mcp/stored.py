@@ -1,0 +1,119 @@
+"""Stored traces and evaluations as MCP returns them: masked, shortened and fenced."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from iris_core.masking import mask_json, secret_spans
+from iris_core.model.evaluation import Evaluation
+from iris_core.model.trace import StoredTrace
+
+from ..iris import Iris
+from ..store.records import StoredEvaluation, TraceDetail, TraceHit, TracePage
+from .evaluations import evaluation_reply
+from .fitting import REPLY_BYTES, first_fitting, size
+from .tool import Reply
+from .untrusted import WHOLE, Allowance, Fence
+
+_ROOMY, _TIGHT = Allowance(500, 20), Allowance(160, 3)
+_ONE_TRACE = (Allowance(4000, 200), Allowance(1000, 50), Allowance(300, 20))
+_SHOWN_EVALUATIONS = 3
+_EVALUATION_ROOM = 6_000
+# The keys of an evaluation whose words may quote the trace.
+_QUOTING = frozenset({"reason", "problem", "message", "label", "toolName"})
+
+
+def trace_page(iris: Iris, page: TracePage, *, whole: bool, fit: bool, extra: Reply) -> Reply:
+    """Return a page of traces. With `fit`, it ends where a reply is full."""
+    fence = Fence()
+    envelope = page.model_copy(update={"traces": []}).to_wire() | extra
+    envelope["untrusted"] = fence.notice
+    allowances = (WHOLE,) if whole else (_ROOMY, _TIGHT)
+    room = REPLY_BYTES - size(envelope)
+    hits: list[Reply] = []
+    for hit in page.traces:
+        masked = _masked_hit(iris, hit)
+        room -= size(_fenced(fence, masked, allowances[-1])) + 1
+        if fit and hits and room < 0:
+            envelope["limit"] = len(hits)
+            break
+        hits.append(masked)
+    if page.offset + len(hits) < page.total:
+        envelope["next_offset"] = page.offset + len(hits)
+    return first_fitting(
+        envelope | {"traces": [_fenced(fence, hit, allowance) for hit in hits]}
+        for allowance in allowances
+    )
+
+
+def trace_detail(iris: Iris, detail: TraceDetail) -> Reply:
+    """Return one trace with its spans and its latest evaluations."""
+    fence = Fence()
+    trace = _masked_trace(iris, detail.trace, detail.evaluation)
+    spans = trace.pop("spans", [])
+    evaluations = [
+        _fenced_quotes(fence, evaluation_reply(stored.evaluation, _EVALUATION_ROOM))
+        for stored in detail.evaluations[:_SHOWN_EVALUATIONS]
+    ]
+
+    def versions() -> Iterator[Reply]:
+        for allowance in _ONE_TRACE:
+            yield {
+                "trace": _fenced(fence, trace, allowance),
+                "spans": fence.around("spans", spans, allowance),
+            }
+
+    return first_fitting(versions()) | {"evals": evaluations, "untrusted": fence.notice}
+
+
+def stored_evaluation(iris: Iris, stored: StoredEvaluation) -> Reply:
+    """Return one evaluation in full, with the text that it judged."""
+    fence = Fence()
+    evaluation, wire = stored.evaluation.to_wire(), stored.to_wire()
+    # Under these names, the evaluation's own spans address the texts.
+    texts = {"output": stored.output_text, "expected": stored.expected_text}
+    texts = mask_json(texts, iris.evaluator.maskers, secret_spans(stored.evaluation))
+    beside = {key: value for key, value in wire.items() if key not in evaluation}
+    beside = mask_json(beside, iris.evaluator.maskers)
+    beside |= {f"{name}_text": text for name, text in texts.items() if text is not None}
+    return {
+        **_fenced_quotes(fence, evaluation),
+        **_fenced(fence, beside, _ONE_TRACE[1]),
+        "untrusted": fence.notice,
+    }
+
+
+def with_fenced(iris: Iris, reply: Reply, *keys: str) -> Reply:
+    """Mask and fence the parts of a reply that hold names which senders chose."""
+    fence = Fence()
+    parts = mask_json({key: reply[key] for key in keys if key in reply}, iris.evaluator.maskers)
+    fenced = _fenced(fence, parts, WHOLE)
+    return reply | fenced | ({"untrusted": fence.notice} if fenced != parts else {})
+
+
+def _masked_trace(iris: Iris, trace: StoredTrace, evaluation: Evaluation | None) -> Reply:
+    masked: Reply = mask_json(trace.to_wire(), iris.evaluator.maskers, secret_spans(evaluation))
+    return masked
+
+
+def _masked_hit(iris: Iris, hit: TraceHit) -> Reply:
+    trace = _masked_trace(iris, hit.trace, hit.evaluation)
+    wire = hit.to_wire()
+    lead = {key: wire[key] for key in ("trace_id", "verdict") if key in wire}
+    return lead | {key: trace.get(key, value) for key, value in wire.items()}
+
+
+def _fenced(fence: Fence, fields: Reply, allowance: Allowance) -> Reply:
+    return {name: fence.around(name, value, allowance) for name, value in fields.items()}
+
+
+def _fenced_quotes(fence: Fence, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_fenced_quotes(fence, item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "ruleName" in value and not value.keys() & {"findings", "warnings", "evidence"}:
+        return value
+    return {
+        key: fence.around(key, item) if key in _QUOTING else _fenced_quotes(fence, item)
+        for key, item in value.items()
+    }

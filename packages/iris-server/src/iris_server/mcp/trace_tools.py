@@ -1,0 +1,156 @@
+"""The tools that record, judge, find and delete traces."""
+
+from typing import Any
+
+from pydantic import Field
+
+from iris_core.custom.definition import MAX_INLINE_RULES, RuleDefinition
+from iris_core.model.fields import Name, Quantity, String
+from iris_core.model.parse import parse_trace
+from iris_core.model.trace import TokenUsage, ToolCall, Trace
+from iris_core.model.trace import Tool as CatalogueEntry
+
+from .. import shapes
+from ..iris import Iris
+from ..services import evaluating, recording, traces
+from ..store.records import TraceQuery
+from .evaluations import evaluation_reply
+from .fitting import REPLY_BYTES, size
+from .stored import trace_page, with_fenced
+from .tool import READS, Arguments, Reply, Tool
+
+_TRACE_NOTES = {
+    "input": "What the user asked.",
+    "output": "The agent's final answer.",
+    "expected": "A reference answer.",
+    "tool_calls": "The calls in order, with their real outputs. Most checks need them.",
+    "tools": "The tools that the agent could call, as tools/list gives them.",
+    "eval_type": "all (default), or one category, such as safety.",
+}
+
+
+class EvaluateArguments(Arguments):
+    output: String | None = None
+    input: String | None = None
+    expected: String | None = None
+    trace_id: Name | None = Field(None, description="A stored trace that supplies what is omitted.")
+    eval_type: Name | None = None
+    tool_calls: list[ToolCall] | None = None
+    tools: list[CatalogueEntry] | None = None
+    cost_usd: Quantity | None = None
+    token_usage: TokenUsage | None = None
+    custom_rules: list[RuleDefinition] = Field(
+        default_factory=list,
+        max_length=MAX_INLINE_RULES,
+        description="Rules for this call only; deploy_rule lists each type's config.",
+    )
+
+
+class FindArguments(TraceQuery):
+    include_text: bool = Field(False, description="Return texts whole, not shortened.")
+    include_summary: bool = Field(False, description="Add the last hour's totals.")
+
+
+class DeleteArguments(Arguments):
+    trace_id: str = Field(pattern="^[0-9a-f]{32}$", description="32 hex digits.")
+
+
+def _log_trace(iris: Iris, trace: Trace) -> Reply:
+    logged = recording.log_trace(iris, trace, source="tool")
+    reply = logged.model_copy(update={"evaluation": None}).to_wire()
+    if logged.evaluation is None:
+        return reply
+    evaluation = evaluation_reply(logged.evaluation, REPLY_BYTES - size(reply))
+    return {"evaluation": evaluation, **reply}
+
+
+def _evaluate_output(iris: Iris, sent: EvaluateArguments) -> Reply:
+    fields = {name: value for name, value in sent if name in Trace.model_fields}
+    evaluation = evaluating.evaluate_output(
+        iris,
+        parse_trace({"agent_name": "agent", **fields}, iris.settings.limits),
+        trace_id=sent.trace_id,
+        eval_type=sent.eval_type,
+        custom_rules=sent.custom_rules,
+    )
+    return evaluation_reply(evaluation)
+
+
+def _get_traces(iris: Iris, sent: FindArguments) -> Reply:
+    extra: dict[str, Any] = {}
+    if sent.include_summary:
+        extra["summary"] = with_fenced(iris, traces.get_summary(iris, 1).to_wire(), "top_agents")
+    fit = "limit" not in sent.model_fields_set
+    page = traces.get_traces(iris, sent)
+    return trace_page(iris, page, whole=sent.include_text, fit=fit, extra=extra)
+
+
+def _delete_trace(iris: Iris, sent: DeleteArguments) -> Reply:
+    return {"trace_id": sent.trace_id, "deleted": traces.delete_trace(iris, sent.trace_id)}
+
+
+def evaluation_link(evaluation: Reply) -> list[str]:
+    """Return the address of the stored evaluation that a reply describes."""
+    return [f"iris://evaluations/{evaluation['id']}"]
+
+
+def _logged_links(reply: Reply) -> list[str]:
+    evaluated = evaluation_link(reply["evaluation"]) if reply.get("evaluation") else []
+    return [f"iris://traces/{reply['trace_id']}", *evaluated]
+
+
+LOG_TRACE = Tool(
+    "log_trace",
+    "Store one turn of an agent and judge it. Read evaluation.verdict (pass, fail or unknown) "
+    "and evaluation.fix. Send the input and the tool calls with their outputs: Iris judges an "
+    "answer by where its values came from.",
+    Trace,
+    _log_trace,
+    shapes.LOGGED,
+    notes={
+        **_TRACE_NOTES,
+        "messages": "What was said in the middle of the turn.",
+        "metadata": "Free-form. The keys model and system_prompt are read.",
+        "timestamp": "ISO 8601; now by default.",
+        "run": "Names a batch, for compare_runs.",
+        "case_key": "Names the task, to pair its attempts. By default, a hash of the input.",
+        "session_id": "Names the conversation, whose earlier turns then count as sources.",
+        "evaluate": "false stores the trace without judging it.",
+        **dict.fromkeys(
+            ["model_calls", "cost_source", "cost_estimate", "capture", "source", "external_id"]
+        ),
+    },
+    links=_logged_links,
+)
+EVALUATE_OUTPUT = Tool(
+    "evaluate_output",
+    "Judge an answer, or a stored trace by trace_id, for leaks, prompt injection, invented facts, "
+    "ignored tool failures, quality and cost. Local and free. verdict.state decides, never score; "
+    "fix says what to change. The evaluation is stored.",
+    EvaluateArguments,
+    _evaluate_output,
+    shapes.extended(shapes.EVALUATION, fix="array?"),
+    hints=frozenset({"idempotent"}),
+    notes=_TRACE_NOTES | {"output": "The answer to judge. Required without trace_id."},
+    links=evaluation_link,
+)
+GET_TRACES = Tool(
+    "get_traces",
+    "Find stored traces, each with its verdict. Use verdict=fail to see what went wrong. Text "
+    "comes masked, shortened and marked as untrusted. Pass next_offset as offset to go on.",
+    FindArguments,
+    _get_traces,
+    shapes.extended(
+        shapes.TRACE_PAGE, next_offset="integer?", summary="object?", untrusted="object"
+    ),
+    hints=READS,
+    notes={"limit": "Leave it out to get as many as fit in 10 KB."},
+)
+DELETE_TRACE = Tool(
+    "delete_trace",
+    "Erase a trace and its text for good. Its evaluations keep only their verdicts and offsets.",
+    DeleteArguments,
+    _delete_trace,
+    shapes.shape(trace_id="string", deleted="boolean"),
+    hints=frozenset({"destructive"}),
+)
