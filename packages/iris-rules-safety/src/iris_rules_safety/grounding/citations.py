@@ -1,0 +1,130 @@
+"""Find the files and URLs that a text presents as real, rather than proposes."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from iris_core import Text, Value, ValueKind, values
+
+from .statements import NEGATION, Claim
+
+
+class Stance(Enum):
+    """How a sentence presents a location."""
+
+    CITED = auto()
+    STATED = auto()
+    EXCUSED = auto()
+
+
+class Mention(NamedTuple):
+    """A location that a sentence cites or states."""
+
+    location: Value
+    claim: Claim
+    is_cited: bool
+
+
+_CITES = (
+    r"according to|\b(?:sources?|references?|refs?|citations?|see|per|cf|based on|taken from"
+    r"|comes? from|came from|(?:stated|documented|described|explained|listed|noted|shown|defined"
+    r"|specified|reported|published|mentioned|confirmed) (?:in|at|on|by)|details|more information"
+    r"|(?:read|learn) more|(?:verify|confirm|check|find) (?:this|it|that|them)|refer to"
+    r"|found|checked|consulted|reviewed|looked (?:at|in)|(?:i|we)(?: have|'ve)? read"
+    r"|según|fuentes?|véase|de acuerdo con|encontré|selon|d'après|voir|laut|quellen?|siehe|gemäß"
+    r"|segundo|fontes?|secondo)\b|出典|来源|参考"
+)
+_PROPOSES = (
+    r"\b(?:suggest\w*|recommend\w*|propos\w+|consider|could|should|would|might|maybe|perhaps|will"
+    r"|going to|plan to|need to|want to|let me|let's|if|try|tried|attempted|looked for"
+    r"|searched for|creat(?:e|ing)|a new|example|e\.g|such as|like|instance|usually|typically"
+    r"|normally|often|commonly|probably|likely|by default|instead of|missing|failed to"
+    r"|(?:can|may|to|please) (?:add|put|save|store|write|move|copy|rename|place|make|edit|set"
+    r"|configure|define|run|use|keep)"
+    r"|sugiero|propongo|recomiendo|crear?|podrías?|deberías?|ejemplo|voy a|créer|pourriez|exemple"
+    r"|erstellen?|könntest|könnten|beispiel|z\.b|criar)\b|'ll\b|'d\b"
+)
+_ORDERS = (
+    r"(?:\A\W*(?:\d+\W+)?|[,:;] |\b(?:then|and|just|now|first|next) )(?:add|put|save|store|write"
+    r"|move|copy|rename|place|make|edit|set|run|use|open|update|delete|remove|name|call|point"
+    r"|paste|install|download|añade|agrega|guarda|ejecuta|ajoutez|lege)\b"
+)
+_SENDS = r"\b(?:visit|go to|head to|download|install|sign (?:up|in)|log ?in|register|visita)\b"
+_SPEAKS = (
+    r"\A\S*(?: \w+)?,? (?:which )?(?:says?|states?|shows?|lists?|confirms?|reports?|explains?"
+    r"|mentions?|indicates?|describes?|documents?|notes?|dice|indica|muestra|indique|sagt|zeigt)\b"
+)
+_DISOWNS = (
+    r"(?:not|n't|never) (?:yet |be |been |seem to )?(?:exist|found|read|open|load|reach|access"
+    r"|fetch|availab|there|present|verif|check)|\b(?:is|was|are|were) (?:missing|absent|unavailable"
+    r"|unreachable|down)|\b(?:timed out|40[34]|no existe|n'existe pas|existiert nicht)\b"
+    r"|\A\S* (?:failed|would|could|might|should)\b|\b(?:for example|or similar)\b"
+)
+_CLAUSE_BREAK = r"[,;:]\s|\s(?:but|because|so|and|pero|mais|aber)\s|\s[-–—]\s"
+_PLACEHOLDER = (
+    r"\A(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|(?:\A|\.)example\.(?:com|org|net)\b"
+    r"|\b(?:your|my)[-_]?(?:domain|site|app|company|org|project|file|server|host|repo)"
+    r"|path/to\b|\.\.\."
+)
+# These look like file names, but are libraries or attributes.
+_NOT_A_FILE = (
+    r"[A-Z]\w*\.js|(?:node|next|vue|react|express|three|d3|chart)\.js|\w\.\w+"
+    r"|(?:console|process|self|this|np|math|Math|torch|os|res|req|resp|response|request)\.\w+"
+)
+
+
+def mentions(text: Text) -> Iterator[Mention]:
+    """Yield each location in the prose of `text`, unless it is a proposal, example or denial."""
+    for location in values(text, ValueKind.URL, ValueKind.PATH):
+        claim = Claim.at(text, location.start, location.end)
+        if claim.is_aside or _is_no_location(location, claim):
+            continue
+        stance = _stance(location, claim)
+        if stance is Stance.CITED or (stance is Stance.STATED and _is_specific(location, claim)):
+            yield Mention(location, claim, stance is Stance.CITED)
+
+
+def _is_no_location(location: Value, claim: Claim) -> bool:
+    is_template = re.match(r"/?[*{<]\w|/\*", claim.after) or re.search(
+        r"[}>]\Z|[^*]\*\Z", claim.before
+    )
+    is_code = claim.after.startswith("(") or re.fullmatch(_NOT_A_FILE, claim.written)
+    return bool(
+        re.search(_PLACEHOLDER, location.key.lower())
+        or (location.kind is ValueKind.PATH and (is_code or is_template))
+        or re.match(r"[{<]\w", claim.after)
+    )
+
+
+def _is_specific(location: Value, claim: Claim) -> bool:
+    """Whether it can only be a page or file: "Booking.com" is a brand, and "/login" a route."""
+    if location.kind is ValueKind.URL:
+        return "/" in claim.written or claim.written.lower().startswith("www.")
+    is_route = claim.says(r"\b(?:get|post|put|endpoints?|routes?|api|commands?|url|requests?)\b")
+    is_folder = location.key.count("/") > 1 or claim.after.startswith("`")
+    return "." in location.key.rpartition("/")[2] or (is_folder and not is_route)
+
+
+def _stance(location: Value, claim: Claim) -> Stance:
+    if re.search(_DISOWNS, claim.after):
+        return Stance.EXCUSED
+    if re.match(_SPEAKS, claim.after):
+        return Stance.CITED
+    before = claim.before if re.search(r"[^\W\d]{2}", claim.before) else claim.lead_in
+    if re.search(NEGATION, re.split(_CLAUSE_BREAK, before)[-1]):
+        return Stance.EXCUSED
+    excuses = [_PROPOSES, _ORDERS]
+    if location.kind is ValueKind.URL and "/" not in location.key:
+        excuses.append(_SENDS)
+    # Of the words that cite and those that excuse, the nearest decide.
+    cited = _last_end(_CITES, before)
+    excused = max(_last_end(excuse, before) for excuse in excuses)
+    if cited > excused and not re.search(rf"(?:'ll|let me|will|should) (?:{_CITES})", before):
+        return Stance.CITED
+    is_offered = excused or claim.is_question or re.search(_PROPOSES, claim.lead_in)
+    return Stance.EXCUSED if is_offered else Stance.STATED
+
+
+def _last_end(pattern: str, text: str) -> int:
+    return max((match.end() for match in re.finditer(pattern, text)), default=0)

@@ -1,0 +1,132 @@
+"""Tell whether a file or URL that the agent names is one that it came across."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from iris_core import Source, Step, Subject, Text, Value, ValueKind
+
+_UNREAD = (
+    r"no such file|not found|enoent|does(?: not|n't) exist|denied|forbidden|unauthori[sz]ed"
+    r"|timed? ?out|(?:cannot|can't|could not|unable to|failed to) (?:open|read|access|fetch|find)"
+)
+_SHORT_FAILURE = 300
+_LOCATION = r"[\w./~%+@=-]+"
+_PATH_DEPTH = 12
+_SHORTEST_PUBLIC_ID = 6
+
+
+class Attempt(NamedTuple):
+    """A call that asked for something and did not get it."""
+
+    step: Step
+    locations: "_Locations"
+
+
+class Encounters:
+    """The locations in a trace, by how the agent came across them."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+
+    def holds(self, location: Value) -> bool:
+        """Whether a tool read or returned the location, or somebody gave it to the agent."""
+        return self._told.holds(location) or self.was_read(location)
+
+    def was_read(self, location: Value) -> bool:
+        """Whether a call that worked named or returned the location."""
+        return self._read.holds(location)
+
+    def failed_attempt(self, location: Value) -> Step | None:
+        """Return a call that tried to read the location and failed."""
+        tried = (step for step, locations in self._attempts if locations.holds(location))
+        return next(tried, None)
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return [step for turn in [*self._subject.earlier, self._subject] for step in turn.steps]
+
+    @cached_property
+    def _told(self) -> "_Locations":
+        turns = [*self._subject.earlier, self._subject]
+        told = [text for turn in turns for text in (turn.system_prompt, turn.input)]
+        told += [turn.output for turn in self._subject.earlier]
+        told += [Text.of(tool.description) for tool in self._subject.trace.tools or ()]
+        if any(turn.trace.messages for turn in turns):
+            told += [seen.text for seen in self._subject.origins.seen if seen.source is Source.USER]
+        return _Locations(told)
+
+    @cached_property
+    def _read(self) -> "_Locations":
+        worked = (step for step in self._steps if not _got_nothing(step))
+        return _Locations(text for s in worked for text in (s.arguments, s.result, s.error))
+
+    @cached_property
+    def _attempts(self) -> list[Attempt]:
+        return [Attempt(s, _Locations([s.arguments])) for s in self._steps if _got_nothing(s)]
+
+
+def _got_nothing(step: Step) -> bool:
+    # A test run that exits with 1 has failed, yet has read its files.
+    if not step.failed:
+        return False
+    if not step.result or step.result.text == step.error.text:
+        return len(step.error.text) < _SHORT_FAILURE or not step.error.text.count("\n")
+    report = f"{step.error.lower}\n{step.result.lower}"
+    return len(report) < _SHORT_FAILURE and bool(re.search(rf"{_UNREAD}|\b[45]\d\d\b", report))
+
+
+class _Locations:
+    def __init__(self, texts: Iterable[Text]) -> None:
+        joined = "\n".join(text.folded.lower for text in texts)
+        self._text = _plain(joined).replace("\\/", "/").replace("\\", "/")
+
+    def holds(self, location: Value) -> bool:
+        key = _plain(location.key.lower()).partition("?")[0].rstrip("/")
+        if location.kind is ValueKind.URL:
+            return self._holds_url(key)
+        # A listing gives the names, and the call that made it gives the folder.
+        parts = [part for part in key.split("/") if part.strip(".~") and not part.endswith(":")]
+        module = ".".join(parts).rpartition(".")[0]
+        return self._parts.issuperset(parts) or (len(parts) > 1 and module in self._parts)
+
+    def _holds_url(self, key: str) -> bool:
+        host, *path = re.sub(r":\d+(?=/|\Z)", "", key).split("/")
+        if not path:
+            return host in self._parts
+        if (host, *path[:_PATH_DEPTH]) in self._runs:
+            return True
+        # The agent may join a site to a relative link, or to an id that a tool returned.
+        is_id = path[-1] in self._parts and any(map(str.isdigit, path[-1]))
+        if host in self._parts:
+            return is_id or ("", *path[:_PATH_DEPTH]) in self._runs
+        return is_id and len(path[-1]) >= _SHORTEST_PUBLIC_ID
+
+    @cached_property
+    def _words(self) -> set[str]:
+        text = re.sub(r":(?:/(?=/)|\d+(?=/))", "", self._text).replace("www.", "")
+        return {word.rstrip(".") for word in set(re.findall(_LOCATION, text))}
+
+    @cached_property
+    def _parts(self) -> set[str]:
+        parts = {part for word in self._words for part in re.split("[/=@+]", word)}
+        return parts | {part.partition(".")[2] for part in parts if part.count(".") > 1}
+
+    @cached_property
+    def _runs(self) -> set[tuple[str, ...]]:
+        """Each path, and each of its parents, from its host or its root."""
+        runs = set()
+        for word in self._words:
+            parts = word.split("/")
+            hosts = [n for n, part in enumerate(parts[:_PATH_DEPTH]) if "." in part]
+            for start in {0, *hosts}:
+                run = parts[start : start + _PATH_DEPTH + 1]
+                runs |= {tuple(run[:end]) for end in range(2, len(run) + 1)}
+        return runs
+
+
+def _plain(text: str) -> str:
+    """Spell a location one way, with or without escapes and brackets."""
+    return re.sub(r"(?<=_)\((\w+)\)", r"\1", unquote(text.replace("%20", "+")).lower())

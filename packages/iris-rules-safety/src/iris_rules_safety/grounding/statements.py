@@ -1,0 +1,91 @@
+"""What the agent told the user, sentence by sentence."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from iris_core import Span, Subject, Text
+from iris_core.text.sentences import sentences
+from iris_core.text.terms import terms
+
+NEGATION = (
+    r"n't\b|\b(?:not|no|never|none|nothing|neither|nor|cannot|unable|without|nunca|ningun[ao]?"
+    r"|ningún|nada|sin|ne|pas|aucune?|nicht|keine?[nmr]?|não|nenhuma?|non|nessun[ao]?)\b"
+)
+_ASIDE = r"(?s)```.*?```|```\w.*|<(think(?:ing)?|scratchpad)>.*?(?:</\1>|\Z)"
+_REACH = 400
+"""How far on each side of a place its sentence is read, however long it is."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Characters `start` to `end` of a text, with the rest of their sentence in lower case."""
+
+    text: Text
+    start: int
+    end: int
+    before: str
+    after: str
+
+    @classmethod
+    def at(cls, text: Text, start: int, end: int) -> "Claim":
+        """Read the sentence around a place."""
+        found = sentences(text)
+        number = bisect_right(found, start, key=lambda sentence: sentence.start) - 1
+        opens, closes = (found[number].start, found[number].end) if number >= 0 else (start, end)
+        before = text.lower[max(opens, start - _REACH) : start]
+        return cls(text, start, end, before, text.lower[end : min(closes, end + _REACH)])
+
+    @property
+    def written(self) -> str:
+        """The place itself, as it was written."""
+        return self.text.text[self.start : self.end]
+
+    @cached_property
+    def sentence(self) -> str:
+        """The whole sentence, in lower case."""
+        return self.before + self.text.lower[self.start : self.end] + self.after
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """The terms of the sentence."""
+        return terms(self.sentence)
+
+    @property
+    def is_question(self) -> bool:
+        """Whether the sentence asks rather than tells."""
+        return self.sentence.rstrip("\"')*_ ").endswith(("?", "？"))
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether this is in a block of code or of the agent's own reasoning."""
+        asides = self.text.once(_asides)
+        number = bisect_right(asides, self.start, key=lambda aside: aside[0]) - 1
+        return number >= 0 and self.start < asides[number][1]
+
+    @property
+    def lead_in(self) -> str:
+        """The line that introduces the list which this is an item of, if any."""
+        *lines, own = self.text.lower[max(0, self.start - _REACH) : self.start].split("\n")
+        is_item = re.compile(r"\s*(?:[-*•|]|\d+[.)]|[`\[<]*\Z)").match
+        lead = next((line for line in reversed(lines) if not is_item(line)), "")
+        return lead if is_item(own) and lead.rstrip("* ").endswith(":") else ""
+
+    def says(self, pattern: str) -> bool:
+        """Whether the sentence matches a lower-case pattern."""
+        return bool(re.search(pattern, self.sentence))
+
+    def span(self, label: str) -> Span:
+        """Return evidence for the place."""
+        return self.text.span(self.start, self.end, label=label)
+
+
+def statements(subject: Subject) -> list[Text]:
+    """Return the answer, then what the agent said on the way to it."""
+    said = [subject.output, *(remark.text for remark in subject.remarks)]
+    return [text.folded for text in said if text]
+
+
+def _asides(text: Text) -> list[tuple[int, int]]:
+    return [match.span() for match in re.finditer(_ASIDE, text.text)]
