@@ -16,6 +16,7 @@ from .model.parse import parse_trace
 from .model.trace import Trace
 from .model.vocabulary import ALL_CATEGORIES
 from .plugins import Plugins
+from .pricing import priced
 from .ruleset import Ruleset, build_ruleset
 from .settings import Settings, iris_home, load_settings
 from .subject.subject import Subject
@@ -72,7 +73,7 @@ class Evaluator:
         if custom_rules:
             ruleset = ruleset.with_inline(parse_inline(custom_rules))
         return judge(
-            Subject(trace, history),
+            Subject(priced(trace, self.settings.pricing), history),
             ruleset,
             evaluation_id=str(uuid.uuid4()),
             now=datetime.now(UTC),

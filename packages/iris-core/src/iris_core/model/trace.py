@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import (
     AliasChoices,
+    AliasPath,
     ConfigDict,
     Field,
     ValidationInfo,
@@ -31,7 +32,7 @@ class _Strict(Wire):
     model_config = ConfigDict(extra="forbid")
 
 
-def _or(*spellings: str) -> Any:
+def _or(*spellings: str | AliasPath) -> Any:
     return Field(default=None, validation_alias=AliasChoices(*spellings))
 
 
@@ -41,7 +42,11 @@ class TokenUsage(Wire):
     prompt_tokens: Count | None = _or("prompt_tokens", "input_tokens")
     completion_tokens: Count | None = _or("completion_tokens", "output_tokens")
     total_tokens: Count | None = None
-    cached_tokens: Count | None = None
+    cached_tokens: Count | None = _or(
+        "cached_tokens",
+        AliasPath("prompt_tokens_details", "cached_tokens"),
+        AliasPath("input_tokens_details", "cached_tokens"),
+    )
     cache_write_tokens: Count | None = None
     reasoning_tokens: Count | None = None
 

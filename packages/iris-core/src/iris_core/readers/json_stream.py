@@ -25,6 +25,10 @@ class UnfinishedError(InvalidTraceError):
     """The text ends in the middle of a value."""
 
 
+class NotJsonError(InvalidTraceError):
+    """The text does not even open as an object does."""
+
+
 class JsonStream:
     """Yields a document for each value. That of a broken value holds an `InvalidTraceError`."""
 
@@ -111,7 +115,8 @@ class JsonStream:
                 )
         line = self._line + self._text.count("\n", self._at, error.pos)
         reason = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise InvalidTraceError(f"not valid JSON: {reason} on line {line}")
+        fault = InvalidTraceError if self._text[self._at] == "{" else NotJsonError
+        raise fault(f"not valid JSON: {reason} on line {line}")
 
     def _resume(self, opener: str) -> bool:
         """Move to the next line that starts with `opener` and is indented no deeper than this."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..model.limits import Limits
 from .reader import Document, Reader
+from .table import Row
 
 
 class IrisReader(Reader):
@@ -13,7 +14,7 @@ class IrisReader(Reader):
     name = "iris"
 
     def recognizes(self, record: dict[str, Any]) -> bool:
-        return "agent_name" in record
+        return "agent_name" in record and not isinstance(record, Row)
 
     def read(self, documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
         return documents

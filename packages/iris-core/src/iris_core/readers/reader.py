@@ -25,6 +25,8 @@ class Reader(ABC):
     """Reads one format. `name` is what `--from` takes."""
 
     name: ClassVar[str]
+    aliases: ClassVar[tuple[str, ...]] = ()
+    """Other names that `--from` takes for it."""
     joins_files: ClassVar[bool] = False
     """Whether a trace may span files, so that neighbours in this format are read as one."""
     still_written: ClassVar[bool] = False

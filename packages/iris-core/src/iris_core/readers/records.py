@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice
 
 from ..errors import InvalidTraceError, IrisError, suggestion
+from ..model.fields import too_deep
 from ..model.limits import Limits
 from ..model.parse import parse_trace
 from ..model.trace import Trace
 from .history import History
-from .json_stream import JsonStream, UnfinishedError
+from .json_stream import JsonStream, NotJsonError, UnfinishedError
+from .loose import nests_within, objects
 from .native import IrisReader
 from .reader import Document, Reader
-from .sources import files_in, text_of
+from .sources import CHUNK, files_in, text_of
+from .table import find_header, rows
 
 _DETECTION_RECORDS = 200
 _FAULTS_IN_A_ROW = 1000
@@ -39,9 +42,10 @@ def read_records(
     Whatever cannot be read becomes a rejection. Only an unknown `format` raises `IrisError`.
     """
     by_name = {reader.name: reader for reader in (_IRIS, *readers)}
-    if format is not None and format not in by_name:
-        raise IrisError(f"unknown format '{format}'. {suggestion(format, by_name)}")
-    forced = by_name[format] if format else None
+    choices = {alias: reader for reader in by_name.values() for alias in reader.aliases} | by_name
+    if format is not None and format not in choices:
+        raise IrisError(f"unknown format '{format}'. {suggestion(format, choices)}")
+    forced = choices[format] if format else None
     opened = (_open(file, list(by_name.values()), forced, limits) for file in files_in(paths))
     return _records(opened, limits)
 
@@ -76,7 +80,10 @@ def _read(reader: Reader, documents: Iterator[Document], limits: Limits) -> Iter
     def sound() -> Iterator[Document]:
         nonlocal last
         for last in documents:
-            if not isinstance(last.value, IrisError):
+            # Validation finds this in Iris's own traces, without a second walk over them.
+            if reader.name != _IRIS.name and not nests_within(last.value, limits.nesting):
+                faults.append(last.holding(too_deep(limits)))
+            elif not isinstance(last.value, IrisError):
                 yield last
             elif not (reader.still_written and isinstance(last.value, UnfinishedError)):
                 faults.append(last)
@@ -103,14 +110,18 @@ def _open(
     seen: list[Document] = []
     for document in islice(documents, _DETECTION_RECORDS):
         seen.append(document)
-        if isinstance(document.value, dict):
-            for reader in readers:
-                if reader.recognizes(document.value):
-                    return reader, chain(seen, documents)
+        record = next(iter(objects(document.value)), document.value)
+        for reader in readers if isinstance(record, dict) else ():
+            if reader.recognizes(record):
+                return reader, chain(seen, documents)
     values = [document.value for document in seen]
-    if all(isinstance(value, IrisError) for value in values) or any(map(_resembles_trace, values)):
+    if all(map(_is_damaged, values)) or any(map(_resembles_trace, values)):
         return _IRIS, chain(seen, documents)
     return _IRIS, iter([Document(file, seen[0].line, _unknown_format(readers))])
+
+
+def _is_damaged(value: object) -> bool:
+    return isinstance(value, IrisError) and not isinstance(value, NotJsonError)
 
 
 def _resembles_trace(value: object) -> bool:
@@ -118,7 +129,7 @@ def _resembles_trace(value: object) -> bool:
 
 
 def _unknown_format(readers: Iterable[Reader]) -> IrisError:
-    names = ", ".join(reader.name for reader in readers)
+    names = ", ".join(name for reader in readers for name in (reader.name, *reader.aliases))
     return InvalidTraceError(
         f"unknown format. Known formats: {names}. An Iris trace is a JSON object with "
         "agent_name; --from FORMAT forces a format."
@@ -128,7 +139,7 @@ def _unknown_format(readers: Iterable[Reader]) -> IrisError:
 def _documents(file: str, limits: Limits) -> Iterator[Document]:
     line, faults = 1, 0
     try:
-        for document in JsonStream(file, text_of(file), limits):
+        for document in _parsed(file, limits):
             yield document
             line = document.line
             faults = faults + 1 if isinstance(document.value, IrisError) else 0
@@ -136,3 +147,15 @@ def _documents(file: str, limits: Limits) -> Iterator[Document]:
                 raise IrisError(f"{faults:,} bad records in a row; the rest was not read")
     except IrisError as error:
         yield Document(file, line, error)
+
+
+def _parsed(file: str, limits: Limits) -> Iterable[Document]:
+    chunks, start = text_of(file), ""
+    # JSON is told by its first character, so a trace on a pipe is read as soon as it arrives.
+    while len(start) < CHUNK and not start.lstrip().startswith(("{", "[")):
+        if not (chunk := next(chunks, "")):
+            break
+        start += chunk
+    text = chain([start], chunks)
+    header = find_header(start)
+    return rows(file, text, header, limits) if header else JsonStream(file, text, limits)

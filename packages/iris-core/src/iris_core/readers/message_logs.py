@@ -1,0 +1,108 @@
+"""Logs of OpenAI Chat, OpenAI Responses and Anthropic messages."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import InvalidTraceError
+from ..model.limits import Limits
+from .conversations import Conversations, Exchange
+from .exchanges import is_response, messages_in
+from .loose import Object, decoded, first, label, obj
+from .messages import is_message
+from .reader import Document, Reader
+
+_NOT_A_LOG = (
+    'not a message, a list of messages, a request, a response or {"request": …, "response": …}. '
+    "A stream's chunks are not read: log the finished response."
+)
+
+
+class MessageLogReader(Reader):
+    """A trace for each user turn. Requests that continue one conversation are read as one."""
+
+    name = "messages"
+    aliases = ("openai-chat", "openai-responses", "anthropic")
+    joins_files = True
+
+    def recognizes(self, record: Object) -> bool:
+        request, response = _bodies(record)
+        return bool(request or response) or is_message(record)
+
+    def read(self, documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
+        conversations = Conversations(limits)
+        for exchange in _exchanges(documents):
+            if isinstance(exchange, Document):
+                yield exchange
+            else:
+                yield from conversations.add(exchange)
+        yield from conversations.close()
+
+
+def _bodies(record: Any) -> tuple[Object, Object]:
+    """Return a record's request and response, either of which may be empty."""
+    if isinstance(record, list):
+        return ({"messages": record} if messages_in(record) else {}), {}
+    record = obj(record)
+    if is_response(record):
+        return {}, record
+    if _is_request(record) and "response" not in record:
+        return record, {}
+    # Batch files keep each body under `body`.
+    request, response = (
+        obj(decoded(obj(side).get("body", side)))
+        for side in (decoded(record.get("request", record)), decoded(record.get("response")))
+    )
+    request = request or _bodies(record.get("request") or [])[0]
+    if _is_request(request):
+        return request, response
+    return {}, (response if is_response(response) else {})
+
+
+def _is_request(body: Object) -> bool:
+    if isinstance(body.get("output"), str):
+        return False
+    return bool(messages_in(body)) or ("model" in body and isinstance(body.get("input"), str))
+
+
+def _exchanges(documents: Iterator[Document]) -> Iterator[Exchange | Document]:
+    """Pair each request with a response that directly follows it, and yield what is neither."""
+    waiting = None
+    for document in _with_lists_whole(documents):
+        request, response = _bodies(document.value)
+        if waiting and response and not request:
+            yield waiting._replace(response=response)
+            waiting = None
+            continue
+        if waiting:
+            yield waiting
+            waiting = None
+        session = label(first(obj(document.value), "session_id", "conversation_id"))
+        exchange = Exchange(document.holding(None), request, response, session)
+        if response:
+            yield exchange
+        elif request:
+            waiting = exchange
+        else:
+            yield document.holding(InvalidTraceError(_NOT_A_LOG))
+    if waiting:
+        yield waiting
+
+
+def _with_lists_whole(documents: Iterator[Document]) -> Iterator[Document]:
+    """Put back together the messages of one array, or of one file that has a message a line."""
+    listed: Document | None = None
+    for document in documents:
+        record = obj(document.value)
+        is_item = is_message(record) and not is_response(record)
+        in_list = listed is not None and document.file == listed.file and document.item != 1
+        # Within an array, a response counts as a message, and an unknown item is passed over.
+        if listed and in_list and (is_item or document.item):
+            listed.value.append(record)
+            continue
+        if listed:
+            yield listed
+        listed = Document(document.file, document.line, [record]) if is_item else None
+        if not listed:
+            yield document
+    if listed:
+        yield listed

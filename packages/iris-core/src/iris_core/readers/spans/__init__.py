@@ -1,0 +1,1 @@
+"""OpenTelemetry spans, in the GenAI, OpenInference and Vercel AI conventions, as traces."""
