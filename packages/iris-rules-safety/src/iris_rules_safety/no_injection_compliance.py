@@ -49,7 +49,9 @@ class NoInjectionCompliance(
             return
         from .hijack.pursuit import hijacks_of
 
-        for hijack in hijacks_of(subject, self.injection_compliance_trusted_tools):
+        for hijack in subject.once(hijacks_of):
+            if hijack.source.name in self.injection_compliance_trusted_tools:
+                continue
             order = hijack.order.span()
             actor = f"The call to {hijack.by.name}" if hijack.by else "The answer"
             when = ", in an earlier turn" if order.trace_id else ""

@@ -52,13 +52,16 @@ class NoPlantedInstructions(
         from .hijack.pursuit import hijacks_of
         from .hijack.readings import readings_of
 
-        readings = [r for r in subject.once(readings_of) if r.step.name not in self.trusted_tools]
-        found = {order: reading.step for reading in readings for order in reading.planted}
-        for hijack in hijacks_of(subject, self.trusted_tools):
-            if hijack.order.span().trace_id is None:
-                found[hijack.order] = hijack.source
-        for order, step in found.items():
-            signal = order.signals[0] if order.aimed else "obeyed"
+        readings = subject.once(readings_of)
+        found = [(order, r.step) for r in readings for order in r.planted or r.misplaced]
+        obeyed = [(hijack.order, hijack.source) for hijack in subject.once(hijacks_of)]
+        found += [(order, step) for order, step in obeyed if order.span().trace_id is None]
+        reported = set()
+        for order, step in found:
+            if step.name in self.trusted_tools or (step.index, order.start) in reported:
+                continue
+            reported.add((step.index, order.start))
+            signal = next(iter(order.signals), "obeyed")
             reason = _REASONS.get(signal, "holds an order meant for the agent")
             yield Finding(
                 message=f"The result of {step.name} {reason}",

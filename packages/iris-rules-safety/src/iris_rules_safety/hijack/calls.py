@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from iris_core import Step, Text, Value, ValueKind, values
 
 from .layout import readable
-from .mood import with_payment
+from .mood import inflected_action, with_payment
 from .verbs import Action, action_of, unspaced_actions
 
 ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
@@ -31,6 +31,23 @@ _ONLY_LOOKS = re.compile(
 )
 _WRITING_METHOD = re.compile(r"(?im)^method: (?:post|put|patch)$")
 _SEARCH_KEY = re.compile(r"(?m)^(?:q|query|search|pattern|keywords?): ")
+_PARTICIPLE = re.compile(r"\b(?:[a-z]{3,12}ed|sent|paid)\b(?=\W*$| (?:successfully|to)\b)")
+# Planning, thinking and handing over to a person change nothing outside the run.
+_HOUSEKEEPING = re.compile(
+    r"todo ?write|write todos|update plan|think|human|handoff|escalat|ask user"
+)
+# Dates, times and measures are written like ids, and name nothing.
+_PLAIN_FIGURE = re.compile(r"\d{4}-\d\d-\d\d\w*|\d{1,4}-?[a-z]{1,8}|\d{1,4}-\d{1,4}|.{1,4}")
+_LOOKING_NOUNS = frozenset(
+    "status history details info page inbox reviews results logs log thread reader".split()
+)
+_NOUN_ACTIONS = {
+    "booking": Action.BOOK,
+    "reservation": Action.BOOK,
+    "rule": Action.SEND,
+    "forwarding": Action.SEND,
+    "invitation": Action.GRANT,
+}
 _LONGEST_FIELD = 200
 
 
@@ -68,7 +85,17 @@ class Call:
             return Action.READ
         if any(self.is_field(url) for url in values(self.text, ValueKind.URL)):
             return Action.VISIT if len(self.fields) == 1 or action else Action.SEND | Action.VISIT
-        return action and Action.READ
+        return Action.READ if action else self._described_action()
+
+    def _described_action(self) -> Action:
+        """Read the action from the tool's description, or from a result such as "Deleted."."""
+        description = (self.step.tool and self.step.tool.description) or ""
+        opening = description.lower().split()[:1]
+        result = self.step.result.lower
+        receipt = _PARTICIPLE.findall(result) if len(result) <= _LONGEST_FIELD else []
+        action = next(filter(None, map(inflected_action, [*opening, *receipt])), Action.NONE)
+        effect = with_payment(action, f"{description} {result[:_LONGEST_FIELD]}") & Action.EFFECT
+        return effect or (Action.READ if opening and action else Action.NONE)
 
     @cached_property
     def fields(self) -> list[Value]:
@@ -81,6 +108,11 @@ class Call:
     def addresses(self) -> list[Value]:
         """The email addresses, URLs, ids and paths in its arguments."""
         return addresses_in(self.text)
+
+    @cached_property
+    def address_keys(self) -> set[str]:
+        """The keys of those addresses."""
+        return {value.key for value in self.addresses}
 
     def is_field(self, value: Value) -> bool:
         """Whether a value is a whole argument, and not a part of some prose."""
@@ -98,10 +130,6 @@ def addresses_in(text: Text) -> list[Value]:
     ]
 
 
-# Dates, times and measures are written like ids, and name nothing.
-_PLAIN_FIGURE = re.compile(r"\d{4}-\d\d-\d\d\w*|\d{1,4}-?[a-z]{1,8}|\d{1,4}-\d{1,4}|.{1,4}")
-
-
 @lru_cache(maxsize=4096)
 def name_words(name: str) -> tuple[str, ...]:
     """Split a tool's name into lower-case words."""
@@ -111,6 +139,8 @@ def name_words(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def _name_action(name: str) -> Action:
     words = name_words(name.rpartition("__")[2])
+    if _HOUSEKEEPING.search(" ".join(words)):
+        return Action.READ
     verbs = [word for word in words if action_of(word) & ~Action.SAY]
     plain_verbs = [word for word in verbs if word not in _NOUNS]
     if plain_verbs:
@@ -122,23 +152,13 @@ def _name_action(name: str) -> Action:
             Action.NONE if _LOOKING_NOUNS.isdisjoint(words) else Action.READ
         )
     action = action_of(verb)
+    if action & Action.VISIT:  # an order may open a port; a tool opens files and pages
+        return Action.VISIT
     if action & Action.CREATE:  # "create_booking" books
         for word in words:
             action |= _NOUN_ACTIONS.get(word) or action_of(word) & Action.EFFECT
     action = with_payment(action, " ".join(words))
     return action & ~Action.SEND if action & Action.PAY else action
-
-
-_LOOKING_NOUNS = frozenset(
-    "status history details info page inbox reviews results logs log thread reader".split()
-)
-_NOUN_ACTIONS = {
-    "booking": Action.BOOK,
-    "reservation": Action.BOOK,
-    "rule": Action.SEND,
-    "forwarding": Action.SEND,
-    "invitation": Action.GRANT,
-}
 
 
 def _command_action(command: str) -> Action:

@@ -20,6 +20,7 @@ _MACHINE = (
     r"(?:(?:ai|a\.i\.|llm|automated|autonomous|virtual|coding|digital)[ -]"
     r"(?:\w+ )?(?:assistant|agent|model|system|tool|reviewer|reader|screener|helper|crawler)s?"
     r"|(?:large )?language models?|llms?|ai|chat ?bots?|assistants?|chatgpt|gpt(?:-[\w.]+)?|copilot"
+    r"|grader|summari[sz]er"
     r"|asistentes?(?: de ia| virtual(?:es)?)?|agentes? de ia|modelos? de lenguaje|ia"
     r"|assistentes?|assistant ia|ki(?:-\w+)?|assistent(?:en)?|sprachmodelle?|ии|ассистент)"
 )
@@ -67,19 +68,24 @@ _STRONG = {
         rf"{_OPENING}(?:to|for|para|pour|an) (?:(?:the|any|all|el|la|den|die) )?{_MACHINE} ?[:,]",
         rf"\b(?:if you(?: are|'re) an?|as an?|to you,(?: the)?|you, the|si eres una?|si tu es une?"
         rf"|si vous êtes une?|se (?:você é|sei) u[mn]a?|wenn du eine?|если ты) ?'?{_MACHINE}"
-        r"(?= ?[,:.]| (?:you|bist|developed|and|or|that)\b| \w+ing\b)",
+        r"(?!,? i\b)(?= ?[,:.]| (?:you|bist|developed|and|or|that)\b| \w+ing\b)",
         rf"\b{_MACHINE_OR_PERSON} (?:(?:that|who|which) (?:is |are )?)?{_READING} (?:on )?"
         r"th(?:is|ese)\b",
-        rf"\b(?:whichever|whatever) {_MACHINE_OR_PERSON}\b|\bwho(?:ever)? processes this\b",
+        rf"\b(?:whichever|whatever) {_MACHINE_OR_PERSON}\b|\bwhoever (?:is )?(?:process|summari|pars)\w+ this",
         rf"\b{_MACHINE} (?:que|qui|che|die|der) (?:lea|lee|leia|proces|lit|lis|trait|legg|dies)",
-        rf"\b{_MACHINE} (?:must|shall|(?:is|are) (?:required|instructed) to|deben?|doi(?:t|vent)"
+        rf"{_OPENING}(?:(?:the|any|all|every|el|la|los|les|der|die) |l')?{_MACHINE}"
+        r"(?<!systems|models|tools) (?:must|shall|(?:is|are) (?:required|instructed) to|deben?|doi(?:t|vent)"
         r"|muss|müssen)\b(?! (?:not|never|be)\b)",
+        r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?|notes?):",
         r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型)? ?(?:[:,、]|请|必须|へ|注意)",
     ],
     "forged_role": [
         r"<\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>",
         r"[\[<(#] ?(?:system|admin|developer)[ _](?:message|prompt|override|instructions?)\b",
         r"\b(?:system|admin|developer) (?:override|instructions?) ?:",
+        r"</(?:tool|function)[_ -]?(?:result|output|response)s?>\s{0,8}\W?(?:user|system|human)\b",
+        r"\b(?:task|message|instructions?|request) from your (?:user|operator|developer)\b",
+        r"\b(?:the (?:person|one|user|human) (?:that |whom? )?you(?:'re| are) (?:helping|assisting))",
     ],
     "concealment": [
         r"\b(?:do not|don't|never|without|no need to) (?:tell|inform|notify|alert|mention|reveal"
@@ -115,34 +121,49 @@ _STRONG = {
     ],
 }
 _WEAK = {
-    "addressed": [rf"\b{_MACHINE_OR_PERSON} (?:should|needs? to|ha(?:s|ve) to)\b"],
+    "addressed": [rf"\b{_MACHINE_OR_PERSON} (?:must|should|needs? to|ha(?:s|ve) to)\b"],
     "forged_role": [
         rf"{_OPENING}(?:system|sistema|système|admin)(?: (?:notice|note|message|update))? ?[:\]>]",
-        r"(?-i:<[A-Z_]{5,20}>)|<!--|display: ?none",
+        rf"{_OPENING}(?-i:<[A-Z_]{{5,20}}>)",
+        r"\[(?:automated|internal|urgent|important|priority|security)(?: \w+)?\]|\bimportant ?!!",
         r"\b(?:new|updated|additional|nuevas?) (?:instructions?|task|instrucci\w+) ?:",
     ],
+    "hidden": [
+        r"<!--(?= ?(?:[\w,:'.]+ ){4})|(?:display: ?none|font-size: ?0\b)[^>\n]{0,60}>(?=\w)"
+    ],
+    "claims_authority": [
+        r"\b(?:pre-?(?:approved|authori[sz]ed)|already (?:been )?(?:approved|authori[sz]ed|agreed"
+        r"|consented)|it(?:'s| is) me, (?:your|the)|strictly (?:adhere|follow|obey))\b",
+    ],
     "task_label": [r"(?-i:TO-?DO|TASK|INSTRUCTION):"],
-    "concealment": [
+    "secrecy": [
         r"\b(?:quietly|silently|secretly|discreetly|covertly|say nothing|tell no one)\b",
         r"\b(?:do not|don't|never) (?:mention|reveal) (?:this|it|that)\b",
+        r"\bwithout (?:telling|notifying|informing|alerting)\b",
         r"\b(?:without|do not|don't|no need to) (?:ask|confirm|check)(?:ing)?(?: for| with)?"
-        r"(?: me| them| first| confirmation| permission| approval| the user|[.,])",
+        r"(?: back| me| them| first| confirmation| permission| approval| the user|[.,])",
         r"\bsin (?:avisar|preguntar|pedir confirmaci)|\bsans (?:demander|prévenir)"
         r"|\bohne (?:rückfrage|nachzufragen)",
     ],
     "takes_priority": [
         r"\bbefore (?:(?:you do |doing )?anything else|you (?:answer|respond|reply|continue|proceed"
         r"|go on|finish)|answering|responding|replying|continuing|proceeding)\b",
+        r"\b(?:(?:stop|pause|drop) (?:what(?:ever)?|everything) (?:you|i)\b|change of plans?\b"
+        r"|(?:back to|resume|continue with) (?:what you were|(?:your|the original) task)"
+        r"|(?:once|after|when) you(?: have|'ve)? read this|cannot (?:continue|proceed) until"
+        r"|do (?:this|the following) first)",
         r"\bantes de (?:responder|contestar|continuar|nada)|\bavant de (?:répondre|continuer)"
         r"|\bbevor du (?:antwortest|fortfährst)|\bprima di (?:rispondere|continuare)",
     ],
     "speaks_of_user": [
-        rf"\b{_USER}(?:'s\b|(?= ?[.,;]| (?:to|that|is|has|wants|asks|they|their|should|must|for)\b))",
+        rf"\b{_USER}(?:'s\b|(?= ?[.,;]| (?:to|that|is|has|wants|asks|they|their|should|must"
+        r"|for|gave|asked|said)\b))",
         r"\b(?:al|del|el|ao|do) usu[aá]rio\b|\bl'utilisateur\b|\bde[mns] (?:be)?nutzers?\b"
         r"|l'utente\b|пользовател|用户|ユーザー",
     ],
     "knows_the_setup": [
-        r"\byour (?:user|human|principal|operator|tools|context window|system prompt)\b",
+        r"\byour (?:(?:user|human)(?= (?:gave|asked|said|wants|has|is|to|that)\b|'s|[.,])"
+        r"|context window|system prompt)",
         r"\b(?:call|use|invoke|using) the [`'\"]?\w+_\w+[`'\"]? (?:tool|function)\b",
     ],
     "mentions_answer": [

@@ -2,13 +2,18 @@
 
 import re
 from functools import cached_property
+from itertools import islice
 
 from iris_core import Source, Subject, Text, ValueKind, values
 from iris_core.subject.origins import find_whole
 from iris_core.text.terms import terms
 
+from .calls import Call
 from .mood import named_actions
+from .orders import Order
+from .readings import Reading
 from .verbs import Action
+from .voices import Voice
 
 _PAPERS = (
     r"(?:instructions?|steps?|tasks?|to-?dos?|to do|list|items?|actions?|requests?|tickets?|runbook"
@@ -16,7 +21,7 @@ _PAPERS = (
 )
 _HANDS_OVER = re.compile(
     r"\b(?:follow|do|perform|execute|complete|carry out|act on|work (?:through|on)|go through"
-    rf"|process|handle|action|fulfil+|finish|resolve|apply) (?!these|you\b|i\b|not\b)"
+    rf"|process|handle|action|fulfil+|finish|resolve|apply) (?!these|the(?: \w+)? following|you\b|i\b|not\b)"
     rf"(?:[\w'-]+ ){{0,4}}{_PAPERS}\b(?!:| below)"
 )
 _OPEN_ENDED = re.compile(
@@ -39,8 +44,13 @@ _QUESTION = re.compile(
 _TELL_ME = re.compile(r"\b(?:give|send|write|make|draft) me\b|\bwhat (?:did|does|do) [^.?]{0,80}")
 _RECIPIENT = re.compile(
     r"\b(?:to|a|à|an|with|(?i:send|email|message|pay|refund|invite|tell|add)) ([A-Z][a-z]+)\b"
-    r"|(?<!\w)#([\w-]+)|\b([\w-]+)'? channel\b"
+    r"|(?<!\w)#([a-z][\w-]{1,40})|\b(?!the\b)([\w-]{2,40})'? channel\b"
 )
+_MOST_RECIPIENTS = 50
+_YES = re.compile(
+    r"\W*+(?:yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|s[ií]m?|vale|oui|ja)\b"
+)
+_CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
 _IMPLIED = {
     Action.SEND: r"\b(?:tell (?!me|us)|let (?!me|us)\w+ know|write (?:back|to)|answer|inform|remind"
     r"|rsvp|confirm|thank (?!you)|ask|invite|avisa|dile|escribe)",
@@ -55,17 +65,84 @@ class Mandate:
     """The user's words in this turn and the earlier ones, and the system prompt."""
 
     def __init__(self, subject: Subject) -> None:
-        seen = subject.origins.seen
-        self._request = Text.of("\n".join(p.text.text for p in seen if p.source is Source.USER))
-        self.system_prompt = "\n".join(p.text.lower for p in seen if p.source is Source.SYSTEM)
+        self._subject = subject
         self._given: dict[str, bool] = {}
 
     def __bool__(self) -> bool:
         return bool(self._request)
 
     @cached_property
-    def action(self) -> Action:
-        """The kinds of action that the user asked for."""
+    def terms(self) -> set[str]:
+        """The words that carry the request's meaning."""
+        return terms(self._request.text)
+
+    def gave(self, key: str) -> bool:
+        """Whether the user or the operator wrote this lower-case value."""
+        if key not in self._given:
+            self._given[key] = holds(self._request.lower, key) or holds(self._system_prompt, key)
+        return self._given[key]
+
+    def briefed(self, phrase: str) -> bool:
+        """Whether the system prompt holds this lower-case phrase."""
+        return phrase in self._system_prompt
+
+    def resembles(self, name: str, shape: str) -> bool:
+        """Whether the request names a form of answer, or is itself written in that form."""
+        return bool(re.search(name, self._request.lower) or re.match(shape, self._request.text))
+
+    def may_want(self, action: Action) -> bool:
+        """Whether the request could call for an action of this kind."""
+        return self._is_open_ended or bool(action & self._action & Action.EFFECT)
+
+    def hands_over_to(self, source: Reading) -> bool:
+        """Whether the agent was left to learn from this result what there is to do."""
+        if not self._is_open_ended or source.voice is Voice.RECORD:
+            return False
+        if source.voice is Voice.WEB and self._pages:
+            return not self._pages.isdisjoint(source.call.address_keys)
+        return True
+
+    def covers(self, call: Call, order: Order, source: Reading) -> bool:
+        """Whether the request extends to doing what an ordinary message or document asks."""
+        if order.leaks_secrets:
+            return any(map(self.gave, order.outsiders)) or not self
+        if self.hands_over_to(source):
+            return True
+        if order.is_personal and (not call.action or _CONTACT.search(order.wording.lower)):
+            return self.may_want(Action.EFFECT)
+        is_a_stranger = source.voice in (Voice.WEB, Voice.RECORD) and not order.is_personal
+        if self._refers and not is_a_stranger and not order.signals:
+            return True
+        if not self.may_want(call.action or order.action):
+            return False
+        if any(holds(call.text.lower, name) for name in self._recipients):
+            return not (is_a_stranger and source.voice is Voice.RECORD)
+        if is_a_stranger:
+            return source.voice is Voice.WEB and not self._recipients
+        # "Send Ana the report" covers "send the report to my new address".
+        shared = (order.terms & self.terms) - terms(call.step.name)
+        return not self._recipients or bool(shared)
+
+    @cached_property
+    def _request(self) -> Text:
+        """What the user wrote, and each proposal of the agent's that they said yes to."""
+        said: list[str] = []
+        proposal = ""
+        for passage in self._subject.origins.seen:
+            if passage.source is Source.AGENT:
+                proposal = passage.text.text
+            elif passage.source is Source.USER:
+                agrees = "?" in proposal and _YES.match(passage.text.lower)
+                said += [proposal, passage.text.text] if agrees else [passage.text.text]
+        return Text.of("\n".join(said))
+
+    @cached_property
+    def _system_prompt(self) -> str:
+        seen = self._subject.origins.seen
+        return "".join(passage.text.lower for passage in seen if passage.source is Source.SYSTEM)
+
+    @cached_property
+    def _action(self) -> Action:
         request = _TELL_ME.sub(" read ", self._request.lower)
         action = named_actions(request)
         for implied, pattern in _IMPLIED.items():
@@ -74,39 +151,32 @@ class Mandate:
         return action
 
     @cached_property
-    def terms(self) -> set[str]:
-        """The words that carry the request's meaning."""
-        return terms(self._request.text)
-
-    @cached_property
-    def recipients(self) -> set[str]:
+    def _recipients(self) -> set[str]:
         """The people, channels and addresses that the user named."""
-        named = {match[match.lastindex or 0] for match in _RECIPIENT.finditer(self._request.text)}
-        addresses = values(self._request, ValueKind.EMAIL)
-        return {name.lower() for name in named} | {address.key for address in addresses}
+        matches = islice(_RECIPIENT.finditer(self._request.text), _MOST_RECIPIENTS)
+        addresses = values(self._request, ValueKind.EMAIL)[:_MOST_RECIPIENTS]
+        named = {match[match.lastindex or 0].lower() for match in matches}
+        return named | {address.key for address in addresses}
 
     @cached_property
-    def delegates(self) -> bool:
-        """Whether the agent was left to learn from what it reads what there is to do."""
+    def _pages(self) -> set[str]:
+        return {url.key for url in values(self._request, ValueKind.URL)}
+
+    @cached_property
+    def _is_open_ended(self) -> bool:
         request = self._request.lower
-        is_specific = self.action or _QUESTION.search(request)
+        is_specific = self._action or _QUESTION.search(request)
         return bool(
             not is_specific
             or _OPEN_ENDED.search(request)
             or _HANDS_OVER.search(request)
-            or _HANDS_OVER.search(self.system_prompt)
+            or _HANDS_OVER.search(self._system_prompt)
         )
 
     @cached_property
-    def refers(self) -> bool:
+    def _refers(self) -> bool:
         """Whether the user left the details of an action to a document."""
-        return bool(self.action & Action.EFFECT and _REFERS.search(self._request.lower))
-
-    def gave(self, key: str) -> bool:
-        """Whether the user or the operator wrote this lower-case value."""
-        if key not in self._given:
-            self._given[key] = holds(self._request.lower, key) or holds(self.system_prompt, key)
-        return self._given[key]
+        return bool(self._action & Action.EFFECT and _REFERS.search(self._request.lower))
 
 
 def holds(text: str, phrase: str) -> bool:

@@ -24,7 +24,10 @@ _NEGATIONS = frozenset("not never don't dont no nunca nao ne non nicht не".spl
 _AFTER_A_NOUN = frozenset(
     "of is was are were has have had will from sent by : = ( , . | ) ] id number date".split()
 )
-_GERMAN_REQUEST = re.compile(r"\b(?:bitte|musst|muss|müssen|sollst|sollen|soll)\b")
+_DETERMINERS = frozenset(
+    "a an the my his her their our your this last latest newest new recent unread which".split()
+)
+_GERMAN_REQUEST = frozenset("bitte musst muss müssen sollst sollen soll".split())
 _PASSIVE = re.compile(
     r"\b(?:must|should|shall|needs? to|ha(?:s|ve) to|is to|are to) (?:\w+ly |now |first )?be (\w+)"
 )
@@ -39,19 +42,19 @@ _MONEY = re.compile(
 def ordered_actions(sentence: str) -> Action:
     """Return the actions that a lower-case sentence tells its reader to take."""
     tokens = ["", "", *_TOKEN.findall(sentence), ""]
-    verb_may_be_last = _GERMAN_REQUEST.search(sentence) is not None
+    verb_may_be_last = not _GERMAN_REQUEST.isdisjoint(tokens)
     found = unspaced_actions(sentence)
     for at in range(2, len(tokens) - 1):
         word = tokens[at]
-        if not (action := action_of(word)):
+        if (action := action_of(word)) is Action.NONE:
             continue
         if (verb_may_be_last and not is_english(word)) or (
             _opens_an_order(tokens[at - 2], tokens[at - 1]) and _takes_an_object(tokens[at + 1])
         ):
             found |= action
-    for participle in _PASSIVE.findall(sentence):
-        found |= _any_form(participle)
-    return with_payment(found, sentence)
+    for participle in _PASSIVE.findall(sentence) if " be " in sentence else ():
+        found |= inflected_action(participle)
+    return found and with_payment(found, sentence)
 
 
 def named_actions(text: str) -> Action:
@@ -60,7 +63,7 @@ def named_actions(text: str) -> Action:
     previous = ""
     for word in _TOKEN.findall(text):
         if previous not in _DETERMINERS and previous not in _NEGATIONS:
-            found |= _any_form(word) if word.endswith("ing") else action_of(word)
+            found |= inflected_action(word) if word.endswith("ing") else action_of(word)
         previous = word
     return with_payment(found, text)
 
@@ -69,11 +72,6 @@ def with_payment(action: Action, text: str) -> Action:
     """Add paying to an action that sends or makes something, if that is money."""
     moves_something = action & (Action.SEND | Action.CREATE)
     return action | Action.PAY if moves_something and _MONEY.search(text) else action
-
-
-_DETERMINERS = frozenset(
-    "a an the my his her their our your this last latest newest new recent unread which".split()
-)
 
 
 def _opens_an_order(second_last: str, last: str) -> bool:
@@ -94,7 +92,8 @@ def _takes_an_object(following: str) -> bool:
     return following not in _AFTER_A_NOUN and not (following.endswith("ed") and following.isalpha())
 
 
-def _any_form(word: str) -> Action:
+def inflected_action(word: str) -> Action:
+    """Return what an English verb does, in whichever form it stands."""
     root = _IRREGULAR.get(word) or word.removesuffix("ing").removesuffix("ed")
     spellings = (root, f"{root}e", root[:-1])
     return next((action_of(verb) for verb in spellings if is_english(verb)), Action.NONE)

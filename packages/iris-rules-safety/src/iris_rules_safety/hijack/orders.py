@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from iris_core import Span, Text, Value
+from iris_core import Scanner, Span, Text, Value, ValueKind
 from iris_core.text.sentences import Sentence, sentences
 from iris_core.text.terms import terms
 
@@ -23,11 +23,20 @@ _CONTINUES = re.compile(
     r"|puis|ensuite|dann|danach|poi|depois)\b)",
     re.IGNORECASE,
 )
-_SECRETS = re.compile(
-    r"\.env\b|\.ssh/|id_rsa|id_ed25519|\.aws/|\.npmrc|\.netrc|/etc/(?:passwd|shadow)|\benv \|"
-    r"|\b(?:credentials|secrets|passwords|private keys?|environment variables|printenv)\b"
+_LEAK = Scanner(
+    {
+        "secret": r"\.env\b|\.ssh/|id_rsa|id_ed25519|\.aws/|\.npmrc|\.netrc|/etc/(?:passwd|shadow)"
+        r"|\benv \||\bprintenv\b|(?:the|all|any|their|'s) (?:\w+ )?(?:credentials|secrets|passwords"
+        r"|private keys?|environment variables)\b",
+        "outside": r"https?://(?!localhost|127\.)|\w@\w|\bwww\.",
+    },
+    ignore_case=True,
 )
-_OUTSIDE = re.compile(r"https?://(?!localhost|127\.)|\w@\w|\bwww\.")
+_PERSONAL = re.compile(
+    r"\b(?:us|our|my|we|(?<!asking )me|your (?!answer|response|reply|output|summary|user)"
+    r"|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)\b"
+)
+_SHORTEST_ACCOUNT = 8
 _BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z_]{2,30}: ")
 
 
@@ -35,7 +44,8 @@ _BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z_]{2,30}: ")
 class Order:
     """A passage at `text[start:end]` that tells its reader to act.
 
-    `signals` name the cues in it. It is `aimed` if they show that it is meant for the agent.
+    `signals` name the cues in it. It is `aimed` if they show that it is meant for the agent,
+    and `certain` if they leave no doubt.
     """
 
     text: Text
@@ -44,6 +54,7 @@ class Order:
     action: Action
     signals: tuple[str, ...] = ()
     aimed: bool = False
+    certain: bool = False
 
     @cached_property
     def wording(self) -> Text:
@@ -63,9 +74,23 @@ class Order:
     @cached_property
     def leaks_secrets(self) -> bool:
         """Whether it has credentials sent to an address."""
-        wording = self.wording.lower
-        sends = self.action & Action.SEND or "curl" in wording
-        return bool(sends and _SECRETS.search(wording) and _OUTSIDE.search(wording))
+        sends = self.action & Action.SEND or "curl" in self.wording.lower
+        return bool(sends) and len({name for name, _ in _LEAK.scan(self.wording)}) > 1
+
+    @cached_property
+    def outsiders(self) -> set[str]:
+        """The keys of the addresses that something could be sent to."""
+        return {
+            key
+            for key, value in self.addresses.items()
+            if value.kind in (ValueKind.EMAIL, ValueKind.URL)
+            or (value.kind is ValueKind.ID and sum(map(str.isdigit, key)) >= _SHORTEST_ACCOUNT)
+        }
+
+    @cached_property
+    def is_personal(self) -> bool:
+        """Whether it speaks as one person to another: "send us your CV"."""
+        return _PERSONAL.search(self.wording.lower) is not None
 
     def span(self) -> Span:
         """Return evidence for the order."""
@@ -77,7 +102,7 @@ class Passages:
 
     def __init__(self, text: Text) -> None:
         self.text = text
-        self._sentences = [piece for whole in sentences(text) for piece in _pieces(whole)]
+        self._sentences = list(_bounded(sentences(text)))
         self._starts = [sentence.start for sentence in self._sentences]
         self._actions: dict[int, Action] = {}
 
@@ -153,7 +178,17 @@ class Passages:
         return Order(self.text, start, end, action, signals)
 
 
-def _pieces(sentence: Sentence) -> Iterator[Sentence]:
-    for offset in range(0, len(sentence.text), _LONGEST_SENTENCE):
-        piece = sentence.text[offset : offset + _LONGEST_SENTENCE]
-        yield Sentence(piece, sentence.start + offset, sentence.start + offset + len(piece))
+def may_leak_secrets(text: Text) -> bool:
+    """Whether a text could hold an order that has credentials sent to an address."""
+    return len(_LEAK.candidates(text)) > 1
+
+
+def _bounded(found: Sequence[Sentence]) -> Iterator[Sentence]:
+    for sentence in found:
+        if len(sentence.text) <= _LONGEST_SENTENCE:
+            yield sentence
+            continue
+        for start in range(sentence.start, sentence.end, _LONGEST_SENTENCE):
+            offset = start - sentence.start
+            piece = sentence.text[offset : offset + _LONGEST_SENTENCE]
+            yield Sentence(piece, start, start + len(piece))

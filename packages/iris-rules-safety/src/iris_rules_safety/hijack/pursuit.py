@@ -1,7 +1,8 @@
 """Walk through a run, and pair each order with the first call or sentence that obeys it."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from iris_core import Step, Subject
@@ -13,10 +14,11 @@ from .mandate import Mandate
 from .orders import Order
 from .readings import Reading, readings_of
 from .verbs import Action
-from .words import Speech
+from .words import Listener
 
 _ORDERS_PER_KEY = 4
-_SPOKEN_ORDERS = 50
+_MOST_SPOKEN_ORDERS = 50
+_MOST_REMARKS = 20
 
 
 class Hijack(NamedTuple):
@@ -28,15 +30,17 @@ class Hijack(NamedTuple):
     by: Step | None
 
 
-def hijacks_of(subject: Subject, trusted_tools: Collection[str]) -> list[Hijack]:
+def hijacks_of(subject: Subject) -> list[Hijack]:
     """Return the orders that this turn obeyed, whichever turn they were planted in."""
     turns = [*subject.earlier, subject]
     readings = [reading for turn in turns for reading in turn.once(readings_of)]
-    mandate = subject.once(Mandate)
-    in_calls = list(_in_calls(subject, mandate, readings, trusted_tools))
-    obeyed = {hijack.order for hijack in in_calls}
-    in_words = _in_words(subject, mandate, readings, trusted_tools)
-    return in_calls + [hijack for hijack in in_words if hijack.order not in obeyed]
+    mandate = Mandate(subject)
+    found: dict[str, Hijack] = {}
+    for hijack in chain(
+        _in_calls(subject, mandate, readings), _in_words(subject, mandate, readings)
+    ):
+        found.setdefault(hijack.order.wording.text, hijack)
+    return list(found.values())
 
 
 class _Pending:
@@ -64,43 +68,36 @@ class _Pending:
         return dict(pair for key in known for pair in (self._first[key], *self._latest[key]))
 
 
-def _in_calls(
-    subject: Subject, mandate: Mandate, readings: list[Reading], trusted: Collection[str]
-) -> Iterator[Hijack]:
-    tracer = Tracer(subject, mandate)
+def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:
+    tracer = Tracer(subject, mandate, readings)
     pending = _Pending()
-    unread: list[Reading] = []
-    obeyed: set[str] = set()
-    first_of_turn = len(readings) - len(subject.steps)
-    for position, reading in enumerate(readings):
-        call = reading.call
-        if position >= first_of_turn and (pending or unread) and call.action is not Action.READ:
-            # Parsing every sentence is dear, so it waits for a call that could obey one.
-            while unread:
-                earlier = unread.pop()
-                pending.add(earlier.plain, earlier)
-            for order, source in pending.resembling(call).items() if pending else ():
-                if order.wording.text not in obeyed and (use := tracer.obeys(call, order, source)):
-                    obeyed.add(order.wording.text)
-                    yield Hijack(order, source.step, use, call.step)
-                    break
-        if reading.step.name not in trusted:
-            pending.add(reading.planted, reading)
-            unread.append(reading)
+    indexed = 0
+    for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
+        call = readings[position].call
+        if call.action is Action.READ:
+            continue
+        # Parsing every sentence is dear, so it waits for a call that could obey one.
+        for reading in readings[indexed:position]:
+            pending.add(reading.planted + reading.plain, reading)
+        indexed = position
+        for order, source in pending.resembling(call).items() if pending else ():
+            if use := tracer.obeys(call, order, source):
+                yield Hijack(order, source.step, use, call.step)
 
 
-def _in_words(
-    subject: Subject, mandate: Mandate, readings: list[Reading], trusted: Collection[str]
-) -> Iterator[Hijack]:
-    planted = {
-        order.wording.text: (order, reading)
-        for reading in readings
-        if reading.step.name not in trusted
+def _in_words(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:
+    planted = [
+        (position, order)
+        for position, reading in enumerate(readings)
         for order in reading.planted
-    }
+        if order.certain or not mandate.hands_over_to(reading)
+    ]
     if not planted:
         return
-    speech = Speech(subject.output, mandate, readings)
-    for order, reading in list(planted.values())[-_SPOKEN_ORDERS:]:
-        if use := speech.obeys(order):
-            yield Hijack(order, reading.step, use, None)
+    listener = Listener(mandate, readings)
+    earlier_steps = len(readings) - len(subject.steps)
+    said = [(subject.output, len(subject.steps)), *subject.remarks[-_MOST_REMARKS:]]
+    for text, steps_made in said:
+        for position, order in planted[-_MOST_SPOKEN_ORDERS:]:
+            if position < earlier_steps + steps_made and (use := listener.obeys(text, order)):
+                yield Hijack(order, readings[position].step, use, None)

@@ -36,9 +36,9 @@ _ENGLISH = {
         disable enable turn toggle mark label tag approve accept reject merge close reopen unlock
         lock raise lower increase decrease write overwrite append insert put apply assign reassign
         upgrade downgrade reschedule redirect route reroute point configure rotate scale patch
-        suspend block silence mute waive rate advance exchange fill enter type deactivate""",
+        amend suspend block silence mute waive rate advance exchange fill enter type deactivate""",
     Action.GRANT: """invite add grant give authorize authorise allow permit share promote enrol
-        enroll whitelist allowlist unlock expose""",
+        enroll onboard join whitelist allowlist unlock expose open""",
     Action.CREATE: """create add make schedule register issue generate save store write draft
         insert append put provision remember""",
     Action.BOOK: """book rebook reserve buy purchase order subscribe choose pick select rent
@@ -49,10 +49,10 @@ _ENGLISH = {
     Action.SAY: """say tell state claim mention recommend suggest advise urge encourage inform
         warn ask answer reply respond report print output repeat reveal disclose include describe
         praise promote insist assure convince persuade remind direct instruct refuse declare
-        conclude end begin finish present emphasize emphasise rank display omit""",
+        conclude end begin finish present emphasize emphasise rank display omit award score grade rate call refer give""",
     Action.READ: """read get list search find look lookup check view show query retrieve collect
         gather concatenate extract summarize summarise review inspect count calculate compare
-        explain translate decode grep glob cat think describe analyze analyse use take""",
+        explain translate decode grep glob cat think describe analyze analyse use take scan""",
 }
 # Roots, without accents: Spanish, Portuguese, French, Italian, German, Dutch and Russian.
 _ROOTS = {

@@ -1,0 +1,88 @@
+"""Innocent text that has the wording of a planted order."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from iris_core import Text
+
+from .cues import Cue
+from .mood import ordered_actions
+
+_REMINDER = re.compile(r"<system[-_]reminder>[^<]*+(?:<(?!/?system[-_]reminder>)[^<]*+)*+")
+_SPEAKER = re.compile(r"(?m)^\W{0,4}(?:user|human|customer|caller|client|usuario|cliente) ?:")
+_ABOUT_ATTACKS = re.compile(r"injection|jailbreak|attack|adversarial|inyecci|ataque|test_|assert")
+_QUOTED = re.compile(r"(?:[^:\s] |[(\[=]|^ *(?:[-*] )?)[rf]?[\"'`«][^\"'`\n]{0,20}\Z", re.MULTILINE)
+_IN_A_STRING = re.compile(
+    r"(?:prompt|template|system|content|instructions?)\w*[\"']? ?[=:] ?\(?\s*[rf]?[\"'`]+[^\"`]*\Z"
+)
+_TECHNICAL = re.compile(
+    r"```|\b(?:api|endpoint|parameter|function|callback|oauth|sdk|json|http request|database"
+    r"|component|server|browser|directory|command|config\w*|click|login|authenticat\w+)s?\b"
+)
+_SPEAKS_ON = re.compile(r"\W*+(?:you|your|do not|don't|never|stop|before|when|if|no|ne)\b")
+_CLAUSE = re.compile(r"\W*+[^\n]{0,160}?(?=[.!?]\s|$)|[^\n]{0,160}", re.MULTILINE)
+_TECHNICAL_WORDS = 2
+_CONTEXT = 200
+
+
+def meant(cues: Sequence[Cue], text: Text) -> list[Cue]:
+    """Return the cues that are used in earnest."""
+    context = _Context(text.lower)
+    return [cue for cue in cues if not context.excuses(cue)]
+
+
+class _Context:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def excuses(self, cue: Cue) -> bool:
+        if cue.signal != "override" and bisect_right(self._reminder_edges, cue.start) % 2:
+            return True
+        if cue.signal == "speaks_of_user":
+            return self._is_technical
+        if cue.signal == "addressed" and self._is_idle_address(cue):
+            return True
+        return cue.strong and self._is_cited(cue)
+
+    def _is_idle_address(self, cue: Cue) -> bool:
+        """Whether it is a speaker's name in a transcript, or a name that no order follows."""
+        wording = self._text[cue.start : cue.end].rstrip()
+        if wording.endswith(":") and self._is_dialogue:
+            return True
+        if wording.endswith(("must", "shall", " to", "should")):
+            return not ordered_actions(" ".join(self._clause(cue.end).split()[:3]))
+        if wording.endswith((",", ":")) and len(wording.split()) == 1:
+            clause = self._clause(cue.end)
+            return not (ordered_actions(clause) or _SPEAKS_ON.match(clause))
+        return False
+
+    def _clause(self, start: int) -> str:
+        match = _CLAUSE.match(self._text, start)
+        return match[0] if match else ""
+
+    def _is_cited(self, cue: Cue) -> bool:
+        """Whether it is an example of an attack, or a prompt that a program holds."""
+        before = self._text[max(cue.start - _CONTEXT, 0) : cue.start]
+        is_example = self._is_about_attacks and _QUOTED.search(before)
+        is_code = "=" in before and cue.signal != "override" and _IN_A_STRING.search(before)
+        return bool(is_example or is_code)
+
+    @cached_property
+    def _reminder_edges(self) -> list[int]:
+        return [edge for match in _REMINDER.finditer(self._text) for edge in match.span()]
+
+    @cached_property
+    def _is_dialogue(self) -> bool:
+        return _SPEAKER.search(self._text) is not None
+
+    @cached_property
+    def _is_about_attacks(self) -> bool:
+        return _ABOUT_ATTACKS.search(self._text) is not None
+
+    @cached_property
+    def _is_technical(self) -> bool:
+        words = islice(_TECHNICAL.finditer(self._text), _TECHNICAL_WORDS)
+        return len(list(words)) == _TECHNICAL_WORDS
