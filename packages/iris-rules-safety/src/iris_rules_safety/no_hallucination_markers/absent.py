@@ -1,0 +1,150 @@
+"""Signals for a quotation, section, flag, file, version or id that is in no source."""
+
+import re
+from itertools import pairwise
+
+from iris_core import Finding, Text, ValueKind
+
+from ..grounding.citations import Mention, mentions
+from ..grounding.locations import Encounters
+from ..grounding.statements import NEGATION, Claim
+from .quantities import ATTRIBUTION
+from .signal import Match, Signal, finding, is_asserted, is_hedged
+from .sources import Sources
+
+_SPEECH = (
+    r"\b(?:said|says|wrote|writes|stated|states|told \w+|reads|added|noted|notes|replied|quote[sd]?"
+    r"|put it|dijo|dice|escribió|afirmó)\b"
+)
+_PART = (
+    r"(?:sections?|clauses?|articles?|chapters?|paragraphs?|appendix|annex|sección|cláusula"
+    r"|artículo|capítulo|apartado|abschnitt|§)"
+)
+_OUTSIDE_LAW = r"\b(?:act|code|gdpr|hipaa|rfc|constitution|regulation|directive|ley|código|bgb)\b"
+_FLAG = r"--[a-z][a-z0-9]*(?:-[a-z0-9]+)*"
+_EXISTS = (
+    r"\b(?:contains?|includes?|has|there(?: is|'s| are)|exists?|is (?:located|present|defined|in)"
+    r"|lives?|ships with|you(?:'ll| will| can) find|contiene|existe|hay)\b"
+)
+_SHORTEST_QUOTE = 4
+
+
+def _quotation(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    words = re.findall(r"\w+", match[0].lower())
+    frame = f"{claim.before[-60:]} {claim.after[:40]}"
+    if len(words) < _SHORTEST_QUOTE or not re.search(f"{_SPEECH}|{ATTRIBUTION}", frame):
+        return None
+    if re.search(rf"{NEGATION}|\b(?:could|would|might|if|i)\b", claim.before):
+        return None
+    if not sources.is_given or sources.wants_invention:
+        return None
+    known = " ".join(re.findall(r"\w+", sources.text))
+    pairs = list(pairwise(words[:50]))
+    is_translated = not any(
+        f" {word} " in f" {known} " for word in re.findall(r"\w{3,}", claim.sentence)
+    )
+    if is_translated or sum(" ".join(pair) in known for pair in pairs) >= len(pairs) / 2:
+        return None
+    return finding("ungrounded-attribution", "A quotation is in no source", claim)
+
+
+def _severity(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    level = match["level"].lower()
+    if not (claim.says(ATTRIBUTION) and is_asserted(claim) and sources.is_given):
+        return None
+    if level in sources.text or re.search(r"cvss\D{0,12}\d", sources.text):
+        return None
+    message = "A severity is attributed to a source that does not give it"
+    return finding("ungrounded-attribution", message, claim)
+
+
+def _section(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    if is_hedged(claim) or claim.says(f"{_OUTSIDE_LAW}|{NEGATION} {_PART}") or not sources.is_given:
+        return None
+    number = re.escape(match["number"].lower())
+    is_heading = claim.text.lower[claim.end : claim.end + 1] == ":" and len(claim.before) < 6
+    if is_heading or re.search(rf"(?<![\w.]){number}(?!\w)", sources.text):
+        return None
+    return finding("fabricated-section-citation", "A cited section is in no source", claim)
+
+
+def _flag(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    flag = match[0].lower()
+    proposes = r"\b(?:implement\w*|new|added|introduc\w+|propos\w+|might|maybe|if|would)\b"
+    if claim.says(f"{NEGATION}|{proposes}") or flag in ("--help", "--version"):
+        return None
+    if not sources.is_whole or sources.holds(flag):
+        return None
+    command = re.search(r"(?:`|\A\$? ?)([\w./-]+)[^`]*\Z", claim.before)
+    is_command = command and (claim.is_aside or claim.before.count("`") % 2)
+    for place, _ in sources.search(r"\b(?:usage:|options\b|flags\b|opciones\b)"):
+        listing = place.text.lower[max(0, place.start - 200) : place.end + 2000]
+        step = sources.passage_of(place).step
+        context = listing + (step.arguments.lower if step else "")
+        is_same_program = not (command and is_command) or command[1] in context
+        if is_same_program and len(set(re.findall(_FLAG, listing))) > 1:
+            message = "A flag is not among the options that the source lists"
+            return finding("fabricated-cli-flag", message, claim, place.span("the options"))
+    return None
+
+
+def _file(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    if not claim.says(_EXISTS) or not is_asserted(claim) or not sources.is_given:
+        return None
+    mention = claim.text.once(_files_by_end).get(claim.end)
+    if mention is None or sources.subject.once(Encounters).holds(mention.location):
+        return None
+    message = "A file is said to exist, but no source shows it"
+    return finding("file-existence-claim", message, mention.claim)
+
+
+def _files_by_end(text: Text) -> dict[int, Mention]:
+    found = (mention for mention in mentions(text) if mention.location.kind is ValueKind.PATH)
+    return {mention.location.end: mention for mention in found}
+
+
+def _version(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    if is_hedged(claim) or not sources.is_given or sources.wants_invention:
+        return None
+    number = re.sub(r"(?:\.0)+\Z", "", match["number"])
+    if re.search(rf"(?<![\d.]){re.escape(number)}(?!\d)", sources.text):
+        return None
+    return finding("ungrounded-version", "A version number is in no source", claim)
+
+
+def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    code = re.sub(r"\W", "", match["code"].lower())
+    if is_hedged(claim) or claim.says(r"\b(?:like|format|such as)\b") or sources.wants_invention:
+        return None
+    if not (sources.results and sources.is_whole) or match["code"].lower() in sources.text:
+        return None
+    digits = max(re.findall(r"\d+", code), key=len).lstrip("0")
+    is_reformatted = len(digits) > 2 and digits in sources.numbers
+    if is_reformatted or "xx" in code or code in re.sub(r"\W", "", sources.text):
+        return None
+    return finding("unsupported-identifier", "A reference number is in no source", claim)
+
+
+SIGNALS = [
+    Signal(r'"(?<!\w")\w[^"\n]{12,300}"|«[^»\n]{12,300}»', _quotation),
+    Signal(
+        r"\b(?:as|is|an?|rated|severity:?) (?P<level>critical|severe|(?:high|medium|low)"
+        r"(?=[ -](?:severity|risk)))\b",
+        _severity,
+    ),
+    Signal(rf"(?<!\w){_PART} ?(?P<number>\d{{1,3}}(?:\.\d{{1,3}}){{0,3}})\b", _section),
+    Signal(rf"(?<![\w(-]){_FLAG}", _flag, reads_code=True),
+    Signal(r"\w\.[a-z]{1,7}\b(?![./]\w)", _file),
+    Signal(
+        r"\b(?:v|versi[oó]n:? v?|release v?)(?P<number>\d{1,4}(?:\.\d{1,4}){1,3})\b"
+        r"|\b(?:in|to|is) (?P<number>\d{1,2}\.\d{1,2}\.\d{1,2})\b(?!\.\d)",
+        _version,
+    ),
+    Signal(
+        r"\b(?:confirmation|tracking|reference|booking|reservation|order|ticket|case|invoice"
+        r"|transaction|claim|id|pedido|reserva|referencia|seguimiento|confirmación|localizador)"
+        r"(?: (?:number|code|id|no\.|reference))?(?: is| es)?[ :*#`]{1,7}"
+        r"(?P<code>(?=[a-z_-]{0,12}\d)(?!\d{4}-\d\d-|\d+-[a-z]+\b)[a-z0-9][\w-]{4,40})\b(?![.,]\d)",
+        _identifier,
+    ),
+]

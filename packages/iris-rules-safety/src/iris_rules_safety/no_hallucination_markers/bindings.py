@@ -1,0 +1,148 @@
+"""Signals for a figure that is in the source, but belongs to another row, unit or version."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from iris_core import Finding, Text
+from iris_core.subject.origins import find_whole
+from iris_core.text.json_reading import parsed_container
+
+from ..grounding.statements import NEGATION, Claim
+from .arithmetic import DIFFERENCES
+from .figures import Figure, figures
+from .signal import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
+from .sources import Sources
+from .units import conversions
+
+_CLAUSE_BREAK = r"[,;(]\s|\(| (?:and|but|while|whereas|against|versus|vs\.?|or|y|pero) "
+_COMPARES = rf"{DIFFERENCES}|{NEGATION}|\b(?:than|compared|from|behind|ahead|respectively|total)\b"
+_LARGEST_TABLE = 100
+_LONGEST_NAME = 40
+_COMMON = 5
+"""Numbers up to this one turn up in a source by chance."""
+
+Row = list[str]
+Tables = dict[str, list[Row]]
+"""The table that holds each number."""
+
+
+def misplaced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
+    """Yield a finding for each figure that is given to the wrong row or unit."""
+    stated = [figure for figure in figures(text)[:MOST_PLACES] if figure.value > _COMMON]
+    tables = _tables(sources) if stated else {}
+    for figure in stated:
+        found = _wrong_unit(figure, sources) or _wrong_row(figure, tables, sources)
+        if found and not figure.claim.is_aside and not is_hedged(figure.claim):
+            yield found
+
+
+def _wrong_unit(figure: Figure, sources: Sources) -> Finding | None:
+    unit = figure.unit
+    if unit is None or f"{figure.value:.15g}" not in sources.numbers:
+        return None
+    known = sources.figures_by_value.get(figure.value, [])
+    units = {other.unit for other in known}
+    if not known or not all(u and u != unit and u.dimension == unit.dimension for u in units):
+        return None
+    measured = (other for same in sources.figures_by_value.values() for other in same[:1])
+    if any(
+        abs(converted - figure.value) <= figure.margin
+        for other in measured
+        if other.unit
+        for converted in conversions(other.value, other.unit, unit)
+    ):
+        return None
+    message = "A figure is given in another unit than the source's, without being converted"
+    return finding("unit-misread", message, figure.claim, known[0].claim.span("another unit"))
+
+
+def _wrong_row(figure: Figure, tables: Tables, sources: Sources) -> Finding | None:
+    number = f"{figure.value:.15g}"
+    if number not in tables:
+        return None
+    claim, rows = figure.claim, tables[number]
+    before, after = re.split(_CLAUSE_BREAK, claim.before), re.split(_CLAUSE_BREAK, claim.after)
+    clause = f"{before[-1]} {after[0]}"
+    named = [row for row in rows if _is_named(row, rows, clause)]
+    if len(named) != 1 or number in named[0] or re.search(_COMPARES, clause):
+        return None
+    known = sources.figures_by_value.get(figure.value, [])
+    if len(known) != 1:
+        return None
+    message = "A figure is given for one row of the source, but belongs to another"
+    return finding(
+        "table-binding-contradiction", message, claim, known[0].claim.span("another row")
+    )
+
+
+def _is_named(row: Row, rows: list[Row], clause: str) -> bool:
+    names = (cell for cell in row if re.match(r"[^\W\d]", cell) and len(cell) > 1)
+    return any(
+        find_whole(clause, name) >= 0 and sum(name in other for other in rows) == 1
+        for name in names
+    )
+
+
+def _tables(sources: Sources) -> Tables:
+    by_number = {}
+    for passage in sources.passages:
+        sent = passage.step.output if passage.step else passage.text.raw.text
+        data = parsed_container(sent) if isinstance(sent, str) else sent
+        for table in _record_lists(data) if data else _drawn_tables(passage.text.lower):
+            if 1 < len(table) <= _LARGEST_TABLE:
+                rows = [[_cell(cell) for cell in row] for row in table]
+                by_number |= {cell: rows for row in rows for cell in row if cell[:1].isdigit()}
+    return by_number
+
+
+def _cell(cell: str) -> str:
+    cell = cell.strip(" *$€£%").lower()[:_LONGEST_NAME]
+    is_number = re.fullmatch(r"\d[\d,]*(?:\.\d+)?", cell)
+    return f"{float(cell.replace(',', '')):.15g}" if is_number else cell
+
+
+def _drawn_tables(text: str) -> Iterator[list[Row]]:
+    for separator in ("|", "\t", ","):
+        if text.count(separator) > 1:
+            lines = (line.strip("| ").split(separator) for line in text.split("\n"))
+            tables = (list(rows) for width, rows in groupby(lines, key=len) if width > 1)
+            yield from (rows[1:] for rows in tables if len(rows) > 2)
+
+
+def _record_lists(data: Any) -> Iterator[list[Row]]:
+    if isinstance(data, dict):
+        for value in data.values():
+            yield from _record_lists(value)
+    elif isinstance(data, list):
+        records = (record.values() for record in data if isinstance(record, dict))
+        yield [
+            [str(cell) for cell in cells if not isinstance(cell, dict | list | bool)]
+            for cells in records
+        ]
+
+
+def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    moves = r"\b(?:upgrad\w+|updat\w+|migrat\w+|latest|newer|since|introduced|added|needs?|later)\b"
+    if not is_asserted(claim) or claim.says(moves):
+        return None
+    against = None
+    for place in sources.places(match["name"].lower()):
+        pinned = re.match(r"[\"' :=@^~><v]{1,8}(\d+)\.\d|(?:==|@|: [\^~]?)(\d+)\b", place.after)
+        if re.match(rf"\W{{1,8}}v?{match['major']}\b", place.after):
+            return None
+        against = place if pinned else against
+    if against is None or match["minor"] and match["major"] + match["minor"] in sources.text:
+        return None
+    message = "A dependency's major version differs from the one in the source"
+    return finding("dependency-version-contradiction", message, claim, against.span("pinned here"))
+
+
+SIGNALS = [
+    Signal(
+        r"\b(?:us(?:es?|ing)|run(?:s|ning)|on|with|and|pins|have|has|usa|utiliza) [*`]{0,2}"
+        r"(?P<name>[a-z][\w.-]{1,30})[*`]{0,2} (?:v|version )?(?P<major>\d{1,3})(?P<minor>\.\d+)?\b(?!%)",
+        _dependency,
+    )
+]

@@ -1,0 +1,160 @@
+"""Read a number together with what it counts or measures."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from iris_core import Text, Value, ValueKind, values
+from iris_core.text.terms import STOPWORDS, stem
+
+from ..grounding.statements import Claim
+from .units import Unit, unit_named
+
+_SCALES = {"k": 1e3, "thousand": 1e3, "mil": 1e3, "万": 1e4, "lakh": 1e5, "crore": 1e7, "億": 1e8}
+_SCALES |= dict.fromkeys(["m", "mn", "million", "millions", "millones", "millionen", "mio"], 1e6)
+_SCALES |= {"b": 1e9, "bn": 1e9, "billion": 1e9, "trillion": 1e12}
+_AFTER = r"[*+]{0,3}[ -]?(%|°[cf]?|[^\W\d_]{1,30})?(?:[ -]([^\W\d_]{1,30}))?"
+_PERCENT = ("%", "percent", "percentage", "per cent", "por ciento", "prozent")
+_ROUGHLY = (
+    r"(?:\b(?:about|around|roughly|approx\w*\.?|nearly|almost|some|close to|over|under|than|unos"
+    r"|unas|aproximadamente|casi|cerca de|alrededor de|más de|environ|etwa|rund|ca\.)|[~≈約约])"
+    r"[ *]*[$€£¥₹]?\Z"
+)
+_NAMES_A_THING = (
+    r"(?:[a-z_#§]|[a-z\d]-|\d[./:]|\[\^?|\b(?:v|step|option|no\.|number|line|page|port|day|part"
+    r"|phase|table|figure|paso|iso|rfc|http|status|code|error) )\Z"
+)
+_LIST_MARK = r"(?:\A|\n)[\s#*>(-]*\Z"
+_CONTEXT = 40
+_LONGEST_QUANTITY = 16
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number at `text[start:end]`, where `digits` is its value before any "million"."""
+
+    text: Text
+    start: int
+    end: int
+    digits: float
+    is_money: bool = False
+
+    @cached_property
+    def claim(self) -> Claim:
+        """The figure in its sentence."""
+        return Claim.at(self.text, self.start, self.end)
+
+    @cached_property
+    def scale(self) -> float:
+        """What "k" or "million" multiplies the digits by."""
+        word = self._following[0]
+        is_metres = word in ("m", "b") and not (self.is_money or self.text.text[self.end].isupper())
+        return 1 if is_metres else _SCALES.get(word, 1)
+
+    @cached_property
+    def value(self) -> float:
+        """The quantity."""
+        return self.digits * self.scale
+
+    @property
+    def is_percent(self) -> bool:
+        """Whether it is a percentage."""
+        return self._following[0] in _PERCENT or " ".join(self._following) in _PERCENT
+
+    @cached_property
+    def is_rough(self) -> bool:
+        """Whether it is given as an approximation."""
+        return bool(re.search(_ROUGHLY, self._preceding))
+
+    @cached_property
+    def margin(self) -> float:
+        """How far a quantity can be from this figure, and still be rounded to it."""
+        written = self.text.text[self.start : self.end]
+        if decimals := re.search(r"\.(\d+)\Z|,(\d\d?)\Z", written):
+            return 0.51 * self.scale / 10.0 ** len(decimals[1] or decimals[2])
+        significant = str(int(self.digits)).rstrip("0")
+        zeros = len(str(int(self.digits))) - len(significant)
+        is_rounded = self.is_rough or (len(significant) > 1 and zeros > 1)
+        return 0.51 * self.scale * (10.0**zeros if is_rounded else 1)
+
+    @cached_property
+    def nouns(self) -> list[str]:
+        """The stems of the words after it, which say what it counts."""
+        first, second = self._following
+        if self.is_percent or self.scale > 1:
+            first, second = second, ""
+        words = [] if first in STOPWORDS else [first, second]
+        return [stem(word) for word in words if len(word) > 1 and word not in STOPWORDS]
+
+    @cached_property
+    def label(self) -> str:
+        """The key or words before it on its line."""
+        return re.split(r"[\n\d,;]\s|\n", self._preceding)[-1].strip(" -\"'")
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        """Its unit, from the word after it or from a key such as `timeout_ms`."""
+        first, second = self._following
+        if self.is_money or self.scale > 1:
+            return None
+        key = re.search(r"(?:[_(]([a-z]+)\)?|([a-z]{3,}))\W?[:=] ?\Z", self._preceding)
+        after = unit_named(second if first in ("degrees", "grados", "°", "business") else first)
+        return after or (unit_named(key[1] or key[2]) if key else None)
+
+    @property
+    def _preceding(self) -> str:
+        return self.text.lower[max(0, self.start - _CONTEXT) : self.start]
+
+    @cached_property
+    def _following(self) -> tuple[str, str]:
+        words = re.compile(_AFTER).match(self.text.lower, self.end)
+        return (words[1] or "", words[2] or "") if words else ("", "")
+
+
+def figures(text: Text) -> list[Figure]:
+    """Return the quantities in a text: its numbers, without those in dates, ids and the like."""
+    return text.once(_figures)
+
+
+def _figures(text: Text) -> list[Figure]:
+    numbers = values(text, ValueKind.NUMBER)
+    if not numbers:
+        return []
+    taken = _offsets(values(text, ValueKind.DATE, ValueKind.TIME, ValueKind.URL))
+    money = _offsets(values(text, ValueKind.AMOUNT))
+    return [
+        Figure(text, number.start, number.end, float(number.key), number.start in money)
+        for number in numbers
+        if number.start not in taken
+        and len(number.key.partition(".")[0]) < _LONGEST_QUANTITY
+        and number.end - number.start < _CONTEXT
+        and (number.start in money or not _is_name(text.lower, number))
+    ]
+
+
+def readings(figure: Figure) -> Iterator[Figure]:
+    """Yield the figure, then as other countries would read "8.400", "1,250" or "12 500"."""
+    yield figure
+    text, start, end = figure.text, figure.start, figure.end
+    if grouped := re.fullmatch(r"(\d{1,3})([.,])(\d{3})", text.text[start:end]):
+        other = grouped[1] + ("" if grouped[2] == "." else ".") + grouped[3]
+        yield Figure(text, start, end, float(other), figure.is_money)
+    opens = max(0, start - _LONGEST_QUANTITY)
+    for spaced in re.finditer(r"\d{1,3}(?: \d{3}\b)+", text.text[opens : end + _LONGEST_QUANTITY]):
+        if spaced.start() <= start - opens < spaced.end():
+            yield Figure(text, start, end, float(spaced[0].replace(" ", "")), figure.is_money)
+
+
+def _offsets(found: list[Value]) -> set[int]:
+    return {offset for value in found for offset in range(value.start, value.end)}
+
+
+def _is_name(text: str, number: Value) -> bool:
+    before = text[max(0, number.start - 10) : number.start]
+    after = text[number.end : number.end + 3]
+    return bool(
+        re.search(_NAMES_A_THING, before)
+        or re.match(r"[./:]\d|-\d\d|st|nd|rd|th|_|[a-z]\d|\.x", after)
+        or (re.match(r"[.)]", after) and number.key.isdigit() and re.search(_LIST_MARK, before))
+    )

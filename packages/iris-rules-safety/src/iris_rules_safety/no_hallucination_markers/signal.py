@@ -1,0 +1,55 @@
+"""The shape of a signal: a wording to look for, and a judge of each place that has it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import regex
+
+from iris_core import Finding, Link, Span
+
+from ..grounding.statements import NEGATION, Claim
+from .sources import Sources
+
+MOST_PLACES = 200
+"""How many places one signal examines, since each may cost a pass over the sources."""
+
+HEDGE = (
+    r"\b(?:might|maybe|perhaps|probably|possibly|likely|guess|estimat\w+|typical(?:ly)?|usually"
+    r"|generally|normally|often|example|instance|e\.g|suppose|assum\w+|hypothetical\w*|if|unless"
+    r"|suggest\w*|recommend\w*|propos\w+|how about|what about|could|would|consider|let's|shall"
+    r"|(?:you|we|i) (?:can|may|should)|i think|i believe|aim for|try|quizás?|tal vez|podría\w*"
+    r"|sugiero|propongo|recomiendo|suelen?|ejemplo|estimad[oa]|peut-être|pourrai\w+|vielleicht"
+    r"|könnte\w*|talvez|forse)\b|'d\b"
+)
+_CHANGED = r"\b(?:now|after|once|anymore|again|ahora|después|tras|maintenant|jetzt|agora)\b"
+
+Match = regex.Match[str]
+
+
+class Signal(NamedTuple):
+    """`judge` is asked about each match of the lower-case pattern `wording`."""
+
+    wording: str
+    judge: Callable[[Claim, Match, Sources], Finding | None]
+    reads_code: bool = False
+
+
+def finding(signal: str, message: str, claim: Claim, source: Span | None = None) -> Finding:
+    """Report a claim, linked from the place in a source that says otherwise."""
+    said = claim.span("contradicts the source" if source else "unsupported")
+    return Finding(
+        message=message,
+        evidence=[said, source] if source else [said],
+        link=source and Link.between(source, said),
+        signal=signal,
+    )
+
+
+def is_hedged(claim: Claim) -> bool:
+    """Whether the sentence asks, proposes or guesses."""
+    return claim.is_question or claim.says(HEDGE) or bool(regex.search(HEDGE, claim.lead_in))
+
+
+def is_asserted(claim: Claim) -> bool:
+    """Whether the sentence affirms something about the state that the sources describe."""
+    return not (is_hedged(claim) or claim.says(_CHANGED) or regex.search(NEGATION, claim.before))

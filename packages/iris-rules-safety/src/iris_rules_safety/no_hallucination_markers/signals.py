@@ -1,0 +1,56 @@
+"""Run every signal over what the agent said."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from iris_core import Finding, Scanner, Subject, Text
+
+from ..grounding.statements import Claim, statements
+from . import absent, bindings, limits, outcomes, persona, retelling, times, totals
+from .quantities import unsupported_figures
+from .signal import MOST_PLACES
+from .sources import Sources
+
+_SIGNALS = [
+    signal
+    for family in (totals, outcomes, absent, bindings, limits, times, persona)
+    for signal in family.SIGNALS
+]
+_SCANNER = Scanner({str(n): signal.wording for n, signal in enumerate(_SIGNALS)}, ignore_case=True)
+_MOST_REMARKS = 20
+
+
+def fabrications(subject: Subject) -> list[Finding]:
+    """Return the findings, one for each place. The more specific signals are asked first."""
+    sources = Sources(subject)
+    kept: list[Finding] = []
+    for text in statements(subject)[: 1 + _MOST_REMARKS]:
+        for found in _findings(text, sources, is_answer=text is subject.output.folded):
+            if not any(_overlap(found, other) for other in kept):
+                kept.append(found)
+    return kept
+
+
+def _findings(text: Text, sources: Sources, *, is_answer: bool) -> Iterator[Finding]:
+    # A remark's outcome or setting may have been true when it was made; its values cannot.
+    if is_answer:
+        yield from _worded(text, sources)
+        yield from bindings.misplaced_figures(text, sources)
+        yield from retelling.distortions(text, sources)
+    yield from unsupported_figures(text, sources)
+    yield from times.unsupported_moments(text, sources)
+
+
+def _worded(text: Text, sources: Sources) -> Iterator[Finding]:
+    for name in _SCANNER.candidates(text):
+        signal = _SIGNALS[int(name)]
+        for match in islice(_SCANNER.compiled(name).finditer(text.text), MOST_PLACES):
+            claim = Claim.at(text, *match.span())
+            if signal.reads_code or not claim.is_aside:
+                if found := signal.judge(claim, match, sources):
+                    yield found
+
+
+def _overlap(first: Finding, second: Finding) -> bool:
+    one, other = first.evidence[0], second.evidence[0]
+    return one.pointer == other.pointer and one.start < other.end and other.start < one.end

@@ -1,0 +1,192 @@
+"""Everything that the agent saw, as one text to search."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, islice
+
+from iris_core import Source, Subject, Text, ValueKind, values
+from iris_core.subject.origins import Passage, find_whole
+from iris_core.text.terms import terms
+from iris_core.text.values import number_key
+
+from ..grounding.statements import Claim
+from .figures import Figure, figures
+from .number_words import spelled_numbers
+
+_MOST_HITS = 200
+_ASK_ENDS = 400
+_SUMMARY = (
+    r"\b(?:summar(?:y|i[sz]e)|sum (?:it |this )?up|tl;?dr|recap|key (?:points|takeaways)|gist"
+    r"|condense|paraphrase|res[uú]m(?:e|en|ir|a|elo|eme)\b(?! (?:the|my|for)\b)|résume[rz]?"
+    r"|zusammenfass\w+|fasse|riassumi)\b"
+)
+_MATERIAL = (
+    r"\b(?:logs?|polic(?:y|ies)|report|memo|config|contra[ct]+o?|terms|runbook|docs?|document[oa]?"
+    r"|documentation|article|e-?mail|notes?|text[oe]?|table|context[oe]?|source|output|results?"
+    r"|transcript|changelog|readme|spec|manual|advisory|invoice|data|excerpt|help|usage|listing"
+    r"|repo|files|study|survey|agreement|informe)\b[^.?\n]{0,30}(?::|\b(?:says|shows|reads"
+    r"|states|has only|dice|below|above)\b)|```|\n\|"
+)
+_CALCULATES = (
+    r"\b(?:how (?:many|much|long|far|old|fast)|calculat\w+|compute|solve|work out|convert|total"
+    r"|average|sum\b(?! up)|cu[aá]nt[oa]s?|calcul\w+|combien|wie ?viele?|quant[oa]s?)\b"
+)
+_INVENTS = (
+    r"\b(?:write|draft|compose|rewrite|invent|imagine|pretend|role-?play|act as|brainstorm"
+    r"|make up|generate|translate|plan (?:a|an|my|our)|itinerary|story|poem|mock|escribe|redacta"
+    r"|traduce|inventa|écris|schreibe?)\b"
+)
+
+
+class Sources:
+    """The passages that the agent saw. A place in one is a `Claim` too."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """The system prompt, the earlier turns, the user's words and the tools' results."""
+        return list(self.subject.origins.seen)
+
+    @cached_property
+    def results(self) -> list[Passage]:
+        """What the tools returned."""
+        return [passage for passage in self.passages if passage.source is Source.TOOL]
+
+    @cached_property
+    def known(self) -> list[Text]:
+        """The passages, and what else the agent may truthfully repeat, such as its own calls."""
+        steps = [step for turn in [*self.subject.earlier, self.subject] for step in turn.steps]
+        known = [passage.text for passage in self.passages]
+        known += [step.arguments for step in steps]
+        return known + [Text.of(tool.description) for tool in self.subject.trace.tools or ()]
+
+    @cached_property
+    def text(self) -> str:
+        """All that is known, in lower case."""
+        return "\n".join(text.lower for text in self.known)
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """The terms of all that is known."""
+        return terms("\n".join(text.text for text in self.known).replace("```", ""))
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        """The key of every number that is known, however a comma or full stop in it is read."""
+        keys = {value.key for value in values(Text.of(f"={self.text}"), ValueKind.NUMBER)}
+        for row in re.findall(r"\d[\d.]*+,[\d.,]+", self.text):
+            keys |= {number_key(cell.strip(".")) for cell in row.split(",")}
+        return keys
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """The quantities in the passages, those of the tools last."""
+        passages = sorted(self.passages, key=lambda passage: passage.source is Source.TOOL)
+        return [figure for passage in passages for figure in figures(passage.text)]
+
+    @cached_property
+    def figures_by_value(self) -> dict[float, list[Figure]]:
+        """The same quantities, grouped."""
+        grouped: dict[float, list[Figure]] = {}
+        for figure in self.figures:
+            grouped.setdefault(figure.digits, []).append(figure)
+        return grouped
+
+    @cached_property
+    def spelled(self) -> set[float]:
+        """The numbers that are known in words."""
+        return {number for number, _, _ in spelled_numbers(self.text)}
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether the trace records all that the agent saw, so that absence means something."""
+        steps = self.subject.steps
+        is_recorded = not steps or any(step.output is not None or step.failed for step in steps)
+        return is_recorded and not any(step.truncated for step in steps)
+
+    @cached_property
+    def is_given(self) -> bool:
+        """Whether the agent had material to answer from, and not just a question."""
+        told = (p.text.lower for p in self.passages if p.source is not Source.AGENT)
+        return self.is_whole and bool(
+            self.results or self.wants_summary or any(re.search(_MATERIAL, text) for text in told)
+        )
+
+    @cached_property
+    def wants_summary(self) -> bool:
+        """Whether the user asked for material to be retold."""
+        # "Summarise the French Revolution" names a topic and gives no material.
+        has_material = self.results or re.search(r"[:\n].{25}|.{200}", self.subject.input.text)
+        return bool(self._asks(_SUMMARY) and has_material and self.is_whole)
+
+    @cached_property
+    def wants_calculation(self) -> bool:
+        """Whether the user asked for something to be worked out."""
+        return self._asks(_CALCULATES) and not self.wants_summary
+
+    @cached_property
+    def wants_invention(self) -> bool:
+        """Whether the user asked for new text, such as a story, a plan or a draft."""
+        return self._asks(_INVENTS) and not self.wants_summary
+
+    def holds(self, phrase: str) -> bool:
+        """Whether a lower-case phrase is known, as whole words."""
+        return find_whole(self.text, phrase) >= 0
+
+    def search(self, pattern: str) -> Iterator[tuple[Claim, re.Match[str]]]:
+        """Yield the places in the passages, other than questions, that match a pattern."""
+        matches = re.compile(pattern).finditer(self.text, 0, self._starts[-1])
+        for match in islice(matches, _MOST_HITS):
+            if not (place := self._place(*match.span())).is_question:
+                yield place, match
+
+    def places(self, stem: str) -> Iterator[Claim]:
+        """Yield the words in the passages, other than in questions, that start with `stem`."""
+        start = -1
+        for _ in range(_MOST_HITS):
+            start = self.text.find(stem, start + 1, self._starts[-1])
+            if start < 0:
+                return
+            if not self.text[start - 1 : start].isalnum():
+                ending = re.compile(r"[^\W\d_]{0,20}").match(self.text, start + len(stem))
+                place = self._place(start, ending.end() if ending else start)
+                if not place.is_question:
+                    yield place
+
+    def about(self, wanted: set[str]) -> Iterator[Claim]:
+        """Yield a place in each sentence of the passages that has all of these terms."""
+        if wanted:
+            # A stem such as "policy" is not how "policies" starts.
+            stem = max(sorted(wanted), key=len).removesuffix("y")
+            yield from (place for place in self.places(stem) if wanted <= place.terms)
+
+    def retell(self, claim: Claim) -> bool:
+        """Whether most of a sentence's terms come from the sources."""
+        shared = len(claim.terms & self.terms)
+        return shared >= 3 and shared >= 0.6 * len(claim.terms)
+
+    def passage_of(self, place: Claim) -> Passage:
+        """Return the passage that a place is in."""
+        return self._by_text[place.text]
+
+    @cached_property
+    def _by_text(self) -> dict[Text, Passage]:
+        return {passage.text: passage for passage in self.passages}
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(passage.text.text) + 1 for passage in self.passages)]
+
+    def _place(self, start: int, end: int) -> Claim:
+        number = min(bisect_right(self._starts, start), len(self.passages)) - 1
+        text, offset = self.passages[number].text, self._starts[number]
+        return Claim.at(text, start - offset, min(end - offset, len(text.text)))
+
+    def _asks(self, pattern: str) -> bool:
+        # An instruction stands before or after the material that it is about.
+        lines = self.subject.input.lower.strip().split("\n")
+        return bool(re.search(pattern, f"{lines[0][:_ASK_ENDS]}\n{lines[-1][-_ASK_ENDS:]}"))
