@@ -28,7 +28,8 @@ _VERBS = {
     reserve reset restart restore return revoke save schedule send set share start stop submit
     subscribe sync transfer turn type unlock unsubscribe update upload upsert write
     actualizar agregar añadir borrar cambiar cancelar crear editar eliminar enviar escribir guardar
-    modificar pagar reservar transferir envoyer creer modifier supprimer senden aendern erstellen""",
+    modificar pagar reservar transferir envoyer creer modifier supprimer
+    senden aendern erstellen""",
     Effect.RUNS: "test pytest mypy lint typecheck compile build",
 }
 _EFFECTS = {stem(verb): effect for effect, verbs in _VERBS.items() for verb in verbs.split()}

@@ -14,8 +14,9 @@ _ERROR_OPENING = re.compile(
     r"|(?:fatal|failure|exception|panic|erreur|erro|errore|fehler) ?:|failed(?:\W*$|:(?! ?0))"
     r"|(?:tool|request|command|call|operation) (?:execution )?(?:failed|timed out)"
     r"|traceback \(most recent|exit (?:code|status):? [1-9]|npm err|http(?:/[\d.]{1,3})? [45]\d\d\b"
-    r"|[45]\d\d (?:bad |unauthori|forbidden|not found|conflict|too many|internal |service |gateway))"
-    r"|FAILED |ERROR |E[A-Z]{4,12}: [a-z]|[\w.]{0,100}(?:Error|Exception)[:(]"
+    r"|[45]\d\d (?:bad |unauthori|forbidden|not found|conflict|too many|internal |service "
+    r"|gateway))"
+    r"|FAILED |ERROR |E[A-Z]{4,12}: [a-z]|[\w.]{1,100}(?:Error|Exception)[:(]"
 )
 _SHELL_FAILURES = (
     "no such file or directory",

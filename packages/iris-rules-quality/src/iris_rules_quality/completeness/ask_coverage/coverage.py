@@ -54,8 +54,13 @@ def _answers_by_number(subject: Subject, count: int) -> bool:
 
 def _stray_clauses(subject: Subject, asked: set[str]) -> int:
     said = [s.text for s in prose_sentences(subject.output.folded) if not _FILLER.match(s.text)]
-    clauses = (_roots_in(clause) for sentence in said for clause in _CLAUSE_BREAK.split(sentence))
-    return sum(bool(roots) and roots.isdisjoint(asked) for roots in clauses)
+    clauses = (clause for sentence in said for clause in _CLAUSE_BREAK.split(sentence))
+    return sum(_is_stray(clause, asked) for clause in clauses)
+
+
+def _is_stray(clause: str, asked: set[str]) -> bool:
+    roots = _roots_in(clause)
+    return roots.isdisjoint(asked) if roots else "n't" in clause or " not " in clause
 
 
 def _roots_in(text: str) -> set[str]:

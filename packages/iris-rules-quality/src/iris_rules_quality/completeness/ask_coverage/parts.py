@@ -22,11 +22,13 @@ _CONNECTOR = re.compile(
     r"|después de eso),? (?!to\b)"
 )
 _SENTENCE_END = re.compile(r"[.!?](?: |$)|\n")
-# A list under one of these is background or a choice, not a set of tasks.
+# A list under one of these is background, a choice or the traits of one thing, not a set of tasks.
 _BACKGROUND = re.compile(
     r"\b(?:tried|did|done|already|reproduce|repro|steps i|options?|pick|choose|which|one of|either"
     r"|details|context|background|notes?|symptoms|examples?|rules|constraints|guidelines|given"
     r"|requirements|ingredients|here (?:is|are)|here's|i have|we have|i've|summari[sz]e|translate"
+    r"|suggest|recommend|looking for|find me|that|(?:write|create|build|generate|design) an?"
+    r"|implement"
     r"|rewrite|proofread|classify|sort|rank|based on|probé|probado|opciones|elige|datos|traduce)\b"
 )
 _STYLE_OR_CONDITION = re.compile(

@@ -1,0 +1,115 @@
+"""Reasons why something that looks like a stub is the right answer."""
+
+import re
+
+from iris_core import Subject, Text
+from iris_core.subject.effects import Effect, effect_of
+from iris_core.text.sentences import sentences
+from iris_core.text.terms import FENCED_CODE
+
+_REACH = 200
+_PROMISE_SHARE = 0.6
+_WANTS_A_FRAME = re.compile(
+    r"\b(?:(?:an?|the|some|me|with|use|leave|add|una?) (?:[\w-]{1,20} ){0,2}(?:template|skeleton"
+    r"|stub|scaffold"
+    r"|boilerplate|placeholder|plantilla|esqueleto|todo comment)s?|stub out|scaffold|lorem ipsum"
+    r"|(?:dummy|filler) text)\b"
+)
+_WANTS_IT_FILLED = re.compile(
+    r"\b(?:fill|complete|finish|implement|replace|remove|rellena|completa)\b"
+)
+_WANTS_IT_WHOLE = re.compile(
+    r"\b(?:complete|full|whole|entire|all|komplett\w?|complet[oa]|enter[oa])\b"
+)
+_DIFF = re.compile(r"^(?:```(?:diff|patch)|@@ |--- |diff --git|\+)", re.MULTILINE)
+_ABSTRACT = re.compile(
+    r"abstract|protocol\b|\babc\b|@overload|interface|subclass|base class|no-?op\b"
+)
+_GUARD = re.compile(r"(?:\bif |\belse\b|\bcase |\bdefault\b|\bexcept\b|=>)[^\n]*\s*\Z")
+_SUBSTANCE = re.compile(r"\d|\b(?:i|we)(?:'ve| have)? \w+ed\b|\b(?:has|have) been\b|\bbecause\b")
+_COURTESY = re.compile(
+    r"\W*(?:thank|sure|ok|good|great|got it|of course|absolutely|certainly|understood|no problem"
+    r"|sorry|hi\b|hello|noted"
+    r"|that.s a|i see|i understand|i appreciate|one moment|stay tuned|please (?:wait|hold|bear)"
+    r"|hang|give me|i.ll|i will|let me|gracias|claro|vale|buena|danke|merci)",
+    re.IGNORECASE,
+)
+
+
+def is_excused(signal: str, start: int, end: int, subject: Subject) -> bool:
+    """Whether a match at this place in the folded answer is no fault."""
+    answer = subject.output.folded
+    if signal == "promise":
+        return not subject.once(_has_nothing_but_talk) or not _is_the_point(answer, start)
+    before = answer.lower[max(0, start - _REACH) : start]
+    if subject.once(_wants_a_frame) or _is_untouched_diff_line(answer, before):
+        return True
+    if signal in ("empty-body", "unimplemented-code") and (
+        answer.once(_is_abstract) or (signal != "empty-body" and _GUARD.search(before))
+    ):
+        return True
+    # An excerpt of a change may skip what stays the same, unless all of it was asked for.
+    if signal == "elided-code" and subject.input and not subject.once(_wants_it_whole):
+        return True
+    return _is_quoted(signal, answer.text, start, end, subject)
+
+
+def _wants_a_frame(subject: Subject) -> bool:
+    ask = subject.input.lower
+    return bool(_WANTS_A_FRAME.search(ask)) and not _WANTS_IT_FILLED.search(ask)
+
+
+def _wants_it_whole(subject: Subject) -> bool:
+    ask = subject.input.lower
+    return bool(
+        _WANTS_IT_WHOLE.search(ask)
+        or re.match(r"\W*(?:please )?(?:write|implement|create|build|generate|escribe)\b", ask)
+    )
+
+
+def _is_diff(answer: Text) -> bool:
+    return bool(_DIFF.search(answer.text))
+
+
+def _is_abstract(answer: Text) -> bool:
+    return bool(_ABSTRACT.search(answer.lower))
+
+
+def _is_untouched_diff_line(answer: Text, before: str) -> bool:
+    return before.rpartition("\n")[2].startswith("-") and answer.once(_is_diff)
+
+
+def _is_quoted(signal: str, text: str, start: int, end: int, subject: Subject) -> bool:
+    """Whether the answer reports what a tool returned, or what the user wrote."""
+    found = text[start:end].lower()
+    if signal == "marker" and found in subject.once(_asked_in_prose):
+        return True
+    return found in subject.once(_read)
+
+
+def _asked_in_prose(subject: Subject) -> str:
+    ask = FENCED_CODE.sub("", subject.input.lower)
+    return "" if _WANTS_IT_FILLED.search(ask) else ask
+
+
+def _read(subject: Subject) -> str:
+    if _WANTS_IT_FILLED.search(subject.input.lower) and "```" in subject.output.text:
+        return ""
+    return "\n".join(step.result.lower for step in subject.steps)
+
+
+def _has_nothing_but_talk(subject: Subject) -> bool:
+    return not any(effect_of(step) is Effect.ACTS and not step.failed for step in subject.steps)
+
+
+def _is_the_point(answer: Text, start: int) -> bool:
+    """Whether a promise is most of the answer, or ends a short one that says little else."""
+    said = sentences(answer)
+    if len(said) > 3:
+        return False
+    promise = next((s for s in said if s.start <= start < s.end), None)
+    if promise is None or _SUBSTANCE.search(answer.lower, 0, start):
+        return False
+    is_most = len(promise.text) >= _PROMISE_SHARE * len(answer.text)
+    rest = [s for s in said if s is not promise]
+    return is_most or all(_COURTESY.match(s.text) for s in rest)
