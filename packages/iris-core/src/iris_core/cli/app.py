@@ -3,9 +3,8 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,31 +21,16 @@ if TYPE_CHECKING:
 class PluginGroup(click.Group):
     """Finds subcommands through the `register_commands` hook."""
 
-    @cached_property
-    def _plugins(self) -> "Plugins":
-        from ..plugins import Plugins
-        from ..settings import load_settings
-
-        disabled: tuple[str, ...] = ()
-        with suppress(IrisError):  # A command that needs the settings reports their fault.
-            disabled = load_settings().eval.disabled_packs
-        return Plugins.installed(disabled)
-
-    def _all_commands(self) -> dict[str | None, click.Command]:
-        with reserved_stdout():
-            return {command.name: command for command in self._plugins.commands}
-
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(filter(None, self._all_commands()))
+        return sorted(filter(None, (command.name for command in _plugins(ctx).commands)))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         from ..builtin import register_commands
 
         # Core's commands load the packs themselves, once their `--config` has said which.
-        own = {command.name: command for command in register_commands()}
-        command = own.get(cmd_name) or self._all_commands().get(cmd_name)
+        command = _named(cmd_name, register_commands()) or _named(cmd_name, _plugins(ctx).commands)
         if command is None and not ctx.resilient_parsing:
-            for problem in self._plugins.problems:
+            for problem in _plugins(ctx).problems:
                 complain("warning", problem.message)
             ctx.fail(
                 f"No such command '{cmd_name}'. {suggestion(cmd_name, self.list_commands(ctx))}"
@@ -99,3 +83,22 @@ def run(command: click.Command, name: str) -> None:
             sys.stdout.flush()
         with suppress(OSError):
             os.dup2(2, 1)
+
+
+def _named(name: str, commands: Iterable[click.Command]) -> click.Command | None:
+    return next((command for command in commands if command.name == name), None)
+
+
+def _plugins(ctx: click.Context) -> "Plugins":
+    from ..plugins import Plugins
+    from ..settings import load_settings
+
+    if __name__ not in ctx.meta:
+        disabled: tuple[str, ...] = ()
+        with suppress(IrisError):  # A command that needs the settings reports their fault.
+            disabled = load_settings().eval.disabled_packs
+        with reserved_stdout():
+            ctx.meta[__name__] = Plugins.installed(disabled)
+            _ = ctx.meta[__name__].commands
+    plugins: Plugins = ctx.meta[__name__]
+    return plugins

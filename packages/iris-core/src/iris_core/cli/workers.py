@@ -3,10 +3,12 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 from itertools import chain, islice
@@ -58,7 +60,8 @@ def _in_parallel(records: Iterator[Record], job: Job, workers: int) -> Iterator[
     pending: deque[Future[list[Checked | Rejected]]] = deque()
     try:
         for batch in _batches(records):
-            pending.append(pool.submit(_check_batch, batch))
+            with _ctrl_c_deferred():
+                pending.append(pool.submit(_check_batch, batch))
             while pending and (len(pending) > workers * _BATCHES_PER_JOB or pending[0].done()):
                 yield from pending.popleft().result()
         while pending:
@@ -67,6 +70,19 @@ def _in_parallel(records: Iterator[Record], job: Job, workers: int) -> Iterator[
         raise IrisError("a worker process died. Run again with --jobs 1 to see why.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    # A worker started here inherits the mask, so Ctrl-C cannot catch it half started.
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _batches(records: Iterator[Record]) -> Iterator[bytes]:
