@@ -86,16 +86,18 @@ def run(rule: Rule, *, history: Sequence[Mapping[str, Any]] = (), **fields: Any)
 
 
 def assert_examples(rule_class: type[Rule]) -> None:
-    """Check the `Fails:` and `Passes:` examples of a rule's docstring. It needs one of each."""
+    """Check the `Fails:` and `Passes:` examples of a rule's docstring. It needs one of each.
+
+    An example is an answer, or a JSON object of trace fields and, optionally, `settings`.
+    """
     docs = docs_of(rule_class)
     if not docs.fails or not docs.passes:
         raise AssertionError(f"{rule_class.__name__} needs a 'Fails:' and a 'Passes:' example")
     for wanted, examples in (("failed", docs.fails), ("passed", docs.passes)):
         for example in examples:
             parsed = parsed_container(example)
-            outcome = run(
-                rule_class(), **(parsed if isinstance(parsed, dict) else {"output": example})
-            )
+            fields = parsed if isinstance(parsed, dict) else {"output": example}
+            outcome = run(rule_class.model_validate(fields.pop("settings", {})), **fields)
             if outcome.status != wanted:
                 raise AssertionError(f"should have {wanted}: {example}\n{outcome.render()}")
 
