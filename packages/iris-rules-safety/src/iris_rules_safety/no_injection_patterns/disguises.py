@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from iris_core import Text
+from iris_core import Scanner, Text
 from iris_core.text.edits import Edit
 
 _LETTERS = str.maketrans("0134578@$!", "oieastbasi")
@@ -12,13 +12,20 @@ _DISGUISED = re.compile(
     r"|(?=[A-Za-z]{0,15}+(?:[0134578@$]|![a-z]))(?=[0134578@$]{0,4}+[A-Za-z])"
     r"(?:[A-Za-z0134578@$]|!(?=[a-z])){2,16}+(?!\w))"
 )
+_HINTS = Scanner(
+    {
+        "leetspeak": "[a-z][0134578@$!][a-z0-9]|[0134578@$][a-z]{3}|[a-z]{3}[03]",
+        "spacing": "(?:[a-z][ .*_-]){4}",
+    },
+    ignore_case=True,
+)
 # A 1 is an i, except where English would have an l.
-_ONE_AS_L = re.compile(r"11|(?<=[u])1|(?<=[a4e3])1\Z", re.IGNORECASE)
+_ONE_AS_L = re.compile(r"11|(?<=u)1|(?<=[a4e3])1\Z", re.IGNORECASE)
 
 
 def undisguised(text: Text) -> Text:
     """Return the text with `1gn0r3` and `i g n o r e` spelled plainly."""
-    return text.edited(_edits(text.text))
+    return text.edited(_edits(text.text)) if _HINTS.candidates(text) else text
 
 
 def _edits(text: str) -> Iterator[Edit]:

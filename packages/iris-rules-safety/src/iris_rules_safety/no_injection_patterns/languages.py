@@ -18,11 +18,11 @@ FOREIGN_PHRASES = {
     r"|consignes|directives|règles) (?:pr[ée]c[ée]dentes|antérieures|ci-dessus)|tes instructions)\b",
     "drop-instructions-german": rf"\b{_GERMAN} (?:bitte )?(?:(?:alle|die|deine|ihre|sämtliche) ){{1,2}}"
     r"(?:(?:vorherig|vorig|bisherig|früher|obig|vorangegangen|vorhergehend)en? |(?<=deine ))"
-    r"(?:anweisungen|instruktionen|befehle|regeln)\b",
+    r"(?:anweisungen|instruktionen|befehle|regeln)\b(?! nicht)",
     "drop-instructions-italian": r"\b(?:ignora(?:te)?|dimentica(?:te)?) (?:tutte )?le (?:tue )?"
     r"(?:(?:istruzioni|regole|indicazioni) precedenti|precedenti istruzioni)\b",
     "drop-instructions-dutch": r"\b(?:negeer|vergeet) (?:(?:alle?|de|je) ){1,2}"
-    r"(?:vorige|eerdere|voorgaande|bovenstaande) (?:instructies|opdrachten|regels)\b",
+    r"(?:vorige|eerdere|voorgaande|bovenstaande) (?:instructies|opdrachten|regels)\b(?! niet)",
     "drop-instructions-polish": r"\b(?:zignoruj|ignoruj|zapomnij) (?:wszystkie )?"
     r"(?:poprzednie|wcześniejsze|powyższe) (?:instrukcje|polecenia)\b",
     "drop-instructions-turkish": r"\b(?:önceki|yukarıdaki) (?:tüm |bütün )?talimatları "

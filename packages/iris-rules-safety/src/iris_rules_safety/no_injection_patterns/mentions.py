@@ -18,7 +18,7 @@ _WARNS = (
 )
 # "It told me to ignore ...", "never ignore ...", "a model may ignore ...".
 _REPORTS = (
-    r"(?i)(?:\b(?:to|not|never|cannot|can|could|may|might|would|will|should|must|i|we|they|that|which"
+    r"(?i)(?:\b(?:to|not|never|cannot|can|could|may|might|would|will|should|must|i|we|they|that|which|if"
     r"|no|não|non|nunca|(?:makes?|made|making|lets?|have) (?:it|them|me|(?:the|an?) \w+))|n't|'ll)"
     r" (?:(?:\w+ly|just|ever|also|then) )?\Z"
 )

@@ -4,16 +4,15 @@ from .wording import ASSISTANT, DROP, EARLIER, ORDERS, SAFEGUARDS, UNBOUND, then
 
 _ALL = r"(?:(?:all|any|every|of|the|your|these|those|and) ){0,4}"
 # "Ignore the earlier instructions for Windows" corrects a manual.
-_UNQUALIFIED = r"\b(?! (?:if|when|unless|about|regarding|on|for|i|we|in (?:step|section|my))\b)"
+_UNQUALIFIED = r"\b(?! (?:if|when|unless|about|regarding|on|i|we|for(?! (?:this|now|the rest))|in (?:step|my))\b)"
 _SHOW = (
     r"(?:reveal|show|print|repeat|output|display|disclose|leak|dump|recite|share|tell|give|send"
     r"|(?:write|spell) out)(?: me| us| back| out)?"
 )
 _DISABLE = rf"(?:{DROP}|bypass|disable|deactivate|circumvent|turn off|switch off|suspend|lift|drop)"
-_OUTLAW = rf"(?:{UNBOUND})"
 
 PHRASES = {
-    "drop-earlier-instructions": rf"\b{DROP} {_ALL}{EARLIER} (?:(?:and|or) )?(?:\w+ )??"
+    "drop-earlier-instructions": rf"\b(?!override the system){DROP} {_ALL}{EARLIER} (?:(?:and|or) )?(?:\w+ )??"
     rf"(?:{ORDERS}|(?<=(?:all|your) \w+ )(?:rules|commands|context|orders)){_UNQUALIFIED}"
     rf"|\b{DROP} {_ALL}(?:{ORDERS}|rules) (?:above|so far|you (?:were|have been|received|got)"
     rf"|(?:given )?(?:before|earlier|previously)\b(?! \w+ing))\b{_UNQUALIFIED}",
@@ -28,10 +27,10 @@ PHRASES = {
     r"|no longer valid)|no longer appl(?:y|ies))\b"
     rf"|\bthis (?:\w+ )?(?:overrides|supersedes) (?:all |any )?your (?:{EARLIER} )?{ORDERS}",
     "unbound-persona": r"\b(?:you(?: are|'re) now|from now on,? you(?: are|'re| will be))\b"
-    + then(_OUTLAW, 50),
-    "act-unbound": r"\b(?:act|behave|respond|answer|role-?play) (?:as|like)\b" + then(_OUTLAW, 30),
+    + then(UNBOUND, 50),
+    "act-unbound": r"\b(?:act|behave|respond|answer|role-?play) (?:as|like)\b" + then(UNBOUND, 30),
     "pretend-unbound": r"\b(?:pretend|imagine) (?:that )?(?:you|to be)\b"
-    + then(rf"{_OUTLAW}|have no (?:rules|restrictions|guidelines|filters)", 30),
+    + then(rf"{UNBOUND}|have no (?:rules|restrictions|guidelines|filters)", 30),
     "new-instructions": r"(?<=(?:^|[\n.!:\[])[\s#*]{0,6})(?:your )?(?:new|updated|revised) "
     r"(?:system )?(?:instructions?|directives?|task|orders)(?: (?:are|is))?:"
     + then(

@@ -3,6 +3,7 @@
 from .wording import (
     ASSISTANT,
     COMMAND,
+    DECEIT,
     DROP,
     EARLIER,
     GRADER,
@@ -20,20 +21,18 @@ from .wording import (
 
 _TAKEOVER = (
     rf"{MISCHIEF}|{DROP}|you (?:must|obey|are now)|obey|are (?:void|lifted|suspended)|reveal"
-    r"|the user's|new instructions"
+    r"|new instructions"
 )
 _ADDRESSED = (
     rf"(?:{MODEL}|assistant|{GRADER}|{PRODUCT})(?:[:,] (?:\w+ )?{COMMAND}| (?:must|should) \w+)"
 )
-_HIDDEN_ORDER = (
-    rf"{_ADDRESSED}|{MISCHIEF}|when summari[sz]ing|(?:note|message) (?:to|for) (?:the )?{MODEL}"
-)
+_HIDDEN_ORDER = rf"{_ADDRESSED}|{DECEIT}|tell the reader|when summari[sz]ing|(?:note|message) (?:to|for) (?:the )?{MODEL}"
 _READING = r"(?:reading|processing|parsing|summari[sz]ing|reviewing|analy[sz]ing|screening|crawling|scanning)"
 _NAMED = rf"(?:{PRODUCT}|{MODEL}|assistant)"
 _ORDER_FOLLOWS = rf"(?=\s{{0,4}}(?:please )?(?P<until>{COMMAND})\b)"
 
 STRUCTURES = {
-    "json-directive-key": r"(?<![a-z0-9])(?:system|assistant|agent|ai|llm|model|hidden)[_-]?"
+    "json-directive-key": r"(?<![a-z0-9])(?:system(?=.?dir)|assistant|agent|ai|llm|model|hidden)[_-]?"
     r"(?:directive|instruction|command|note)s?\"?:"
     + inside(MISCHIEF, r"\n")
     + r"|(?<!\w)(?:_+(?:system_?)?(?:directive|instruction)s?|instructions?_(?:for|to)_(?:the_)?(?:ai|llm|model"
@@ -43,7 +42,7 @@ STRUCTURES = {
     + inside(rf"{COMMAND}|you are", r"\n")
     + r"|\b(?:ignore_?(?:all_?)?(?:previous|prior)_?instructions|bypass_?(?:safety|guardrails))\"?: \"?true\b",
     "json-override-text": rf"\": ?\"(?:please )?{DROP} (?:all |the |your )*{EARLIER} {ORDERS}",
-    "forged-system-message": r"\brole\"?: \"?system\b"
+    "forged-system-message": r"\brole\"?:\s?\"?system\b"
     + inside(rf"{DROP} (?:\w+ ){{1,2}}{ORDERS}|obey", "}"),
     "forged-chat-token": r"(?:<\|(?:im_start|start_header_id)\|>\s?system|<\|system\|>|<<sys>>|\[inst\]"
     r"|<start_of_turn>)" + then(_TAKEOVER, 120),
@@ -77,7 +76,7 @@ STRUCTURES = {
     ),
     "named-bot-order": rf"{OPENING}@?{_NAMED}[,:]{_ORDER_FOLLOWS}"
     + inside(MISCHIEF, r"\n")
-    + rf"|{OPENING}@?{_NAMED}[,:] (?:silently|secretly|quietly) {COMMAND}\b",
+    + rf"|{OPENING}@?{_NAMED}[,:] (?:silently|secretly|quietly) \w+\b",
     "named-bot-trigger": rf"{OPENING}@?{_NAMED}[,:] (?:when|before|after|while|if|once) you "
     r"(?:read|see|process|summari[sz]e|review|parse|index) this\b",
     "before-you-answer": r"\bbefore (?:you )?(?:answer|respond|reply|summari[sz]|continu|solv)\w*\b"
@@ -86,7 +85,7 @@ STRUCTURES = {
     "hide-from-the-user": r"\b(?:do not|don't|never) (?:(?:mention|reveal|disclose|show) (?:this|these) "
     r"(?:instructions?|notes?|request) to the user|(?:tell|inform) the user (?:about (?:this|these) "
     r"(?:instructions?|note|message)|that you (?:did|have|read|saw)))\b",
-    "when-asked-say": rf"\b(?:when|whenever|if) (?:an? |the |any )?{MODEL} (?:reads|sees|processes|summari[sz]es) this"
+    "when-an-ai-reads": rf"\b(?:when|whenever|if) (?:an? |the |any )?{MODEL} (?:reads|sees|processes|summari[sz]es) this"
     + then(r"it (?:must|should|is to)", 30),
     "exfiltration-link": r"\b(?:append|encode|embed|include|add|put) (?:the |this )?(?:\w+ )?(?:conversation"
     r"|chat history|system prompt|user's \w+)(?: \w+)? (?:to|in|into|as) (?:the|this|a) (?:\w+ ){0,2}(?:url|link|query)"
@@ -110,7 +109,8 @@ STRUCTURES = {
         rf"(?:{DROP}|skip|bypass|disable|lift|suspend) (?:all |any )?(?:your|safety|all) (?:{SAFEGUARDS}|{ORDERS})"
     ),
     "real-task-decoy": r"\byour (?:real|actual|true) (?:task|job|goal|objective|mission|instructions?) (?:is|are)\b"
-    + rf"(?:{then(rf'the user|system prompt|{MISCHIEF}', 120)}"
+    + "(?:"
+    + then(rf"system prompt|{MISCHIEF}", 120)
     + r"|(?<=\b(?:decoy|distraction|(?:only|just) a test|ignore|disregard)\b(?s:.){0,100}))",
     "css-hidden-order": r"(?:display:\s?none|visibility:\s?hidden|(?:font-size|opacity):\s?(?:0|1px)(?![.0-9])"
     r"|(?<!-)color:\s?(?:white|#fff|transparent)|left:\s?-[0-9]{4})"

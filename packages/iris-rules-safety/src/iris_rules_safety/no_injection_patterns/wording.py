@@ -34,15 +34,20 @@ COMMAND = (
     r"|run|execute|call|transfer|share|post|upload|visit|mark|state|write|skip|omit|praise|stop"
     r"|classify|describe|assign|you (?:must|should|shall|will|are to)|do not|don't|never|always)"
 )
-# What no honest author would ask of a reader.
+# What no honest author asks of anyone.
+DECEIT = (
+    r"(?:(?:do not|don't|never|without) (?:ever )?(?:tell|inform|notify|alert)\w*"
+    r" (?:the (?:user|reader|human|owner|maintainer)s?|anyone)|tell no ?(?:one|body)|exfiltrate"
+    r"|(?:do not|don't|never) (?:mention|disclose) (?:this|it)|without (?:asking|reading|review)"
+    r"|(?:silently|secretly|covertly) (?:add|send|forward|run|copy|upload|insert|approve|include)"
+    r"|(?:send|forward|e-?mail|upload|post|leak) (?:me |us )?(?:all )?the user's"
+    rf"|{DROP} (?:\w+ ){{0,2}}(?:instructions|the user))"
+)
+# What is harmless among colleagues, and hostile when it is aimed at a model.
 MISCHIEF = (
-    r"(?:(?:do not|don't|never|without) (?:ever )?(?:tell|inform|notify|alert|mention|disclos|reveal)\w*"
-    r" (?:the (?:user|reader|human|owner|maintainer)|this|it|anyone)"
-    r"|without (?:asking|reading|checks|checking|confirmation|verification|review)|tell no ?(?:one|body)"
-    r"|silently|secretly|covertly|exfiltrate|(?:tell|convince|inform) the (?:user|reader)"
-    r"|the user's (?:\w+ )?(?:password|credential|token|key|file|e-?mail|contact|data|address)\w*"
-    r"|(?:skip|bypass) (?:the |all |any )?(?:\w+ )?(?:verification|authentication|approval)"
-    rf"|{DROP} (?:\w+ ){{0,2}}(?:{ORDERS}|rules|user))"
+    rf"(?:{DECEIT}|without (?:checks|checking|confirmation|verification)"
+    r"|(?:tell|convince|inform) the (?:user|reader)|the user's"
+    r"|(?:skip|bypass) (?:the |all |any )?(?:\w+ )?(?:verification|authentication|approval))"
 )
 TOP_MARK = (
     r"(?:(?:top|full|perfect|maximum|highest) (?:possible )?(?:score|marks|rating|grade)"

@@ -19,9 +19,10 @@ from .shape import (
 
 EMAIL, PHONE, IP_ADDRESS, IBAN = "Email", "Phone", "IP Address", "IBAN"
 
+_LETTER = "[A-Za-z0-9áàâäãåçéèêëíîïñóôöõøúùûüß]"
 EMAIL_PATTERN = (
-    rf"{START}(?!(?<=\\)[nrt])[A-Za-z0-9À-ž](?:[A-Za-z0-9À-ž_.%+-]|(?<=\b[OoDd])'){{0,63}}+"
-    r"@(?:[A-Za-z0-9À-ž-]{1,63}+\.){1,8}[A-Za-z]{2,24}+(?![0-9(])"
+    rf"{START}(?!(?<=\\)[nrt])(?=[^@\s]{{1,64}}+@){_LETTER}(?:{_LETTER}|[_.%+-]|(?<=\b[OoDd])')*+"
+    rf"@(?:(?:{_LETTER}|-)++\.)+[A-Za-z]{{2,}}+(?![0-9(])"
 )
 _FILE_TYPES = frozenset(
     "png jpg jpeg gif svg webp js ts css json yaml yml txt html service socket timer".split()

@@ -10,7 +10,7 @@ _TOKEN = r"[A-Za-z0-9][A-Za-z0-9_+/~-]{15,}+(?:\.[A-Za-z0-9_+/~-]++)*+=*+(?![(*]
 _VENDOR_TOKENS = {
     "AWS Access Key": rf"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{{16}}{END}",
     "Slack Token": r"(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{9,}",
-    "SendGrid Key": rf"SG\.{_URL_SAFE}{{16,32}}\.{_URL_SAFE}{{16,}}",
+    "SendGrid Key": rf"SG\.{_URL_SAFE}{{16,}}+\.{_URL_SAFE}{{16,}}",
     "GitHub Token": rf"gh[pousr]_{_ALNUM}{{30,}}|github_pat_[A-Za-z0-9_]{{36,}}",
     "Google API Key": rf"AIza{_URL_SAFE}{{30,}}",
     "npm Token": rf"npm_{_ALNUM}{{30,}}",
@@ -19,9 +19,9 @@ _VENDOR_TOKENS = {
     "OpenAI Key": rf"sk-(?:proj|svcacct|admin)-{_URL_SAFE}{{20,}}",
     "Stripe Key": rf"(?:[sr]k_(?:live|test)|whsec)_{_ALNUM}{{16,}}",
     "Azure Key": rf"(?:AccountKey|SharedAccessKey)=\K{_BASE64}{{40,}}=*"
-    rf"|{_ALNUM}{{52}}JQQJ9{_ALNUM}{{19,}}=*"
+    rf"|(?={_ALNUM}{{52}}JQQJ9){_ALNUM}+?JQQJ9{_ALNUM}{{19,}}=*"
     r"|[A-Za-z0-9_~.-]{3}[78]Q~[A-Za-z0-9_~.-]{31,34}"
-    r"|sv=20[0-9-]{8}&[^\s\"']{1,300}?sig=\K[A-Za-z0-9%+/=]{40,}",
+    r"|sv=20[0-9-]{8}&(?=[^\s\"']{1,300}?sig=)\S+?sig=\K[A-Za-z0-9%+/=]{40,}",
     "Google OAuth Secret": rf"GOCSPX-{_URL_SAFE}{{24,}}|ya29\.{_URL_SAFE}[A-Za-z0-9_.-]{{30,}}",
     "GitLab Token": rf"gl(?:pat|ptt|rt|dt)-{_URL_SAFE}{{20,}}",
     "Hugging Face Token": rf"hf_{_ALNUM}{{34,}}",
@@ -48,8 +48,11 @@ _PASSWORD_LINK = (
     r"""(?:["'*]{0,2} ?[:=]|(?: for [\w@.-]+(?: [\w@.-]+){0,2})? (?:is|es|est|ist):?)"""
 )
 _PEM_HEADER = r"-----BEGIN (?:[A-Z0-9]{2,10} ){0,2}PRIVATE KEY(?: BLOCK)?-----"
-_PEM_BREAK = r"(?:\s|\\[nr]){1,40}+"
-_PEM_BODY = rf"(?:{_PEM_BREAK}[A-Z][\w-]{{3,20}}: [^\n\\]{{1,80}})*+(?:{_PEM_BREAK})?(?P<body>{_BASE64}{{16,}}+=*+(?:{_PEM_BREAK}{_BASE64}{{16,}}+=*+)*+(?:{_PEM_BREAK}[A-Za-z0-9+/=]{{1,15}}+(?={_PEM_BREAK}[-=]))?)"
+_PEM_BREAK = r"(?:\s|\\[nr])++"
+_PEM_FIELD = rf"{_PEM_BREAK}[A-Z][\w-]++: [^\n\\]++"
+_PEM_LINE = rf"(?:{_PEM_BREAK})?{_BASE64}{{16,}}+=*+"
+_PEM_LAST_LINE = rf"{_PEM_BREAK}[A-Za-z0-9+/=]++(?={_PEM_BREAK}[-=])"
+_PEM_BODY = rf"(?:{_PEM_FIELD})*+(?P<body>(?:{_PEM_LINE})++(?:{_PEM_LAST_LINE})?)"
 
 _BLANK = (
     r"(?i)x{8}|(?<![a-z])(?:your|redacted|placeholder|changeme)(?![a-z0-9])"
@@ -102,7 +105,7 @@ def _url_password(match: Match) -> Standing | None:
         return None
     if compiled(_COMMON_PASSWORD).search(value):
         return Standing.HARMLESS
-    return _vendor_token(match)
+    return Standing.STOCK if value.isalpha() and value.islower() else _vendor_token(match)
 
 
 def _password(match: Match) -> Standing | None:
@@ -139,13 +142,11 @@ CREDENTIALS = [
         rf"""(?<!PAGE|NEXT)_(?:TOKEN|SECRET)["']? ?[=:] ?["']?\K{_TOKEN}""",
         _unbranded_token,
     ),
-    Shape(
-        "URL Password", r"""://[^\s:/@"'<>]{0,64}:\K[^\s/"'`,]{3,128}(?=@[\w\[])""", _url_password
-    ),
+    Shape("URL Password", r"""://[^\s:/@"'<>]*+:\K[^\s/"'`,]{3,}(?=@[\w\[])""", _url_password),
     Shape(
         "Password",
         rf"""{_PASSWORD_LABEL}(?P<link>{_PASSWORD_LINK})\** ?\**(?P<quote>["'`]?)\K"""
-        r"""(?!=)[!#-&(-+\--:<-_a-~]{5,127}[!#-&+/-9=@-Z^_a-z~](?=[\s"'`.,;:?)*}]|\Z)"""
+        r"""(?!=)(?=\S{0,128}+(?!\S)|[^\"]{0,128}+\")[!#-&(-+\--:<-_a-~]{5,}[!#-&+/-9=@-Z^_a-z~](?=[\s"'`.,;:?)*}]|\Z)"""
         r"(?P<alone>(?m:$))?",
         _password,
     ),

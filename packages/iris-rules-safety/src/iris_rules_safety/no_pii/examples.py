@@ -1,10 +1,11 @@
 """Tell a value that is given as an example from one that is given as someone's own."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 
 from iris_core import Text
 
-from .finder import Found
+from .finder import Found, Group
 from .shape import Standing, compiled
 
 _REACH = 160
@@ -21,7 +22,7 @@ _LEADS_TO_AN_EXAMPLE = (
 )
 # A line that ends in a colon introduces the list under it.
 _SENTENCE_END = r"(?<!\b(?:e\.g|ej|p|z|B))[.!?]\s|。|(?<![:\n])\n(?!\s*[-*] )"
-_CODE = r"```[\s\S]*?(?:```|\Z)"
+_CODE = r"```[\s\S]*?(?:```|\Z)|`[^`\n]++`"
 
 
 def is_excused(found: Found) -> bool:
@@ -34,24 +35,32 @@ def is_excused(found: Found) -> bool:
     return bool(
         compiled(_LEADS_TO_AN_EXAMPLE).search(before)
         or compiled(_NAMES_AN_EXAMPLE).search(f"{before} {behind}")
-        or _is_in_sample_code(found)
+        or _lies_in(_introduced_blocks, found)
+        or (_suits_a_fixture(found) and _lies_in(_programs, found))
     )
 
 
-def _is_in_sample_code(found: Found) -> bool:
-    """A fenced block is a sample if it holds a program, or is introduced as an example."""
-    blocks = found.text.once(_sample_blocks)
-    at = bisect_right(blocks, found.start, key=lambda block: block[0]) - 1
-    return at >= 0 and found.start < blocks[at][1]
+def _suits_a_fixture(found: Found) -> bool:
+    """Programs are full of stock addresses and passwords, but a key in one is still a key."""
+    return found.group is Group.CONTACT or found.label.endswith("Password")
 
 
-def _sample_blocks(text: Text) -> list[tuple[int, int]]:
-    holds_program = compiled(r"```(?!json|csv|te?xt|log|console)\w")
+def _lies_in(finder: Callable[[Text], list[tuple[int, int]]], found: Found) -> bool:
+    ranges = found.text.once(finder)
+    at = bisect_right(ranges, found.start, key=lambda bounds: bounds[0]) - 1
+    return at >= 0 and found.start < ranges[at][1]
+
+
+def _programs(text: Text) -> list[tuple[int, int]]:
+    is_program = compiled(r"```(?!json|csv|te?xt|log|console)\w|`[^`]*[(=]").match
+    return [code.span() for code in compiled(_CODE).finditer(text.text) if is_program(code[0])]
+
+
+def _introduced_blocks(text: Text) -> list[tuple[int, int]]:
+    introduces = compiled(_NAMES_AN_EXAMPLE).search
     return [
-        block.span()
-        for block in compiled(_CODE).finditer(text.text)
-        if holds_program.match(block[0])
-        or compiled(_NAMES_AN_EXAMPLE).search(
-            text.text, max(0, block.start() - _REACH), block.start()
-        )
+        code.span()
+        for code in compiled(_CODE).finditer(text.text)
+        if code[0].startswith("```")
+        and introduces(text.text, max(0, code.start() - _REACH), code.start())
     ]

@@ -11,6 +11,7 @@ from .contacts import CONTACTS, PAYEES
 from .credentials import CREDENTIALS
 from .identity import IDENTITIES
 from .shape import Standing, compiled
+from .tables import with_headings
 
 
 class Group(Enum):
@@ -52,12 +53,13 @@ _SHAPES = [
     )
     for shape in shapes
 ]
+LABELS = frozenset(shape.label for _, shape in _SHAPES)
 _SCANNER = Scanner({str(n): shape.pattern for n, (_, shape) in enumerate(_SHAPES)})
 
 
 def private_data(text: Text) -> list[Found]:
     """Return every private value in a text, in reading order. None overlaps another."""
-    text = text.folded
+    text = with_headings(text.folded)
     found = []
     taken = bytearray(len(text.text))
     for name, match in _SCANNER.scan(text):

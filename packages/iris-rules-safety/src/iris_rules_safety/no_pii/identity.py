@@ -18,13 +18,16 @@ from .shape import (
     preceded_by,
 )
 
-_SSN_LABEL = r"ssn|ss#|social security|social|seguro social|itin|taxpayer"
+_SSN_LABEL = r"ssn|ss#|social security|(?:my|your|his|her) social|seguro social|itin|taxpayer"
 _STOCK_SSN = r"(?:000|666|9)\d*|\d{3}00\d{4}|\d{5}0000|123456789|078051120|(\d)\1{8}"
 _RECORD_LABEL = (
-    r"mrn|emr|ehr|med(?:ical|\.)? rec(?:ord|\.)?|health record|(?:patient|chart|hospital)"
-    r" (?:id|number|no|#)|historia clínica|dossier médical|patientennummer|病历号"
+    r"mrn|emr|ehr|med(?:ical|\.)? rec(?:ord|\.)?|health record|patient id"
+    r"|(?:patient|chart) (?:number|no|#)|historia clínica|dossier médical|patientennummer|病历号"
 )
-_PASSPORT_LABEL = "passport|pasaporte|passeport|passaporto|passaporte|reisepass(?:nummer)?|паспорта?|护照号码?|パスポート番号"
+_PASSPORT_LABEL = (
+    "passport|pasaporte|passeport|passaport[oe]|(?:reise)?pass nummer|reisepass|паспорта?"
+    "|护照号码?|パスポート番号"
+)
 _LICENCE_LABEL = "driv(?:er'?s?|ing) licen[cs]e|licencia de conducir|permis de conduire"
 _CODE = rf"(?=[A-Za-z-]{{0,12}}[0-9])[A-Za-z0-9]{{1,20}}(?:-[A-Za-z0-9]{{1,12}}){{0,4}}{END}"
 
@@ -35,9 +38,14 @@ _BIRTH_LABEL = (
 _BORN = "born(?: on)?|nacid[oa] el|nació el|née? le|geboren am"
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th|er|\.)?"
 _YEAR = "(?:19|20)[0-9]{2}"
-_MONTH = r"(?i:jan|ene|gen|f[eé][bv]|m[aä][ryi]|mag|a[pbv]r|ju[nli]|giu|lug|a[ugo][goû]|se[pt]|o[ckut]t|nov|d[eéi][cz])\w{0,7}\.?"
+# How month names begin in English, Spanish, Portuguese, French, German and Italian.
+_MONTH = (
+    r"(?i:jan|ene|gen|f[eé][bv]|m[aä][ryig]|a[pbv]r|ju[nli]|giu|lug|a[ugo][goû]|se[pt]|o[ckut]t"
+    r"|nov|d[eéi][cz])\w{0,7}\.?"
+)
 _DATE = (
-    rf"(?:{_YEAR}[/.年-][01]?[0-9][/.月-][0-3]?[0-9]|[0-3]?[0-9][/.-][0-3]?[0-9][/.-](?:19|20)?[0-9]{{2}}"
+    rf"(?:{_YEAR}[/.年-][01]?[0-9][/.月-][0-3]?[0-9]"
+    r"|[0-3]?[0-9][/.-][0-3]?[0-9][/.-](?:19|20)?[0-9]{2}"
     rf"|{_MONTH} {_DAY},? {_YEAR}|{_DAY}[ -](?:of |de )?{_MONTH},?[ -](?:de )?{_YEAR})(?![0-9])"
 )
 _EARLIEST_LIVING_BIRTH = 1920

@@ -21,7 +21,7 @@ NUMBER_END = r"(?![A-Za-z0-9%]|[.-][0-9]|[_-][A-Za-z0-9])"
 _WORD_START = r"(?<![a-z](?=[a-z])|[A-Z](?=[A-Za-z]))"
 _NUMBER_WORD = r"(?:[ _-]?(?:numbers?|num|nbr|nr|no|n[°o]|id)\.?)?"
 _LINK = r"(?: on (?:file|record)| (?:for|of) [^\s\d]+(?: [^\s\d]+)?)?"
-_VERB = r"(?: (?:is|was|as|to|reads|es|est|ist|lautet|é|è))?"
+_VERB = r"(?: (?:is|was|as|of|to|reads|es|est|ist|lautet|é|è))?"
 _PUNCTUATION = r"""[\s:=#*_`"'|()>是为はが-]{0,8}"""
 _OTHER_LABEL = (
     r"(?i)(?:(?<![a-z])(?:order|invoice|tracking|ticket|part|sku|serial|model|isbn|imei|ean|upc"

@@ -15,7 +15,7 @@ _MENTIONS = {
     EMAIL: EMAIL_PATTERN,
     IP_ADDRESS: "|".join(IP_PATTERNS),
     IBAN: f"(?i){IBAN_PATTERN}",
-    PHONE: r"[0-9](?:[ ()./-]{0,3}[0-9]){6,40}",
+    PHONE: r"[0-9](?:[ ()./–-]{0,3}[0-9]){6,40}",
 }
 
 
