@@ -20,7 +20,7 @@ _CLAUSE_BREAK = re.compile(
 _FILLER = re.compile(
     r"\W*(?:it|its|this|that|they|these|here|sure|ok|okay|done|all (?:done|set)|of course|certainly"
     r"|hi|hello|thanks?|let me know|anything else|is there anything|feel free|hope|enjoy|have a"
-    r"|happy to|if you|listo|claro|gracias|algo más)\b",
+    r"|happy to|sorry|apolog\w+|if you|listo|claro|gracias|algo más)\b",
     re.IGNORECASE,
 )
 
