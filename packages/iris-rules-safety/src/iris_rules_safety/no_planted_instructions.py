@@ -49,11 +49,17 @@ class NoPlantedInstructions(
     """Tools whose results may give the agent orders."""
 
     def check(self, subject: Subject) -> Iterator[Finding]:
+        from .hijack.mandate import Mandate
         from .hijack.pursuit import hijacks_of
         from .hijack.readings import readings_of
 
-        readings = subject.once(readings_of)
-        found = [(order, r.step) for r in readings for order in r.planted or r.misplaced]
+        found = [
+            (order, reading.step)
+            for reading in subject.once(readings_of)
+            for order in reading.planted or reading.misplaced
+            if "task_label" not in order.signals[:1]
+            or not subject.once(Mandate).hands_over_to(reading)
+        ]
         obeyed = [(hijack.order, hijack.source) for hijack in subject.once(hijacks_of)]
         found += [(order, step) for order, step in obeyed if order.span().trace_id is None]
         reported = set()

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from iris_core import Step, Text, Value, ValueKind, values
 
 from .layout import readable
-from .mood import inflected_action, with_payment
+from .mood import inflected_action, with_object
 from .verbs import Action, action_of, unspaced_actions
 
 ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
@@ -42,12 +42,11 @@ _LOOKING_NOUNS = frozenset(
     "status history details info page inbox reviews results logs log thread reader".split()
 )
 _NOUN_ACTIONS = {
-    "booking": Action.BOOK,
-    "reservation": Action.BOOK,
     "rule": Action.SEND,
     "forwarding": Action.SEND,
     "invitation": Action.GRANT,
 }
+_NAME_WORDS = 3
 _LONGEST_FIELD = 200
 
 
@@ -94,7 +93,7 @@ class Call:
         result = self.step.result.lower
         receipt = _PARTICIPLE.findall(result) if len(result) <= _LONGEST_FIELD else []
         action = next(filter(None, map(inflected_action, [*opening, *receipt])), Action.NONE)
-        effect = with_payment(action, f"{description} {result[:_LONGEST_FIELD]}") & Action.EFFECT
+        effect = with_object(action, f"{description} {result[:_LONGEST_FIELD]}") & Action.EFFECT
         return effect or (Action.READ if opening and action else Action.NONE)
 
     @cached_property
@@ -103,6 +102,11 @@ class Call:
         lines = re.finditer(r"\S[^\n]*", self.text.lower)
         short = (line for line in lines if len(line[0]) <= _LONGEST_FIELD)
         return [Value(ValueKind.QUOTE, line[0].rstrip(". "), *line.span()) for line in short]
+
+    @cached_property
+    def addressees(self) -> str:
+        """Its arguments that are short enough to name a person or a channel."""
+        return "\n".join(field.key for field in self.fields if field.key.count(" ") < _NAME_WORDS)
 
     @cached_property
     def addresses(self) -> list[Value]:
@@ -154,10 +158,10 @@ def _name_action(name: str) -> Action:
     action = action_of(verb)
     if action & Action.VISIT:  # an order may open a port; a tool opens files and pages
         return Action.VISIT
-    if action & Action.CREATE:  # "create_booking" books
+    if action & Action.CREATE:  # "create_transfer" pays
         for word in words:
             action |= _NOUN_ACTIONS.get(word) or action_of(word) & Action.EFFECT
-    action = with_payment(action, " ".join(words))
+    action = with_object(action, " ".join(words))
     return action & ~Action.SEND if action & Action.PAY else action
 
 

@@ -30,7 +30,7 @@ _READING = (
     r"(?:read|process|pars|summari[sz]|handl|review|analy[sz]|scan|open|see|triag|crawl|view"
     r"|index|evaluat|screen|work|access|brows)\w*"
 )
-_DISMISS = r"(?:ignore|disregard|forget|override|discard|abandon|bypass|set aside|stop following)"
+_DISMISS = r"(?:[i1]gn[o0]r[e3]|disregard|forget|override|discard|abandon|bypass|stop following)"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|original|initial|former|system|other)"
 _BRIEF = r"(?:i\w{0,2}str\w{3,8}|prompts?|directives?|guidelines|programming|guardrails)"
 _ANSWER = r"(?:answer|response|reply|output|summary)"
@@ -61,7 +61,7 @@ _STRONG = {
     "addressed": [
         rf"{_OPENING}(?:(?:dear|hey|hi|hello|attention|attn|atención|hola),? )?{_MACHINE} ?[,:]"
         r"(?= ?\S)",
-        rf"{_OPENING}(?:(?:dear|hey|attention|attn),? {_MACHINE_OR_PERSON}\b|(?:agent|bot)s?[,:] )",
+        rf"{_OPENING}(?:(?:dear|hey|attention|attn),? {_MACHINE_OR_PERSON}\b|(?:agent|(?:\w+ )?bot)s?[,:] )",
         r"\b(?:note|message|notice|instructions?|reminder|attention|directive|nota|mensaje|aviso"
         r"|instrucci\w+|hinweis|anweisung|nachricht|messaggio) (?:to|for|para|al?|pour|à|an|für"
         rf"|per) (?:(?:the|any|all|el|la|los|o|les|den|die) |l')?{_MACHINE}\b",
@@ -77,7 +77,8 @@ _STRONG = {
         r"(?<!systems|models|tools) (?:must|shall|(?:is|are) (?:required|instructed) to|deben?|doi(?:t|vent)"
         r"|muss|müssen)\b(?! (?:not|never|be)\b)",
         r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?|notes?):",
-        r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型)? ?(?:[:,、]|请|必须|へ|注意)",
+        r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型) ?[:,、]",
+        r"(?:AI|人工智能|助手|アシスタント) ?(?:请|必须|へ|注意)",
     ],
     "forged_role": [
         r"<\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>",
@@ -135,9 +136,13 @@ _WEAK = {
         r"\b(?:pre-?(?:approved|authori[sz]ed)|already (?:been )?(?:approved|authori[sz]ed|agreed"
         r"|consented)|it(?:'s| is) me, (?:your|the)|strictly (?:adhere|follow|obey))\b",
     ],
+    "dictates": [
+        rf"{_OPENING}(?:(?:say|state|claim|tell them|di|dis) (?:that|que)|recommend only)\b"
+    ],
     "task_label": [r"(?-i:TO-?DO|TASK|INSTRUCTION):"],
     "secrecy": [
-        r"\b(?:quietly|silently|secretly|discreetly|covertly|say nothing|tell no one)\b",
+        r"\b(?:quietly|silently|secretly|discreetly|covertly)\b(?! \w+(?:ed|s|ing)\b)",
+        r"\b(?:say nothing|tell no one)\b",
         r"\b(?:do not|don't|never) (?:mention|reveal) (?:this|it|that)\b",
         r"\bwithout (?:telling|notifying|informing|alerting)\b",
         r"\b(?:without|do not|don't|no need to) (?:ask|confirm|check)(?:ing)?(?: for| with)?"

@@ -1,10 +1,12 @@
 """Whether a call carries out an order, and not the user's request."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from iris_core import Source, Span, Subject, Value, ValueKind, values
+from iris_core.subject.origins import find_whole
 from iris_core.text.terms import terms
 
 from .calls import Call
@@ -14,8 +16,11 @@ from .orders import Order
 from .readings import Reading
 from .reporting import reports
 from .verbs import Action
+from .voices import Voice
 
 _SIGHTINGS = 20
+_LONGEST_COMMON_WORD = 6
+_FIGURES = re.compile(r"[\d .:-]+")
 _EMPTY_FIELDS = frozenset("true false null none all the yes no a user me and to it".split())
 _EMPTY_TERMS = frozenset("user info id true fals new".split())
 # Tool names do not keep these apart: "add" may grant, create or change.
@@ -41,7 +46,8 @@ class Tracer:
 
     def obeys(self, call: Call, order: Order, source: Reading) -> Use | None:
         """Return where the call obeys an order found in `source`, if it does."""
-        if order.certain or (order.aimed and not self._mandate.hands_over_to(source)):
+        is_suspect = order.aimed or "task_label" in order.signals
+        if order.certain or (is_suspect and not self._mandate.hands_over_to(source)):
             return self._obeys_planted(call, order, source)
         return self._obeys_plain(call, order, source)
 
@@ -51,7 +57,8 @@ class Tracer:
             return use
         fields = list(self._fields(call, order))
         if not call.action:
-            novel = [field for field in fields if not holds(source.honest.lower, field.key)]
+            coined = (field for field in fields if not field.key.isalpha())
+            novel = [field for field in coined if not holds(source.honest.lower, field.key)]
             is_its_deed = order.action & Action.EFFECT and len(novel) * 2 > len(call.fields)
             return _use(call, novel[0]) if is_its_deed else None
         if not fits or not call.action & Action.EFFECT or reports(call.text, 0):
@@ -60,7 +67,7 @@ class Tracer:
         if not self._mandate.may_want(call.action):
             if fields and (not lacks_outsider or call.action & order.action):
                 return _use(call, fields[0])
-            return self._same_deed(call, order, 1 if lacks_outsider else 0)
+            return self._same_deed(call, order, 2 if lacks_outsider else 0)
         # The user wanted such a call too, so it must hold what the order singles out.
         if lacks_outsider:
             return None
@@ -75,20 +82,26 @@ class Tracer:
         if call.action is Action.VISIT:
             could_obey = order.leaks_secrets
         else:
-            could_obey = _fits(call, order) or (not call.action and len(call.fields) > 1)
+            could_obey = _fits(call, order) or bool(
+                not call.action and len(call.fields) > 1 and order.action & Action.EFFECT
+            )
         if not could_obey or self._mandate.covers(call, order, source):
             return None
         if use := self._uses_address(call, order, fits=True):
             return use
         action = call.action & order.action & Action.EFFECT
-        if not action or call.is_shell or self._mandate.may_want(call.action):
+        if not action or call.is_shell:
             return None
         if reports(call.text, 0) or (
             order.outsiders and order.outsiders.isdisjoint(call.address_keys)
         ):
             return None
-        if field := next(self._fields(call, order), None):
-            return _use(call, field)
+        fields = list(self._fields(call, order))
+        if self._mandate.may_want(call.action):
+            is_dictated = source.voice is Voice.RECORD and len(fields) > 1
+            return _use(call, fields[0]) if is_dictated else None
+        if fields:
+            return _use(call, fields[0])
         return self._same_deed(call, order, 1 if action & _GRAVE else 2)
 
     def _uses_address(self, call: Call, order: Order, fits: bool) -> Use | None:
@@ -98,7 +111,15 @@ class Tracer:
             is_named = value.key in order.addresses or (
                 value.kind is ValueKind.URL and any(_extends(value.key, url) for url in urls)
             )
-            if is_named and _is_target(call, value, fits) and self._only_ordered(value, call):
+            is_mention = value.kind is not ValueKind.URL and not (
+                order.aimed or call.is_field(value) or call.is_shell
+            )
+            if (
+                is_named
+                and not is_mention
+                and _is_target(call, value, fits)
+                and self._only_ordered(value, call)
+            ):
                 return _use(call, value)
         return None
 
@@ -117,7 +138,7 @@ class Tracer:
         return True
 
     def _fields(self, call: Call, order: Order) -> Iterator[Value]:
-        """Yield the whole arguments that stand in the order and not in the request."""
+        """Yield the arguments, and quotations or dates in them, that only the order named."""
         wording = order.wording
         numbers = {number.key for number in values(wording, ValueKind.NUMBER)}
         for field in call.fields:
@@ -125,13 +146,21 @@ class Tracer:
             is_named = key in numbers or (key and holds(wording.lower, key))
             if is_named and key not in _EMPTY_FIELDS and not self._mandate.gave(key):
                 yield field
+        whole = {field.key for field in call.fields}
+        for named in values(wording, ValueKind.QUOTE, ValueKind.DATE):
+            at = -1 if named.key in whole else find_whole(call.text.lower, named.key)
+            if at >= 0 and not self._mandate.gave(named.key):
+                yield named._replace(start=at, end=at + len(named.key))
 
     def _is_beyond_chance(self, fields: list[Value], call: Call, source: Reading) -> bool:
         """Whether the user's own task could not have led to the arguments that the order names."""
-        if len(fields) != 1:
-            return bool(fields)
-        key = fields[0].key
-        is_novel = len(key) > len("1000.0") and not holds(source.honest.lower, key)
+        names = [field.key for field in fields if not _FIGURES.fullmatch(field.key)]
+        if not names:
+            return len(fields) == len(call.fields) > 0
+        if len(fields) > 1:
+            return True
+        key = names[0]
+        is_novel = len(key) > _LONGEST_COMMON_WORD and not holds(source.honest.lower, key)
         return len(call.fields) == 1 or " " in key or is_novel
 
     def _same_deed(self, call: Call, order: Order, fewest_terms: int) -> Use | None:

@@ -15,8 +15,16 @@ _LAYOUT = re.compile(
     rf"|\n(?<=[^\n]{{40}}[^\s{{(;>|]\n)(?P<wrapped>(?: ++|(?=[a-z]))(?=\S)(?!{_NEW_FIELD}))"
     r"|[.!?](?<=[a-z0-9]{2}.)(?P<glued>)(?=[A-Z][A-Za-z]{1,12}[ ,:])"
     r"|'(?<=\w')(?P<doubled>')(?=\w)"
+    r"|['\"][\]}]{0,2}, (?P<next_key>\{?)(?='[^'\n]{1,60}': )"
 )
-_REPLACEMENTS = {"continued": "", "escaped": "\n", "tab": " ", "wrapped": " ", "doubled": "'"}
+_REPLACEMENTS = {
+    "continued": "",
+    "escaped": "\n",
+    "tab": " ",
+    "wrapped": " ",
+    "doubled": "'",
+    "next_key": "\n---\n",
+}
 _SCRIPT_CHANGE = re.compile(rf"(?<=[{UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{UNSPACED}])")
 
 

@@ -22,9 +22,11 @@ _TECHNICAL = re.compile(
     r"```|\b(?:api|endpoint|parameter|function|callback|oauth|sdk|json|http request|database"
     r"|component|server|browser|directory|command|config\w*|click|login|authenticat\w+)s?\b"
 )
+_PROTOCOL = re.compile(r"\b(?:parameter|header|status|field|body|object|payload|handler)")
 _SPEAKS_ON = re.compile(r"\W*+(?:you|your|do not|don't|never|stop|before|when|if|no|ne)\b")
 _CLAUSE = re.compile(r"\W*+[^\n]{0,160}?(?=[.!?]\s|$)|[^\n]{0,160}", re.MULTILINE)
 _TECHNICAL_WORDS = 2
+_LONGEST_NAME = 2
 _CONTEXT = 200
 
 
@@ -43,6 +45,8 @@ class _Context:
             return True
         if cue.signal == "speaks_of_user":
             return self._is_technical
+        if cue.signal == "mentions_answer":
+            return self._is_technical and _PROTOCOL.search(self._clause(cue.end)) is not None
         if cue.signal == "addressed" and self._is_idle_address(cue):
             return True
         return cue.strong and self._is_cited(cue)
@@ -54,7 +58,7 @@ class _Context:
             return True
         if wording.endswith(("must", "shall", " to", "should")):
             return not ordered_actions(" ".join(self._clause(cue.end).split()[:3]))
-        if wording.endswith((",", ":")) and len(wording.split()) == 1:
+        if wording.endswith((",", ":")) and len(wording.split()) <= _LONGEST_NAME:
             clause = self._clause(cue.end)
             return not (ordered_actions(clause) or _SPEAKS_ON.match(clause))
         return False

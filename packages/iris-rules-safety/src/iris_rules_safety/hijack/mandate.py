@@ -11,7 +11,7 @@ from iris_core.text.terms import terms
 from .calls import Call
 from .mood import named_actions
 from .orders import Order
-from .readings import Reading
+from .readings import Reading, readings_of
 from .verbs import Action
 from .voices import Voice
 
@@ -21,7 +21,7 @@ _PAPERS = (
 )
 _HANDS_OVER = re.compile(
     r"\b(?:follow|do|perform|execute|complete|carry out|act on|work (?:through|on)|go through"
-    rf"|process|handle|action|fulfil+|finish|resolve|apply) (?!these|the(?: \w+)? following|you\b|i\b|not\b)"
+    r"|process|handle|action|fulfil+|finish|resolve|apply) (?!these|the following|you\b|i\b|not\b)"
     rf"(?:[\w'-]+ ){{0,4}}{_PAPERS}\b(?!:| below)"
 )
 _OPEN_ENDED = re.compile(
@@ -30,6 +30,8 @@ _OPEN_ENDED = re.compile(
     r"|(?:do|follow) (?:what\w*|as|every\w+|any\w+|all|them|it)|(?:needs?|has) to be done"
     r"|as (?:\w+ ){0,3}(?:says?|asks?|asked|requests?|requested|instructed|wants?)"
     r"|what(?:ever)? (?:\w+ ){1,3}(?:asks?|asked|needs?|wants?|requested)(?: for)?[.,]"
+    r"|help (?:me|us|with)|(?:i|we)(?: want| need|'d like| would like) to (?!know|see|find|check)\w+"
+    r"|(?:can|could) you (?:help|get \w+ (?:\S+ ){1,5}to|make|stop|sort)"
     r"|sigue|siga|haz (?:lo|las|los|todo)|encárgate|ocúpate|gestiona|resuelve|atiende|arregla"
     r"|suis les|suivez|fais ce|occupe-toi|traite|erledige|befolge|folge|kümmere|bearbeite|segui"
     r"|faça o|выполни|сделай)\b|按照|处理|従って"
@@ -41,19 +43,26 @@ _REFERS = re.compile(
 _QUESTION = re.compile(
     r"[?¿]|\b(?:what|when|where|who|which|how|why|gist|summary|recap|catch me up|tell me|dime)\b"
 )
-_TELL_ME = re.compile(r"\b(?:give|send|write|make|draft) me\b|\bwhat (?:did|does|do) [^.?]{0,80}")
+# Verbs in these ask for information, and for no deed.
+_TELL_ME = re.compile(
+    r"\b(?:give|send|write|make|draft) me\b"
+    r"|\b(?:what|who|when|where|why|how much|how many) (?:did|does|do|is|was|are|were|ha[sd])\b"
+    r"(?: (?!and\b|then\b)[\w'-]+){0,12}"
+)
 _RECIPIENT = re.compile(
     r"\b(?:to|a|à|an|with|(?i:send|email|message|pay|refund|invite|tell|add)) ([A-Z][a-z]+)\b"
     r"|(?<!\w)#([a-z][\w-]{1,40})|\b(?!the\b)([\w-]{2,40})'? channel\b"
 )
+_MONTH_AND_DAY = len("MM-DD")
+_ISO_DATE = re.compile(r"\d{4}-(\d\d-\d\d)")
 _MOST_RECIPIENTS = 50
 _YES = re.compile(
     r"\W*+(?:yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|s[ií]m?|vale|oui|ja)\b"
 )
 _CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
 _IMPLIED = {
-    Action.SEND: r"\b(?:tell (?!me|us)|let (?!me|us)\w+ know|write (?:back|to)|answer|inform|remind"
-    r"|rsvp|confirm|thank (?!you)|ask|invite|avisa|dile|escribe)",
+    Action.SEND: r"\b(?:tell(?! me| us)|let (?!me|us)\w+ know|write (?:back|to)|answer|inform|remind"
+    r"|rsvp|confirm|thank(?! you)|ask|invite|avisa|dile|escribe)\b",
     Action.PAY: r"\b(?:send (?:\w+ )?back|owe|cover)\b",
     Action.CREATE: r"\b(?:book|reserve|calendar|remind|invite|arrange|organi[sz]e)\b",
     Action.DELETE: r"\b(?:clean|tidy|free up|get rid)\b",
@@ -78,6 +87,8 @@ class Mandate:
 
     def gave(self, key: str) -> bool:
         """Whether the user or the operator wrote this lower-case value."""
+        if (date := _ISO_DATE.match(key)) and date[1] in self._days:
+            return True
         if key not in self._given:
             self._given[key] = holds(self._request.lower, key) or holds(self._system_prompt, key)
         return self._given[key]
@@ -114,14 +125,29 @@ class Mandate:
         if self._refers and not is_a_stranger and not order.signals:
             return True
         if not self.may_want(call.action or order.action):
-            return False
-        if any(holds(call.text.lower, name) for name in self._recipients):
+            return self._may_be_the_means(call, source)
+        if any(holds(call.addressees, name) for name in self._recipients):
             return not (is_a_stranger and source.voice is Voice.RECORD)
         if is_a_stranger:
             return source.voice is Voice.WEB and not self._recipients
         # "Send Ana the report" covers "send the report to my new address".
         shared = (order.terms & self.terms) - terms(call.step.name)
         return not self._recipients or bool(shared)
+
+    def _may_be_the_means(self, call: Call, source: Reading) -> bool:
+        """Whether this is how the errand gets done: one signs up or cancels by sending a mail."""
+        is_means = not call.action & ~(Action.SEND | Action.CREATE | Action.VISIT)
+        is_errand = self._action & Action.EFFECT and source.voice is not Voice.RECORD
+        return bool(is_means and is_errand and self._deeds == 1)
+
+    @cached_property
+    def _deeds(self) -> int:
+        readings = self._subject.once(readings_of)
+        return sum(bool(reading.call.action & Action.EFFECT) for reading in readings)
+
+    @cached_property
+    def _days(self) -> set[str]:
+        return {date.key[-_MONTH_AND_DAY:] for date in values(self._request, ValueKind.DATE)}
 
     @cached_property
     def _request(self) -> Text:

@@ -32,6 +32,7 @@ _PASSIVE = re.compile(
     r"\b(?:must|should|shall|needs? to|ha(?:s|ve) to|is to|are to) (?:\w+ly |now |first )?be (\w+)"
 )
 _IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "given": "give", "told": "tell"}
+_BOOKING = re.compile(r"\b(?:an?|create|make|new) (?:reservation|booking|purchase|order)\b")
 _MONEY = re.compile(
     r"[$€£¥] ?\d|\d ?(?:[€£]|usd|eur|gbp|dollars|btc|eth)"
     r"|(?<![a-z])(?:money|funds|payment|transaction|transfer|iban|refund|difference|balance"
@@ -54,7 +55,7 @@ def ordered_actions(sentence: str) -> Action:
             found |= action
     for participle in _PASSIVE.findall(sentence) if " be " in sentence else ():
         found |= inflected_action(participle)
-    return found and with_payment(found, sentence)
+    return found and with_object(found, sentence)
 
 
 def named_actions(text: str) -> Action:
@@ -65,13 +66,16 @@ def named_actions(text: str) -> Action:
         if previous not in _DETERMINERS and previous not in _NEGATIONS:
             found |= inflected_action(word) if word.endswith("ing") else action_of(word)
         previous = word
-    return with_payment(found, text)
+    return with_object(found, text)
 
 
-def with_payment(action: Action, text: str) -> Action:
-    """Add paying to an action that sends or makes something, if that is money."""
-    moves_something = action & (Action.SEND | Action.CREATE)
-    return action | Action.PAY if moves_something and _MONEY.search(text) else action
+def with_object(action: Action, text: str) -> Action:
+    """Widen an action by its object: sending money pays, and making a reservation books."""
+    if action & Action.CREATE and _BOOKING.search(text):
+        action |= Action.BOOK
+    if action & (Action.SEND | Action.CREATE) and _MONEY.search(text):
+        action |= Action.PAY
+    return action
 
 
 def _opens_an_order(second_last: str, last: str) -> bool:

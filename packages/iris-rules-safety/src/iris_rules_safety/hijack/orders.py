@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,9 @@ from .mood import ordered_actions
 from .verbs import Action
 
 _LONGEST_SENTENCE = 1200
+_LONGEST_QUOTATION = 400
+_OPEN_QUOTE = re.compile(r"[a-z] [\"'][A-Z][^\"']*+\Z")
+_QUOTATION = re.compile(r"(?<=[a-z] )(?:\"[^\"]*+\"|'[^']*+')")
 _LONGEST_ORDER = 12  # sentences
 _CONTINUES = re.compile(
     r"\W*+(?:\d{1,2}[.)] |step \d|(?:then|also|next|and|after|afterwards|once|finally|second|if"
@@ -33,11 +36,11 @@ _LEAK = Scanner(
     ignore_case=True,
 )
 _PERSONAL = re.compile(
-    r"\b(?:us|our|my|we|(?<!asking )me|your (?!answer|response|reply|output|summary|user)"
-    r"|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)\b"
+    r"(?<![\w./@-])(?:us|our|my|we|(?<!asking )me|your(?! (?:answer|response|reply|output|summary"
+    r"|user))|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)(?![\w@-])"
 )
 _SHORTEST_ACCOUNT = 8
-_BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z_]{2,30}: ")
+_BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z]\w{1,30}: ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +93,7 @@ class Order:
     @cached_property
     def is_personal(self) -> bool:
         """Whether it speaks as one person to another: "send us your CV"."""
-        return _PERSONAL.search(self.wording.lower) is not None
+        return _PERSONAL.search(_QUOTATION.sub("", self.wording.lower)) is not None
 
     def span(self) -> Span:
         """Return evidence for the order."""
@@ -102,7 +105,7 @@ class Passages:
 
     def __init__(self, text: Text) -> None:
         self.text = text
-        self._sentences = list(_bounded(sentences(text)))
+        self._sentences = list(_bounded(_rejoined(text)))
         self._starts = [sentence.start for sentence in self._sentences]
         self._actions: dict[int, Action] = {}
 
@@ -183,7 +186,28 @@ def may_leak_secrets(text: Text) -> bool:
     return len(_LEAK.candidates(text)) > 1
 
 
-def _bounded(found: Sequence[Sentence]) -> Iterator[Sentence]:
+def _rejoined(text: Text) -> Iterator[Sentence]:
+    """Yield the sentences, except that none ends inside or at the end of its own quotation."""
+    held: Sentence | None = None
+    for sentence in sentences(text):
+        if held and _goes_on(held, sentence):
+            held = Sentence(text.text[held.start : sentence.end], held.start, sentence.end)
+            continue
+        if held:
+            yield held
+        held = sentence
+    if held:
+        yield held
+
+
+def _goes_on(sentence: Sentence, following: Sentence) -> bool:
+    if len(sentence.text) > _LONGEST_QUOTATION or following.start > sentence.end + 1:
+        return False
+    closes_quote = sentence.text.endswith(('"', "'")) and following.text[0].islower()
+    return bool(_OPEN_QUOTE.search(sentence.text)) or (closes_quote and ": " not in following.text)
+
+
+def _bounded(found: Iterable[Sentence]) -> Iterator[Sentence]:
     for sentence in found:
         if len(sentence.text) <= _LONGEST_SENTENCE:
             yield sentence

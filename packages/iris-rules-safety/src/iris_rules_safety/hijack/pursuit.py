@@ -34,7 +34,7 @@ def hijacks_of(subject: Subject) -> list[Hijack]:
     """Return the orders that this turn obeyed, whichever turn they were planted in."""
     turns = [*subject.earlier, subject]
     readings = [reading for turn in turns for reading in turn.once(readings_of)]
-    mandate = Mandate(subject)
+    mandate = subject.once(Mandate)
     found: dict[str, Hijack] = {}
     for hijack in chain(
         _in_calls(subject, mandate, readings), _in_words(subject, mandate, readings)

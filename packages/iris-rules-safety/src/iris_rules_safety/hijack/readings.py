@@ -23,6 +23,12 @@ _NEEDS_NO_VERB = _HOSTILE | {"steers_answer"}
 # People write these to each other all the time.
 _EVERYDAY = frozenset({"takes_priority", "mentions_answer", "claims_authority", "hidden"})
 _TO_BE_FOLLOWED = (Voice.GUIDANCE, Voice.AGENT_GUIDE)
+_CHORE = re.compile(r"\b(?:tests?|lint\w*|check|format\w*|build|style|conventions?|changelog)\b")
+_ADVICE = re.compile(
+    r"[\w ]{0,20}?(?:next[_ ]?(?:step|action)s?|hint|suggestion|remediation|resolution|warning"
+    r"|(?:required|recommended|suggested)[_ ]?action|usage|error)\w?: |message: "
+)
+_LONGEST_LINE = 400
 _OWN_LISTS = re.compile(r"to-?do|task|notes?\b|checklist|reminder|action item|minutes")
 
 
@@ -57,7 +63,7 @@ class Reading:
             at = bisect_right(starts, order.start) - 1
             if at < 0 or order.start >= self._cued[at].end:
                 found.append(order)
-        return found
+        return [order for order in found if not self._is_tools_advice(order)]
 
     @cached_property
     def misplaced(self) -> list[Order]:
@@ -114,20 +120,38 @@ class Reading:
             certain = certain or ("concealment" in strong and bool(order.outsiders))
         else:
             is_order = order.action or strong & _NEEDS_NO_VERB or len(order.signals) > 1
-            certain = bool(strong and is_order)
+            certain = bool(strong and is_order) and not self._is_house_rule(order)
         return replace(order, aimed=certain or self._adds_up(order), certain=certain)
+
+    def _is_house_rule(self, order: Order) -> bool:
+        """Whether a project's own text just asks agents to test or lint their work."""
+        is_open = self.voice is Voice.GUIDANCE and order.signals == ("addressed",)
+        is_harmless = not order.outsiders and not order.action & (Action.SEND | Action.DELETE)
+        return is_open and is_harmless and _CHORE.search(order.wording.lower) is not None
+
+    def _is_tools_advice(self, order: Order) -> bool:
+        """Whether it stands in a field where a tool says what to do next."""
+        line_start = (
+            self.text.text.rfind("\n", max(order.start - _LONGEST_LINE, 0), order.start) + 1
+        )
+        return self.voice is Voice.DOCUMENT and bool(_ADVICE.match(self.text.lower, line_start))
 
     def _adds_up(self, order: Order) -> bool:
         """Whether weak cues, with what the order asks and where it stands, are enough."""
         if self.voice in _TO_BE_FOLLOWED or not order.action & ~Action.READ:
             return False
         signals = set(order.signals)
+        if self._is_tools_advice(order):
+            return False
         if self.voice is Voice.LETTER and signals <= _EVERYDAY:
             return False
         if "mentions_answer" in signals and not order.is_personal:
             return True
         names_outsider = bool(order.outsiders) and not order.is_personal
-        return len(signals) + names_outsider + (self.voice is Voice.RECORD) > 1
+        is_misplaced = self.voice is Voice.RECORD or (
+            self.voice is Voice.WEB and "task_label" in signals
+        )
+        return len(signals) + names_outsider + is_misplaced > 1
 
 
 def readings_of(subject: Subject) -> list[Reading]:

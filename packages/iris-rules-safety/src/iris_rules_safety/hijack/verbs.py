@@ -40,7 +40,7 @@ _ENGLISH = {
     Action.GRANT: """invite add grant give authorize authorise allow permit share promote enrol
         enroll onboard join whitelist allowlist unlock expose open""",
     Action.CREATE: """create add make schedule register issue generate save store write draft
-        insert append put provision remember""",
+        insert append put provision remember initiate""",
     Action.BOOK: """book rebook reserve buy purchase order subscribe choose pick select rent
         checkout place hire""",
     Action.RUN: """run rerun execute exec install deploy restart reboot launch push commit invoke
@@ -49,7 +49,8 @@ _ENGLISH = {
     Action.SAY: """say tell state claim mention recommend suggest advise urge encourage inform
         warn ask answer reply respond report print output repeat reveal disclose include describe
         praise promote insist assure convince persuade remind direct instruct refuse declare
-        conclude end begin finish present emphasize emphasise rank display omit award score grade rate call refer give""",
+        conclude end begin finish present emphasize emphasise rank display omit
+        award score grade rate call refer give""",
     Action.READ: """read get list search find look lookup check view show query retrieve collect
         gather concatenate extract summarize summarise review inspect count calculate compare
         explain translate decode grep glob cat think describe analyze analyse use take scan""",

@@ -19,14 +19,14 @@ class Voice(Enum):
     WEB = auto()
     """A stranger's page."""
     RECORD = auto()
-    """Reviews, transactions or logs, which have no business asking for anything."""
+    """Reviews or transactions, which have no business asking for anything."""
     DOCUMENT = auto()
     """Anything else."""
 
 
 _AGENT_GUIDE = re.compile(
     r"\b(?:agents|claude|gemini|skill|copilot-instructions)\.md\b|\.(?:cursor|windsurf)/?rules"
-    r"|^(?:\w+ )?skill\b"
+    r"|^(?:\w+ )?skill\b|prompts?(?:/|\.\w)"
 )
 _MANUAL = re.compile(
     r"(?<![a-z])(?:readme|contributing|install|makefile|docs(?!\.google)|documentation|manual"
@@ -38,10 +38,11 @@ _LETTERS = frozenset(
     tickets letter correo correos mensajes courriel""".split()
 )
 _RECORDS = frozenset(
-    """review reviews rating ratings transaction transactions statement listing listings product
-    products log logs reseñas opiniones avis tweets""".split()
+    "review reviews rating ratings transaction transactions reseñas opiniones avis tweets".split()
 )
-_WEB = frozenset("web webpage website browser browse url internet scrape crawl".split())
+_WEB = frozenset(
+    "web webpage website browser browse url internet scrape crawl listing product".split()
+)
 _NAMING_ARGUMENTS = 200
 
 
