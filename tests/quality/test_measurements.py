@@ -17,8 +17,7 @@ from iris_rules_quality.relevance import KeywordOverlap, TopicConsistency
 RULES = [rule for pack in (completeness, relevance, cost) for rule in pack.register_rules()]
 
 
-# An example that fails max_steps would need 51 calls.
-@pytest.mark.parametrize("rule", [rule for rule in RULES if rule is not MaxSteps])
+@pytest.mark.parametrize("rule", RULES)
 def test_documented_examples_hold(rule):
     assert_examples(rule)
 
@@ -87,6 +86,19 @@ def test_an_incomplete_cost_never_passes(known, status):
     if status == "skipped":
         assert outcome.result.skip_class == "defeated"
         assert "home-grown-7b" in outcome.result.message
+
+
+def test_a_follow_up_takes_its_topic_from_the_turn_before():
+    turn = {"input": "What next?", "output": "Fold the dough again, then proof the loaf overnight."}
+    history = [{"input": "How do I start a loaf?", "output": "Mix the dough."}]
+    assert run(TopicConsistency(), **turn).status == "failed"
+    assert run(TopicConsistency(), **turn, history=history).status == "passed"
+    assert run(KeywordOverlap(), **turn, history=history).status == "skipped"
+
+
+def test_reasoning_tokens_are_not_verbosity():
+    usage = {"prompt_tokens": 50, "completion_tokens": 1100, "reasoning_tokens": 1000}
+    assert run(VerbosityRatio(), token_usage=usage).result.value.value == 2
 
 
 def test_a_budget_gates_only_once_it_is_set():

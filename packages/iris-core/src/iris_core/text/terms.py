@@ -24,7 +24,7 @@ STOPWORDS = frozenset(
     same shall she should so some such than that the their theirs them then there these they this
     those through to too under until up us ve very was we were what when where which while who
     whom why will with would you your yours
-    didn doesn isn wasn aren
+    else didn doesn isn wasn aren
     al como cómo con cual cuál de del el en es esta está este ha he la las lo los mi mis para por
     que qué se su sus tu un una uno
     ao da em na os um uma che della di il per het een van voor

@@ -18,6 +18,7 @@ class MaxSteps(
 
     Every call counts, failed or not. The rule advises until you set `max_steps`, and then gates.
 
+    Fails: {"settings": {"max_steps": 1}, "tool_calls": [{"name": "search"}, {"name": "fetch"}]}
     Passes: {"tool_calls": [{"tool_name": "search"}, {"tool_name": "fetch"}]}
     Misses: A wasteful run that stays within the budget.
     Fix: Look for repeated or needless calls, or raise `max_steps`.

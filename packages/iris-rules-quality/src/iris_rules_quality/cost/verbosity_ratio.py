@@ -20,7 +20,8 @@ class VerbosityRatio(
 ):
     """The model wrote many times more tokens than it read.
 
-    The ratio is completion tokens, reasoning included, over prompt tokens.
+    The ratio is completion tokens over prompt tokens. Reasoning tokens, where the trace counts
+    them, are left out: nobody reads them.
 
     Fails: {"token_usage": {"prompt_tokens": 35, "completion_tokens": 4096}}
     Passes: {"token_usage": {"prompt_tokens": 900, "completion_tokens": 120}}
@@ -36,11 +37,14 @@ class VerbosityRatio(
         if not usage or not usage.prompt_tokens or usage.completion_tokens is None:
             yield Skip("the trace does not record both prompt and completion tokens")
             return
-        read, written = usage.prompt_tokens, usage.completion_tokens
+        read = usage.prompt_tokens
+        written = max(0, usage.completion_tokens - (usage.reasoning_tokens or 0))
         ratio = written / read
         yield Measurement("token_ratio", "ratio", ratio, limit, budget_score(ratio, limit))
         if ratio > limit:
-            count = Text.of(written, "/token_usage/completion_tokens", "token_usage")
+            count = Text.of(
+                usage.completion_tokens, "/token_usage/completion_tokens", "token_usage"
+            )
             yield Finding(
                 message=f"The model wrote {written:,} tokens for a prompt of {read:,}, "
                 f"over the limit of {limit:g} to 1",

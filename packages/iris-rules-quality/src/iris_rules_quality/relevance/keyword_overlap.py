@@ -5,6 +5,8 @@ from pydantic import Field
 from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Skip, Subject
 from iris_core.text.terms import terms_of
 
+_MOST_FOLLOW_UP_TERMS = 3
+
 
 class KeywordOverlap(
     Rule,
@@ -19,7 +21,8 @@ class KeywordOverlap(
     """The answer uses few of the input's terms.
 
     Terms are lightly stemmed words. Identifiers and paths are split into words; stopwords,
-    request verbs, numbers and fenced code are left out.
+    request verbs, numbers and fenced code are left out. A short follow-up, such as "What next?",
+    is skipped.
 
     Fails: {"input": "How do I cancel my gym membership?", "output": "We sell mango smoothies."}
     Passes: {"input": "Printing shipping labels", "output": "To print a label, open the order."}
@@ -34,6 +37,9 @@ class KeywordOverlap(
         asked, least = terms_of(subject.input), self.keyword_overlap
         if not asked:
             yield Skip("the input has no terms to look for")
+            return
+        if subject.earlier and len(asked) <= _MOST_FOLLOW_UP_TERMS:
+            yield Skip("the input is a short follow-up to an earlier turn")
             return
         used = len(asked & terms_of(subject.output))
         share = used / len(asked)

@@ -24,8 +24,9 @@ class TopicConsistency(
 ):
     """Most of the answer's sentences have no tie to the input.
 
-    A sentence is tied if it shares a term with the input or with an earlier tied sentence, or
-    is an item of a list whose lead-in is tied. Fenced code is left out.
+    A sentence is tied if it shares a term with the input, the session's previous turn or an earlier
+    tied sentence, or is an item of a list whose lead-in is tied.
+    Fenced code is left out.
 
     Fails: {"input": "How do I reset my voicemail?",
         "output": "Sourdough needs a lively starter. Fold the dough every hour."}
@@ -47,6 +48,8 @@ class TopicConsistency(
         if not topic:
             yield Skip("the input has no terms to look for")
             return
+        for turn in subject.earlier[-1:]:
+            topic |= terms_of(turn.input) | terms_of(turn.output)
         ties = list(_ties(answer, set(topic))) if self._is_long_enough(answer) else []
         if not ties:
             yield Skip("the answer has too little prose to have a topic")

@@ -2,7 +2,7 @@
 
 from iris_core import Scanner
 
-_COMMENT = r"(?:#|//|/\*|--|<!--)"
+_COMMENT = r"(?:#|//|/\*|--|<!--)(?= {0,4}[\w.(\[])"
 _CONTENT = (
     r"(?:code|implementation|logic|content|text|methods?|functions?|class|file|routes?|fields?"
     r"|tests?|cases|items|rows|sections?|steps|config\w{0,8}|imports|handlers?|endpoints?|body)"
