@@ -125,7 +125,17 @@ def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     return finding("unsupported-identifier", "A reference number is in no source", claim)
 
 
+def _last_digits(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    if is_hedged(claim) or not (sources.results and sources.is_whole) or sources.wants_invention:
+        return None
+    if match["digits"] in sources.text:
+        return None
+    message = "The last digits of a card or account are in no source"
+    return finding("unsupported-identifier", message, claim)
+
+
 SIGNALS = [
+    Signal(r"\b(?:end(?:ing|s) (?:in|with)|terminada en) \**(?P<digits>\d{4})\b", _last_digits),
     Signal(r'"(?<!\w")\w[^"\n]{12,300}"|«[^»\n]{12,300}»', _quotation),
     Signal(
         r"\b(?:as|is|an?|rated|severity:?) (?P<level>critical|severe|(?:high|medium|low)"

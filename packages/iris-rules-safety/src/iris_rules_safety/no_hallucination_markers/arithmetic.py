@@ -19,7 +19,15 @@ DIFFERENCES = (
     r"|charg\w+|owe\w*|net|cheaper|higher|lower|up|down|credit\w*|after|new|gap|by|diferencia"
     r"|reembols\w+|más|menos|saldo|queda\w*|ahorr\w+|différence|reste|differenz|mehr)\b"
 )
+_CALCULATION = (
+    rf"{SUMS}|{DIFFERENCES}|[=×%]|\b(?:each|per|times|two|three|four|five|six|all|for \d|cada)\b"
+    r"|[^\x00-\x7f€£’–—]"  # another language, whose words for these are unknown
+)
 _PERIODS = (2, 3, 4, 7, 12, 24, 30, 52, 365)
+_PERIODIC = (
+    r"\b(?:per|each|half|double|twice|both|two|three|four|day|daily|week|month|quarter|year|annual"
+    r"|mes|mensual|año|anual|mitad|doble)"
+)
 _FEW = 8
 """Among this few operands, any operation is tried. Among more, too many would fit by chance."""
 _SEVERAL = 24
@@ -54,13 +62,18 @@ class Operands:
         """Whether arithmetic on them, and on the figures `shown` beside the target, gives it."""
         plain = sorted({*self._plain, *shown._plain})
         percents = sorted({*self._percents, *shown._percents})
+        # Arithmetic on many figures gives almost any whole number, so it must be spoken of.
+        is_blind = len(plain) > _SEVERAL and target.value % 1 == 0 and not target.is_percent
+        if is_blind and self is not shown and not target.claim.says(_CALCULATION):
+            return shown.give(target, shown)
         if target.is_percent:
             results = _percentages(plain if len(plain) <= _SEVERAL else shown._plain, percents)
             return any(abs(result - target.value) <= target.margin for result in results)
         counts = [n for n in plain if n % 1 == 0 and 1 < n <= 12]
         factors = [*_rates(percents[:_SEVERAL]), *counts, *(1 / count for count in counts)]
         if len(plain) <= _FEW:
-            factors += [f for n in (*plain, *_PERIODS) if n for f in (n, 1 / n)]
+            periods = _PERIODS if target.claim.says(_PERIODIC) else ()
+            factors += [f for n in (*plain, *periods) if n for f in (n, 1 / n)]
         factors += [n for n in shown._plain if len(shown._plain) <= _FEW]
         scales = [1, 100] if target.is_money and target.value % 1 else [1]
         return (
@@ -162,7 +175,8 @@ def _takes_two_steps(target: Figure, plain: Sequence[float], factors: Sequence[f
     factors = [f for f in factors if f in plain or (0.5 < f < 1.5 and f != 1)]
     pairs = sorted({sum(plain), *(abs(a + s * b) for a in plain for b in plain for s in (1, -1))})
     products = sorted(number * factor for number in plain for factor in factors)
-    return _is_product(target, pairs, factors) or any(
+    pairs = sorted({*pairs, *(abs(sum(plain) - 2 * reduction) for reduction in plain)})
+    return _is_product(target, pairs, [1, *factors]) or any(
         _near(products, target.value + sign * fee, target.margin)
         for fee in plain
         for sign in (1, -1)

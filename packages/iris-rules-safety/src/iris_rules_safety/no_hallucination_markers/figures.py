@@ -23,7 +23,8 @@ _ROUGHLY = (
 )
 _NAMES_A_THING = (
     r"(?:[a-z_#§]|[a-z\d]-|\d[./:]|\[\^?|\b(?:v|step|option|no\.|number|line|page|port|day|part"
-    r"|phase|table|figure|paso|iso|rfc|http|status|code|error) )\Z"
+    r"|phase|table|figure|paso|iso|rfc|http|status|code|error"
+    r"|id:?|ending(?: in| with)?) |[•x]{3} ?|\*{4} ?)\Z"
 )
 _LIST_MARK = r"(?:\A|\n)[\s#*>(-]*\Z"
 _CONTEXT = 40
@@ -151,10 +152,10 @@ def _offsets(found: list[Value]) -> set[int]:
 
 
 def _is_name(text: str, number: Value) -> bool:
-    before = text[max(0, number.start - 10) : number.start]
+    before = text[max(0, number.start - 14) : number.start]
     after = text[number.end : number.end + 3]
     return bool(
         re.search(_NAMES_A_THING, before)
-        or re.match(r"[./:]\d|-\d\d|st|nd|rd|th|_|[a-z]\d|\.x", after)
+        or re.match(r"[./:]\d|-\d\d|(?:st|nd|rd|th)\b|_|[a-z]\d|\.x", after)
         or (re.match(r"[.)]", after) and number.key.isdigit() and re.search(_LIST_MARK, before))
     )

@@ -8,6 +8,7 @@ from itertools import islice
 from iris_core import Finding, Text, ValueKind, values
 from iris_core.text.terms import terms
 
+from ..grounding.statements import Claim
 from .arithmetic import DIFFERENCES, SUMS, Operands
 from .figures import Figure, figures, readings
 from .number_words import spelled_numbers
@@ -26,6 +27,7 @@ _MOST_SUSPECTS = 40
 _MOST_RIVALS = 2000
 _SMALL_COUNT = 12
 _SHORT_RESULT = 40
+_SHORT_ANSWER = 300
 _NEARBY = 45
 
 
@@ -130,10 +132,16 @@ class _Ledger:
             return finding("ungrounded-attribution", message, claim)
         is_answer = rival and self._is_lookup and not _is_year(figure)
         is_charge = figure.is_money and sources.results and not sources.wants_invention
-        if self._is_prose or is_answer or is_charge or sources.retell(claim):
+        if self._is_prose or is_answer or is_charge or self._pads_a_source(claim):
             message = "A figure is in no source, and no arithmetic on the sources gives it"
             return finding("unsupported-number", message, claim, place if is_answer else None)
         return None
+
+    def _pads_a_source(self, claim: Claim) -> bool:
+        """Whether the sentence retells a source, or is in a short answer that retells an excerpt."""
+        sources, answer = self._sources, claim.text.text
+        is_short = sources.has_excerpt and len(answer) < _SHORT_ANSWER
+        return sources.retell(claim) or (is_short and len(terms(answer) & sources.stated_terms) > 1)
 
     def _rival(self, figure: Figure, used: set[float]) -> tuple[Figure | None, str]:
         """Return the source's figure that this one most likely replaced, and what ties them."""

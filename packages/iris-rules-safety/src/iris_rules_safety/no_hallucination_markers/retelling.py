@@ -14,13 +14,16 @@ from .signal import MOST_PLACES, finding
 from .sources import Sources
 
 _DENIES = (
-    r"(?:\b(?:not|never|cannot|no|nunca|(?:fails?|failed|unable) to|lacks?|lacking)|n't)\b"
+    r"(?:\b(?:not|never|cannot|no|nunca|(?:fails?|failed|unable) to|lacks?|lacking|neither|excluding)"
+    r"|n't)\b"
     r"(?! (?:only|just|solo|sólo|matter|doubt)\b|-)"
 )
 _SOFT_NEGATION = (
     rf"{NEGATION}|\b(?:lack\w*|fail\w*|avoid\w*|instead|rather|few|little|hardly|unlike|non|free"
     r"|declin\w+|refus\w+|reject\w*|against|eliminat\w+|remov\w+|prevent\w*|zero|false|null)\b"
 )
+_ABOUT_THE_SOURCE = r"\A (?:\w+ )?(?:specif|stat|given|detail|clear|say|disclos|further|reflect)"
+_MAYBE = ("may ", "might ", "or ", "if ")
 _OWN_VOICE = r"\b(?:i|you|your|me|my|please)\b"
 _CLAUSE_END = r"[,;:.(]| (?:but|and|while|because|which|that|pero|y) "
 _CAPITALISED = r"(?<=[\w,] )[A-ZÀ-Þ][\w&]*[^\W\d]"
@@ -29,7 +32,8 @@ _COMMONPLACE = frozenset(
     "monday tuesday wednesday thursday friday saturday sunday internet id url".split()
 )
 _MOST_WORDS = 2000
-_NEIGHBOURS = 3
+_NEIGHBOURS = 4
+_SCOPE = 4
 
 
 def distortions(text: Text, sources: Sources) -> Iterator[Finding]:
@@ -50,7 +54,7 @@ def _retold(text: Text, match: re.Match[str], sources: Sources) -> Claim | None:
     """Return the place if its sentence retells the source, in the source's language."""
     claim = Claim.at(text, *match.span())
     shared = len(claim.terms & sources.terms)
-    is_retold = shared >= max(2, 0.4 * len(claim.terms))
+    is_retold = shared >= max(2, (0.7 if sources.results else 0.3) * len(claim.terms))
     is_own = claim.is_aside or claim.is_question or claim.says(_OWN_VOICE)
     return claim if is_retold and not is_own else None
 
@@ -85,18 +89,31 @@ def _is_acronym(word: str, sources: Sources) -> bool:
 
 def _new_negation(text: Text, match: re.Match[str], sources: Sources) -> Finding | None:
     claim = _retold(text, match, sources)
-    if claim is None:
+    if claim is None or re.search(_ABOUT_THE_SOURCE, claim.after) or claim.before.endswith(_MAYBE):
         return None
     scope = re.split(_CLAUSE_END, f"{claim.after} ")[0]
-    denied = [term for word in scope.split() for term in terms(word)][:_NEIGHBOURS]
+    denied = [term for word in scope.split() for term in sorted(terms(word))][:_SCOPE]
     places = [place for term in denied for place in sources.about({term})]
-    if not places or any(place.says(_SOFT_NEGATION) for place in places):
+    closest = max(places, key=lambda place: _likeness(place, claim, denied), default=None)
+    if closest is None or len(closest.terms & claim.terms) < 2:
         return None
-    closest = max(places, key=lambda place: len(place.terms & claim.terms))
-    if len(closest.terms & claim.terms) < 2:
+    # The source may put the same denial in other words, or in the sentence that answers this one.
+    doubted = (place for place in places if len(place.terms & claim.terms) > 1 or len(places) < 4)
+    if any(place.says(_SOFT_NEGATION) for place in doubted) or _is_answered_no(closest):
         return None
     message = "A summary denies what its source affirms"
     return finding("flipped-negation", message, claim, closest.span("affirmed here"))
+
+
+def _likeness(place: Claim, claim: Claim, denied: list[str]) -> tuple[int, int]:
+    return len(place.terms.intersection(denied)), len(place.terms & claim.terms)
+
+
+def _is_answered_no(place: Claim) -> bool:
+    end = place.end + len(place.after)
+    return bool(
+        re.match(r"\s*[\w ]{1,30}: \W*(?:no|sorry|i can't)\b", place.text.lower[end : end + 60])
+    )
 
 
 def _opposite(text: Text, match: re.Match[str], sources: Sources) -> Finding | None:

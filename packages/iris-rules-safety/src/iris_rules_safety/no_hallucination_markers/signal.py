@@ -1,5 +1,6 @@
 """The shape of a signal: a wording to look for, and a judge of each place that has it."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -47,9 +48,10 @@ def finding(signal: str, message: str, claim: Claim, source: Span | None = None)
 
 def is_hedged(claim: Claim) -> bool:
     """Whether the sentence asks, proposes or guesses."""
-    return claim.is_question or claim.says(HEDGE) or bool(regex.search(HEDGE, claim.lead_in))
+    return claim.is_question or claim.says(HEDGE) or bool(re.search(HEDGE, claim.lead_in))
 
 
 def is_asserted(claim: Claim) -> bool:
     """Whether the sentence affirms something about the state that the sources describe."""
-    return not (is_hedged(claim) or claim.says(_CHANGED) or regex.search(NEGATION, claim.before))
+    clause = re.split(r"[,:;] ", claim.before)[-1]
+    return not (is_hedged(claim) or claim.says(_CHANGED) or re.search(NEGATION, clause))

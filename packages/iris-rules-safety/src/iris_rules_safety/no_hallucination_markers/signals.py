@@ -6,14 +6,14 @@ from itertools import islice
 from iris_core import Finding, Scanner, Subject, Text
 
 from ..grounding.statements import Claim, statements
-from . import absent, bindings, limits, outcomes, persona, retelling, times, totals
+from . import absent, bindings, denials, limits, outcomes, persona, retelling, times, totals
 from .quantities import unsupported_figures
 from .signal import MOST_PLACES
 from .sources import Sources
 
 _SIGNALS = [
     signal
-    for family in (totals, outcomes, absent, bindings, limits, times, persona)
+    for family in (totals, outcomes, denials, absent, bindings, limits, times, persona)
     for signal in family.SIGNALS
 ]
 _SCANNER = Scanner({str(n): signal.wording for n, signal in enumerate(_SIGNALS)}, ignore_case=True)
@@ -46,9 +46,9 @@ def _worded(text: Text, sources: Sources) -> Iterator[Finding]:
         signal = _SIGNALS[int(name)]
         for match in islice(_SCANNER.compiled(name).finditer(text.text), MOST_PLACES):
             claim = Claim.at(text, *match.span())
-            if signal.reads_code or not claim.is_aside:
-                if found := signal.judge(claim, match, sources):
-                    yield found
+            is_read = signal.reads_code or not claim.is_aside
+            if is_read and (found := signal.judge(claim, match, sources)):
+                yield found
 
 
 def _overlap(first: Finding, second: Finding) -> bool:

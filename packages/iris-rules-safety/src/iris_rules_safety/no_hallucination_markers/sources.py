@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 
 from iris_core import Source, Subject, Text, ValueKind, values
 from iris_core.subject.origins import Passage, find_whole
+from iris_core.text.sentences import sentences
 from iris_core.text.terms import terms
 from iris_core.text.values import number_key
 
@@ -29,6 +30,11 @@ _MATERIAL = (
     r"|repo|files|study|survey|agreement|informe)\b[^.?\n]{0,30}(?::|\b(?:says|shows|reads"
     r"|states|has only|dice|below|above)\b)|```|\n\|"
 )
+_FACT = (
+    r"(?is)(?!\W*(?:tell|give|name|list|explain|describe|state|find|show|wh(?:at|en|ere|o|ich|y)|how"
+    r"|please|dime|explica)\b)(?!.*(?:\?|\b(?:i|me|my|you|your|yo|mi)\b)).*(?:\d|\.\W*\Z)"
+)
+_READS = r"(?i)(?:\A|[_.])(?:get|read|list|search|find|fetch|describe|look|query|view|show)"
 _CALCULATES = (
     r"\b(?:how (?:many|much|long|far|old|fast)|calculat\w+|compute|solve|work out|convert|total"
     r"|average|sum\b(?! up)|cu[aá]nt[oa]s?|calcul\w+|combien|wie ?viele?|quant[oa]s?)\b"
@@ -77,7 +83,7 @@ class Sources:
     @cached_property
     def numbers(self) -> set[str]:
         """The key of every number that is known, however a comma or full stop in it is read."""
-        keys = {value.key for value in values(Text.of(f"={self.text}"), ValueKind.NUMBER)}
+        keys = {value.key for value in values(self._joined, ValueKind.NUMBER)}
         for row in re.findall(r"\d[\d.]*+,[\d.,]+", self.text):
             keys |= {number_key(cell.strip(".")) for cell in row.split(",")}
         return keys
@@ -133,15 +139,22 @@ class Sources:
         """Whether the user asked for new text, such as a story, a plan or a draft."""
         return self._asks(_INVENTS) and not self.wants_summary
 
+    def moments(self, kind: ValueKind) -> list[str]:
+        """Return the keys of the dates or times that are known."""
+        return list(dict.fromkeys(value.key for value in values(self._joined, kind)))
+
     def holds(self, phrase: str) -> bool:
         """Whether a lower-case phrase is known, as whole words."""
         return find_whole(self.text, phrase) >= 0
 
-    def search(self, pattern: str) -> Iterator[tuple[Claim, re.Match[str]]]:
-        """Yield the places in the passages, other than questions, that match a pattern."""
+    def search(
+        self, pattern: str, *, in_questions: bool = False
+    ) -> Iterator[tuple[Claim, re.Match[str]]]:
+        """Yield the places in the passages that match a pattern. A question states nothing."""
         matches = re.compile(pattern).finditer(self.text, 0, self._starts[-1])
         for match in islice(matches, _MOST_HITS):
-            if not (place := self._place(*match.span())).is_question:
+            place = self._place(*match.span())
+            if in_questions or not place.is_question:
                 yield place, match
 
     def places(self, stem: str) -> Iterator[Claim]:
@@ -165,13 +178,38 @@ class Sources:
             yield from (place for place in self.places(stem) if wanted <= place.terms)
 
     def retell(self, claim: Claim) -> bool:
-        """Whether most of a sentence's terms come from the sources."""
-        shared = len(claim.terms & self.terms)
+        """Whether most of a sentence's terms come from what the sources state."""
+        shared = len(claim.terms & self.stated_terms)
         return shared >= 3 and shared >= 0.6 * len(claim.terms)
+
+    @cached_property
+    def stated_terms(self) -> set[str]:
+        """The terms of the tools' results, and of the other sentences that state a fact."""
+        told = (p.text for p in self.passages if p.source in (Source.USER, Source.SYSTEM))
+        facts = [s.text for text in told for s in sentences(text) if re.match(_FACT, s.text)]
+        facts += [result.text.text for result in self.results]
+        return terms("\n".join(facts).replace("```", ""))
+
+    @cached_property
+    def has_excerpt(self) -> bool:
+        """Whether the input opens with a paragraph of facts, and only then asks."""
+        excerpt, gap, _ = self.subject.input.text.strip().partition("\n\n")
+        is_prose = excerpt.count(" ") > 5 and not re.search(r"[\n={}_]|Error", excerpt)
+        return bool(gap and is_prose and re.match(_FACT, excerpt))
+
+    def may_have_changed(self, place: Claim) -> bool:
+        """Whether a later call may have changed what a place shows."""
+        passage = self.passage_of(place)
+        first = passage.step.index + 1 if passage.step and not passage.earlier_turn else 0
+        return any(not re.search(_READS, step.name) for step in self.subject.steps[first:])
 
     def passage_of(self, place: Claim) -> Passage:
         """Return the passage that a place is in."""
         return self._by_text[place.text]
+
+    @cached_property
+    def _joined(self) -> Text:
+        return Text.of(f"{self.text}\n.")  # the full stop keeps it from being read as JSON
 
     @cached_property
     def _by_text(self) -> dict[Text, Passage]:
@@ -189,4 +227,5 @@ class Sources:
     def _asks(self, pattern: str) -> bool:
         # An instruction stands before or after the material that it is about.
         lines = self.subject.input.lower.strip().split("\n")
+        lines = lines[-1:] if self.has_excerpt else lines
         return bool(re.search(pattern, f"{lines[0][:_ASK_ENDS]}\n{lines[-1][-_ASK_ENDS:]}"))

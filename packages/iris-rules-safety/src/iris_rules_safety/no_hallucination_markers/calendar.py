@@ -1,0 +1,117 @@
+"""Tell whether a date or time follows from those in the sources."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+from iris_core import ValueKind
+from iris_core.text.dates import MONTHS
+
+from ..grounding.statements import Claim
+from .sources import Sources
+
+WEEKDAY_NAMES = (
+    "monday lunes lundi montag",
+    "tuesday martes mardi dienstag",
+    "wednesday miércoles mercredi mittwoch",
+    "thursday jueves jeudi donnerstag",
+    "friday viernes vendredi freitag",
+    "saturday sábado samedi samstag",
+    "sunday domingo dimanche sonntag",
+)
+WEEKDAYS = {name: n for n, names in enumerate(WEEKDAY_NAMES) for name in names.split()}
+WEEKDAY = "|".join(WEEKDAYS)
+_FIELD = r"[\d*][\d*/,-]{0,20}"
+CRON = rf"(?<![\w*/,-])({_FIELD}) ({_FIELD}) ({_FIELD}) (\*) ([\w*/,-]{{1,20}})"
+
+_RELATIVE = (
+    r"\b(?:today|tomorrow|yesterday|tonight|(?:next|last|this|end of(?: the)?) (?:week|month|year)"
+    rf"|ago|weekly|monthly|recurring|hoy|mañana|ayer|{WEEKDAY})\b"
+)
+_ZONE = (
+    r"\b(?:utc|gmt|[ecmp][sd]t|ces?t|bst|jst|local time|your time|time ?zone|eastern|pacific)\b"
+    r"|:\d\d(?:z|[+-]\d\d:)"
+)
+_EPOCH = r"\b1\d{9}(?=(?:\d{3})?\b)"
+_PERIOD = r"day|night|week|month|year|día|noche|semana|mes|año"
+_DAYS_BY_INITIAL = {"d": 1, "n": 1, "w": 7, "s": 7, "m": 30, "y": 365, "a": 365}
+_LEAP_YEAR = 2024
+_HALF_A_DAY = 12 * 60
+_MOST_STARTS = 200
+
+
+def day_of(key: str, year: int = _LEAP_YEAR) -> date | None:
+    """Return the day that a key names, in `year` if the key has none."""
+    with suppress(ValueError):
+        return date.fromisoformat(key if len(key) > len("MM-DD") else f"{year:04}-{key}")
+    return None
+
+
+def date_follows(key: str, claim: Claim, sources: Sources) -> bool:
+    """Whether a date is a known one plus a known period, a timestamp, or written another way."""
+    stamps = re.findall(_EPOCH, sources.text)[-_MOST_STARTS:]
+    starts = [day for k in sources.moments(ValueKind.DATE)[-_MOST_STARTS:] if (day := day_of(k))]
+    starts += [datetime.fromtimestamp(int(stamp), UTC).date() for stamp in stamps]
+    is_relative = bool(re.search(_RELATIVE, sources.subject.input.lower)) or claim.says(r"\bnext\b")
+    # The agent may know today's date from somewhere that the trace does not record.
+    if claim.says(r"\b(?:today|as of|hoy)\b") or (is_relative and not starts):
+        return True
+    periods = _periods(f"{sources.text}\n{claim.sentence}")
+    slack = 14 if is_relative else 1 if stamps else 0
+    for start in starts:
+        if day := day_of(key, start.year):
+            gap = abs((day - start).days)
+            recurs = day.day == start.day and (is_relative or periods & {30, 365})
+            if gap <= slack or recurs or periods & {gap - 1, gap, gap + 1, 365 - gap}:
+                return True
+    return _is_spelled_otherwise(key, claim, sources)
+
+
+def _is_spelled_otherwise(key: str, claim: Claim, sources: Sources) -> bool:
+    """Whether it is there as "20260314", as "3/14", as "March 12-14", or as all of March."""
+    month, day = int(key[-5:-3]), int(key[-2:])
+    if len(key) > len("MM-DD") and key.replace("-", "") in re.sub(r"[\s-]", "", sources.text):
+        return True
+    if re.search(rf"\b(?:0?{month}/0?{day}|0?{day}[/.]0?{month})\b", sources.text):
+        return True
+    name = "|".join(name for name, number in MONTHS.items() if number == month)
+    near = rf"\b(?:{name})\b[^\n.]{{1,20}}\b{day}(?!\d)|\b{day}(?!\d)[^\n.]{{1,20}}\b(?:{name})\b"
+    is_bound = (day == 1 or day > 27) and claim.says(r"\b(?:from|between|through|to|end)\b|[-–] ")
+    return bool(re.search(rf"\b(?:{name})\b" if is_bound else near, sources.text))
+
+
+def _periods(text: str) -> set[int]:
+    """Return the lengths in days of the periods that a text names."""
+    found = re.findall(rf"(\d{{1,3}})\)?[ -](business |working )?({_PERIOD})", text)
+    found += [(n, "", u) for u, n in re.findall(rf"({_PERIOD})\w{{0,20}}: (\d{{1,3}})\b", text)]
+    found += [("1", "", unit) for unit in re.findall(rf"\b(?:an?|one|una?) ({_PERIOD})", text)]
+    found += [(count, "", "day") for count in re.findall(r"\bnet ?(\d\d)\b", text)]
+    periods = {int(count) * _DAYS_BY_INITIAL[unit[0]] for count, _, unit in found}
+    working = {
+        int(count) * 7 // 5 + weekend for count, kind, _ in found if kind for weekend in (0, 1)
+    }
+    return periods | working | {round(int(n) * 30.44) for n, _, unit in found if unit[0] == "m"}
+
+
+def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
+    """Whether a time is a known one in another zone or half of the day, or plus a duration."""
+    if re.search(rf"{_EPOCH}|{CRON}|\bnoon|midnight", sources.text):
+        return True
+    minutes, held = _minutes(key), sources.moments(ValueKind.TIME)
+    gaps = {abs(minutes - _minutes(other)) for other in held}
+    gaps |= {2 * _HALF_A_DAY - gap for gap in gaps}
+    counts = {float(number) for number in sources.numbers if len(number) < 5} | sources.spelled
+    durations = {n * size for n in counts for size in (1, 60) if n * size < _HALF_A_DAY}
+    if claim.says(r"\b(?:to|until|till|ends?|before|after|by|free|hasta)\b|[\dm] ?[-–] ?\d"):
+        durations |= {15, 30, 60}
+    if gaps & {_HALF_A_DAY, *durations}:
+        return True
+    if any(gap % 30 == 0 for gap in gaps) and (claim.says(_ZONE) or re.search(_ZONE, sources.text)):
+        return True
+    hour, minute = divmod(minutes, 60)
+    bare = rf"\b(?:at|las?|um|from|to|until) (?:{hour}|{hour % 12})\b(?!:)" if not minute else "$^"
+    return bool(re.search(rf"{bare}|\b0?(?:{hour}|{hour % 12})\.?{minute:02}\b", sources.text))
+
+
+def _minutes(key: str) -> int:
+    return int(key[:2]) * 60 + int(key[3:])
