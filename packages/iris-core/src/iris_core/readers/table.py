@@ -92,7 +92,7 @@ def _checked(headings: list[str]) -> list[str]:
 def _row(headings: list[str], cells: list[str]) -> Row | InvalidTraceError:
     if any(map(is_misencoded, cells)):
         return InvalidTraceError(f'{NOT_UTF8} In Excel, that is "CSV UTF-8".')
-    if any(map(str.strip, cells[len(headings) :])) or any(headings[len(cells) :]):
+    if len(cells) > len(headings) or any(headings[len(cells) :]):
         return InvalidTraceError(
             f"the row has {len(cells)} cells, but the header has {len(headings)}. "
             "Put quotes around a cell that holds the separator or a line break."

@@ -96,7 +96,7 @@ class Turn:
 
     def _say(self, said: Said) -> None:
         if said.role == "user" and not (self.has_reply and self._prompts):
-            self._before_prompt = len(self._messages)
+            self.has_reply, self._before_prompt = False, len(self._messages)
             self._prompts.append(said.text)
             return
         role = "assistant" if said.role == "assistant" else "user"

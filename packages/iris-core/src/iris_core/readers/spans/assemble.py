@@ -135,7 +135,9 @@ def _words(
     answered = answer(tree, [text for _, text in replies]) if answered is None else answered
     times = [step.time for step in steps]
     context = dict.fromkeys(_context(tree, own, has_session=has_session))
-    messages = [{"role": "user", "content": text} for text in context if text != asked]
+    messages: list[Object] = [
+        {"role": "user", "content": text} for text in context if text != asked
+    ]
     messages += [
         {"role": "assistant", "content": text, "after_step": bisect_left(times, time)}
         for time, text in replies

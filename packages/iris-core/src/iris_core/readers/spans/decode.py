@@ -153,5 +153,5 @@ def _value(wrapped: Any) -> Any:
     if kind.startswith("kvlist"):
         return _attributes(items(dig(value, "values")))
     if kind.startswith("int") and re.fullmatch(r"-?[0-9]{1,20}", string(value)):
-        return int(value)
+        return int(string(value))
     return value
