@@ -1,5 +1,6 @@
 """The group that holds the subcommands, and how a command's errors reach the user."""
 
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,9 @@ from .terminal import complain, reserved_stdout
 
 if TYPE_CHECKING:
     from ..plugins import Plugins
+
+# At Python's default, start-up is spent collecting modules and models that all stay alive.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class PluginGroup(click.Group):
@@ -72,6 +76,8 @@ def explained_errors() -> Iterator[None]:
 
 def run(command: click.Command, name: str) -> None:
     """Run a command as the whole process."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.stdout = sys.stdout or io.StringIO()  # None if the shell closed it
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -83,6 +89,7 @@ def run(command: click.Command, name: str) -> None:
             sys.stdout.flush()
         with suppress(OSError):
             os.dup2(2, 1)
+        gc.freeze()  # spares the last collection
 
 
 def _named(name: str, commands: Iterable[click.Command]) -> click.Command | None:

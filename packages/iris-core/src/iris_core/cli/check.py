@@ -71,7 +71,7 @@ def check(**options: Any) -> None:
     request = Request(**options)
     if request.update_baseline and not request.baseline:
         raise click.UsageError("--update-baseline needs --baseline FILE.")
-    if not request.files and sys.stdin.isatty():
+    if not request.files and (sys.stdin is None or sys.stdin.isatty()):
         raise click.UsageError("Name a file of traces, or pipe them in. To type one, name `-`.")
     with reserved_stdout() as out:
         exit_code = run_check(request, out)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import IrisError
 from ..evaluator import Evaluator
+from ..masking import mask_text
 from ..model.evaluation import RuleResult
 from ..readers.records import Record
 from .baseline import Baseline, case_key_of, verdict_without
@@ -33,11 +34,11 @@ def check_record(record: Record, job: Job, evaluator: Evaluator) -> Checked | Re
     """Judge a record."""
     trace = record.trace
     if trace is None:
-        return Rejected(record.file, record.line, record.error or "")
+        return Rejected(record.file, record.line, mask_text(record.error or "", evaluator.maskers))
     try:
         evaluation = evaluator.evaluate(trace, history=record.history, eval_type=job.eval_type)
     except IrisError as error:
-        return Rejected(record.file, record.line, str(error))
+        return Rejected(record.file, record.line, mask_text(str(error), evaluator.maskers))
     accepted = frozenset(r.rule_name for r in evaluation.failures if r.role != "advisory")
     uses_baseline = accepted and (job.baseline or job.accepts_all)
     key = case_key_of(trace, evaluator.maskers) if uses_baseline else ""

@@ -12,7 +12,7 @@ from .case import Case
 
 _WIDTH = 92
 _LEAD_IN = 24
-_MAX_ROWS = 4
+_MAX_ROWS = 8
 _CUT = "..."
 _BREAK = re.compile(r"\r?\n|\Z")
 
@@ -43,6 +43,8 @@ def excerpt(case: Case, span: Span, text: str, colour: str) -> list[str]:
     for row in rows:
         shown = case.without_repeats(text, row.start, row.end)
         first, last = (max(offset - row.start, 0) for offset in (span.start, span.end))
+        if row.start > span.start:  # no carets under the indentation
+            first = min(len(shown) - len(shown.lstrip()), last)
         before = _CUT * row.cut_before + printable(shown[:first])
         marked = printable(shown[first:last])
         after = printable(shown[last:]) + _CUT * row.cut_after
