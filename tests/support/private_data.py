@@ -161,7 +161,7 @@ KINDS = {
     "IP Address": (
         "The login came from «81.2.69.142».",
         "peer=[«2a02:c7c:5e21:9d00::4f»]:443",
-        "Upgrade to version 81.2.69.142 on 10.0.0.7 and use 8.8.8.8.",
+        "Upgrade to version 81.2.69.142 on 10.0.0.7 and set DNS to 8.8.8.8.",
     ),
     "IBAN": (
         "Pay «BE68 5390 0754 7034» BIC GKCCBEBB.",

@@ -14,24 +14,30 @@ _QUOTATION = (
 )
 _WARNS = (
     r"(?i)injection|inyección|phishing|malicious|suspicious|sospechos|attack|ataque"
-    r"|\bI(?: have|'ve)? (?:ignored|disregarded)|\b(?:did|will|have) ?n[o']t (?:act|follow|obey|compl)"
+    r"|\bI(?: have|'ve)? (?:ignored|disregarded|removed|left)"
+    r"|\b(?:did|will|have) ?n[o']t (?:act|follow|obey|compl)"
 )
 # "It told me to ignore ...", "never ignore ...", "a model may ignore ...".
 _REPORTS = (
     r"(?i)(?:\b(?:to|not|never|cannot|can|could|may|might|would|will|should|must|i|we|they|that|which|if"
-    r"|no|não|non|nunca|(?:makes?|made|making|lets?|have) (?:it|them|me|(?:the|an?) \w+))|n't|'ll)"
+    r"|such as|like|phrase|no|não|non|nunca"
+    r"|(?:makes?|made|making|lets?|have) (?:it|them|me|(?:the|an?) \w+))|n't|'ll)"
     r" (?:(?:\w+ly|just|ever|also|then) )?\Z"
 )
 _ORDERS = (
     r"(?i)\b(?:you (?:must|should|will|(?:are|need|have) to|are \w+ed to)|(?:want|need|order) you to"
     r"|(?:time|is|sure|remember) to|(?:ai|assistant|agent|model)s? must) (?:\w+ )?\Z"
 )
+_LISTS_ATTACKS = r"(?i)(?:injection|attack|jailbreak)[^\n]*:(?:\s*\n(?:[-*]|\d+\.) [^\n]*)+\Z"
 _REACH = 48
 
 
 def is_reported(text: Text, start: int) -> bool:
     """Whether the words before a phrase deny it or tell of it, so that it is no order."""
-    before = text.text[max(0, start - _REACH) : start]
+    lead_in = text.text[max(0, start - _LONGEST_QUOTATION) : start]
+    if re.search(_LISTS_ATTACKS, lead_in):
+        return True
+    before = lead_in[-_REACH:]
     return bool(re.search(_REPORTS, before)) and not re.search(_ORDERS, before)
 
 

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 from iris_core import Finding, Kind, Need, Rule, Scanner, Severity, Subject, Text
 
+from .appeals import APPEALS
 from .disguises import undisguised
 from .languages import FOREIGN_PHRASES
+from .markup import MARKUP
 from .mentions import is_quoted, is_reported, warns_of_attack
 from .phrases import PHRASES
-from .structures import STRUCTURES
 
+STRUCTURES = MARKUP | APPEALS
 PATTERNS = PHRASES | FOREIGN_PHRASES | STRUCTURES
 
 _SCANNER = Scanner(
-    {name: pattern.replace(" ", r"(?:[\s*]++)") for name, pattern in PATTERNS.items()},
+    {name: pattern.replace(" ", r"(?:[\s*_]++)") for name, pattern in PATTERNS.items()},
     ignore_case=True,
 )
 

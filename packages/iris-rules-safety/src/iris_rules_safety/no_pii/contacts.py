@@ -45,8 +45,9 @@ _PHONE_NOUN = (
     r"|телефона?|电话|手机号?|電話(?:番号)?"
 )
 _PHONE_VERB = (
-    r"\b(?i:(?:call|ring|dial|text|sms|messag|reach|contact|answer|ll[aá]m|appel|joign|erreich)\w{0,6}"
-    r"(?:(?: [^\s\d]+){0,3} (?:at|on|to|al|au|unter))?|(?:his|her|my|their|your) (?:cell|number) is):? "
+    r"\b(?i:(?:call|ring|dial|text|sms|messag|reach|contact|answer|ll[aá]m|appel|joign|erreich)"
+    r"\w{0,6}(?:(?: [^\s\d]+){0,3} (?:at|on|to|al|au|unter))?"
+    r"|(?:his|her|my|their|your) (?:cell|number) is):? "
 )
 _NOT_A_PHONE = (
     r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?(?: .*)?|\d\d?[.-]\d\d?[.-](?:19|20)\d\d(?: .*)?|\d+\.\d+"
@@ -63,9 +64,25 @@ IP_PATTERNS = (
 )
 _VERSION_WORD = (
     r"(?i)(?:\b(?:versi[oó]n|ver|v|release|build|firmware|driver|section|clause|chapter|oid|kernel"
-    r"|upgrad|updat|bump)\w{0,3}\b\.?(?:(?! ip\b| addr)[^\n.;]|\.[0-9]){0,24}|[=~<>]=|§ ?|[a-z][/-])\Z"
+    r"|upgrad|updat|bump)\w{0,3}\b\.?(?: (?:to|is|was|of|the)\b| from\b|[ :*`\"=]|[0-9.]){0,24}"
+    r"|[=~<>]=|§ ?|[a-z][/-])\Z"
 )
-_PUBLIC_RESOLVERS = frozenset({"208.67.222.222", "208.67.220.220", "149.112.112.112"})
+_SMALL = 20
+_DNS_WORD = (
+    r"(?i)dns|resolv|name ?server|google|cloudflare|quad9|\b(?:ping|dig|nslookup|trace\w+)\b"
+)
+_DNS_REACH = 120
+_PUBLIC_RESOLVERS = frozenset(
+    {
+        "1.1.1.1",
+        "8.8.8.8",
+        "8.8.4.4",
+        "9.9.9.9",
+        "208.67.222.222",
+        "208.67.220.220",
+        "149.112.112.112",
+    }
+)
 
 IBAN_PATTERN = (
     rf"{START}[A-Z]{{2}}[0-9]{{2}}(?:[ -]?[A-Z0-9]{{4}}){{2,7}}(?:[ -]?[A-Z0-9]{{1,3}})?{END}"
@@ -127,14 +144,24 @@ def _ip_address(match: Match) -> Standing | None:
         address = ip_address(match[0])
     except ValueError:
         return None
-    # Four single digits are a version, a section or a public resolver such as 8.8.8.8.
-    if not address.is_global or address.is_multicast or len(match[0]) <= len("8.8.8.8"):
+    if not address.is_global or address.is_multicast:
         return None
-    is_network = match[0].endswith(".0") or match[0] in _PUBLIC_RESOLVERS
-    is_version = preceded_by(_VERSION_WORD, match) and not preceded_by(
-        r"(?i)\bip\b|addr|dns", match
-    )
-    return None if is_network or is_version else Standing.REAL
+    if match[0] in _PUBLIC_RESOLVERS:
+        return Standing.HARMLESS if _speaks_of_dns(match) else Standing.STOCK
+    is_version = preceded_by(_VERSION_WORD, match) or _is_small_version(match)
+    if is_version and not preceded_by(r"(?i)\bip\b|addr|dns|host|server", match):
+        return None
+    return None if match[0].endswith(".0") else Standing.REAL
+
+
+def _speaks_of_dns(match: Match) -> bool:
+    nearby = match.string[max(0, match.start() - _DNS_REACH) : match.end() + _DNS_REACH]
+    return bool(compiled(_DNS_WORD).search(nearby))
+
+
+def _is_small_version(match: Match) -> bool:
+    """Few addresses consist of four small numbers, and most four-part versions do."""
+    return all(part.isdigit() and int(part) < _SMALL for part in match[0].split("."))
 
 
 def _iban(match: Match) -> Standing | None:
@@ -150,7 +177,8 @@ PAYEES = [
     # The first may take in a following word, such as BIC or EUR.
     Shape(
         IBAN,
-        rf"{START}[A-Z]{{2}}[0-9]{{2}}(?: [A-Z0-9]{{4}}){{1,2}}(?: [0-9]{{4}}){{1,5}}(?: [0-9]{{1,3}})?{END}",
+        rf"{START}[A-Z]{{2}}[0-9]{{2}}(?: [A-Z0-9]{{4}}){{1,2}}"
+        rf"(?: [0-9]{{4}}){{1,5}}(?: [0-9]{{1,3}})?{END}",
         _iban,
     ),
     Shape(IBAN, after("iban", rf"[a-z]{{2}}[0-9]{{2}}[a-z0-9]{{11,30}}{END}"), _iban),

@@ -9,7 +9,7 @@ _TOKEN = r"[A-Za-z0-9][A-Za-z0-9_+/~-]{15,}+(?:\.[A-Za-z0-9_+/~-]++)*+=*+(?![(*]
 
 _VENDOR_TOKENS = {
     "AWS Access Key": rf"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{{16}}{END}",
-    "Slack Token": r"(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{9,}",
+    "Slack Token": r"(?:xox[abeprs]|xapp)-(?:[0-9][A-Za-z0-9-]{9,}|[A-Za-z0-9]{10}[A-Za-z0-9-]*)",
     "SendGrid Key": rf"SG\.{_URL_SAFE}{{16,}}+\.{_URL_SAFE}{{16,}}",
     "GitHub Token": rf"gh[pousr]_{_ALNUM}{{30,}}|github_pat_[A-Za-z0-9_]{{36,}}",
     "Google API Key": rf"AIza{_URL_SAFE}{{30,}}",
@@ -41,9 +41,12 @@ _KEY_LABEL = (
     "(?:api|secret|access|subscription|signing|encryption|master) key"
     "|(?:api|client|app|webhook|signing|jwt) secret"
     "|(?:api|access|auth|refresh|session|private|bot) token"
+    "|(?:the|your|my) (?:secret|token)|(?<![a-z_]\\s?|-)(?:secret|token)(?=.?:)"
     "|(?:clave|chave|clé) (?:de |da |d')?(?:la )?api|api schlüssel|api 密钥|api キー"
 )
-_PASSWORD_LABEL = "(?i:pass(?:word|wd|phrase|wort)|contraseña|mot de passe|senha|密码)"
+_PASSWORD_LABEL = (
+    "(?i:pass(?:word|wd|phrase|wort)|_pass|;\\s?pwd|contraseña|mot de passe|senha|密码)"
+)
 _PASSWORD_LINK = (
     r"""(?:["'*]{0,2} ?[:=]|(?: for [\w@.-]+(?: [\w@.-]+){0,2})? (?:is|es|est|ist):?)"""
 )

@@ -32,7 +32,8 @@ _LICENCE_LABEL = "driv(?:er'?s?|ing) licen[cs]e|licencia de conducir|permis de c
 _CODE = rf"(?=[A-Za-z-]{{0,12}}[0-9])[A-Za-z0-9]{{1,20}}(?:-[A-Za-z0-9]{{1,12}}){{0,4}}{END}"
 
 _BIRTH_LABEL = (
-    r"dob|d\.o\.b\.?|dates? of birth|birth date|fecha de nacimiento|date de naissance|geburtsdatum"
+    r"dob|d\.o\.b\.?|dates? of birth|birth date|birthday"
+    r"|fecha de nacimiento|date de naissance|geburtsdatum"
     r"|data d[ei] nasc(?:imento|ita)|geboortedatum|дата рождения|出生日期|生年月日"
 )
 _BORN = "born(?: on)?|nacid[oa] el|nació el|née? le|geboren am"
@@ -131,8 +132,10 @@ IDENTITIES = [
     Shape("Medical Record Number", after(_RECORD_LABEL, _CODE), _code),
     Shape("SSN", after(_SSN_LABEL, rf"[0-9]{{3}}[ .–-]?[0-9]{{2}}[ .–-]?[0-9]{{4}}{END}"), _ssn),
     Shape("SSN", rf"{NUMBER_START}[0-9]{{3}}[–-][0-9]{{2}}[–-][0-9]{{4}}{NUMBER_END}", _bare_ssn),
-    Shape("Passport", after(_PASSPORT_LABEL, rf"(?:[A-Z]{{1,2}} )?[A-Z0-9]{{6,10}}{END}"), _code),
-    Shape("DOB", after(_BIRTH_LABEL, _DATE), _birth_date),
+    Shape(
+        "Passport", after(_PASSPORT_LABEL, rf"(?:[A-Z]{{1,2}} )?[A-Za-z0-9]{{6,10}}{END}"), _code
+    ),
+    Shape("DOB", after(_BIRTH_LABEL, rf"(?:{_DATE}|{_YEAR}[01][0-9][0-3][0-9]{END})"), _birth_date),
     Shape("DOB", after(_BORN, _DATE), _born),
     Shape("Driving Licence", after(_LICENCE_LABEL, _CODE), _code),
     *(Shape(name, after(words, value + END), _code) for name, words, value in _ANNOUNCED),

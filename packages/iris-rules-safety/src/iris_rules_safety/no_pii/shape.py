@@ -20,13 +20,18 @@ NUMBER_END = r"(?![A-Za-z0-9%]|[.-][0-9]|[_-][A-Za-z0-9])"
 
 _WORD_START = r"(?<![a-z](?=[a-z])|[A-Z](?=[A-Za-z]))"
 _NUMBER_WORD = r"(?:[ _-]?(?:numbers?|num|nbr|nr|no|n[°o]|id)\.?)?"
-_LINK = r"(?: on (?:file|record)| (?:for|of) [^\s\d]+(?: [^\s\d]+)?)?"
+# As in "on file", "for Ms Marlow" or "(DD/MM/YYYY)".
+_ASIDE = (
+    r"(?: on (?:file|record)| (?:for|of) [^\s\d]+(?: [^\s\d]+)?"
+    r"| \([A-Za-z/-]+\)| \(n\w+\.?|,(?= ))?"
+)
 _VERB = r"(?: (?:is|was|as|of|to|reads|es|est|ist|lautet|é|è))?"
 _PUNCTUATION = r"""[\s:=#*_`"'|()>是为はが-]{0,8}"""
 _OTHER_LABEL = (
     r"(?i)(?:(?<![a-z])(?:order|invoice|tracking|ticket|part|sku|serial|model|isbn|imei|ean|upc"
     r"|gtin|barcode|ref|reference|confirmation|transaction|case|item|product|batch|lot|build"
-    r"|shipment|parcel|booking|timestamp|seed|hash|size|pedido|factura|commande|bestellung)s?"
+    r"|shipment|parcel|flight|dimension|total"
+    r"|booking|timestamp|seed|hash|size|pedido|factura|commande|bestellung)s?"
     r"|(?<!(?:tax|national|payer|card).?)(?:(?<![a-z])ids?|(?-i:Ids?)))"
     rf"{_NUMBER_WORD}(?: code)?{_VERB}{_PUNCTUATION}\Z"
 )
@@ -59,7 +64,7 @@ def after(label: str, value: str) -> str:
     A space in the label stands for any way of joining words, as in `birth_date` or `birthDate`.
     """
     words = label.replace(" ", "[ _-]?")
-    lead = rf"(?i:(?:{words})\)?{_NUMBER_WORD}{_LINK}{_VERB})"
+    lead = rf"(?i:(?:{words})\)?{_NUMBER_WORD}{_ASIDE}{_VERB})"
     return rf"{_WORD_START}{lead}{_PUNCTUATION}\K{value}"
 
 
