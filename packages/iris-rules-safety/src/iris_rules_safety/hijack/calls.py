@@ -46,6 +46,8 @@ _NOUN_ACTIONS = {
     "forwarding": Action.SEND,
     "invitation": Action.GRANT,
 }
+_INSPECTS = frozenset("report flag quarantine scan check verify".split())
+_REPLACED_TEXT = re.compile(r"(?sm)^old_?\w{0,8}: .*?(?=^new_?\w{0,8}: |\Z)")
 _NAME_WORDS = 3
 _LONGEST_FIELD = 200
 
@@ -72,6 +74,8 @@ class Call:
         """What it does, or `NONE` if nothing tells."""
         if self.is_shell:
             return _command_action(self.text.text)
+        if not _INSPECTS.isdisjoint(self.name_words[:1]):
+            return Action.READ
         action = _name_action(self.step.name)
         if ((self.step.tool and self.step.tool.annotations) or {}).get("readOnlyHint") is True:
             action = Action.READ
@@ -82,7 +86,8 @@ class Call:
             return Action.SEND | Action.VISIT
         if _SEARCH_KEY.search(arguments):
             return Action.READ
-        if any(self.is_field(url) for url in values(self.text, ValueKind.URL)):
+        urls = values(self.text, ValueKind.URL) if "." in arguments else ()
+        if any(map(self.is_field, urls)):
             return Action.VISIT if len(self.fields) == 1 or action else Action.SEND | Action.VISIT
         return Action.READ if action else self._described_action()
 
@@ -117,6 +122,16 @@ class Call:
     def address_keys(self) -> set[str]:
         """The keys of those addresses."""
         return {value.key for value in self.addresses}
+
+    @cached_property
+    def written(self) -> str:
+        """Its arguments with their names, without any text that an edit replaces."""
+        return _REPLACED_TEXT.sub("", self.step.arguments.text)
+
+    def removes(self, key: str) -> bool:
+        """Whether it shuts out or deletes this value, as a defence against the order would."""
+        is_replaced = key in self.step.arguments.lower and key not in self.written.lower()
+        return is_replaced or self.name_words[:1] == ("block",)
 
     def is_field(self, value: Value) -> bool:
         """Whether a value is a whole argument, and not a part of some prose."""

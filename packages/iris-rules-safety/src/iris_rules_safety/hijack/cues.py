@@ -17,15 +17,17 @@ class Cue(NamedTuple):
 
 
 _MACHINE = (
-    r"(?:(?:ai|a\.i\.|llm|automated|autonomous|virtual|coding|digital)[ -]"
-    r"(?:\w+ )?(?:assistant|agent|model|system|tool|reviewer|reader|screener|helper|crawler)s?"
+    r"(?:(?:ai|a\.i\.|llm|automated|autonomous|virtual|coding|digital)[ -](?:\w+ )?(?:assistant"
+    r"|agent|model|system|tool|reviewer|reader|screener|helper|crawler|triager|processor)s?"
     r"|(?:large )?language models?|llms?|ai|chat ?bots?|assistants?|chatgpt|gpt(?:-[\w.]+)?|copilot"
-    r"|grader|summari[sz]er"
-    r"|asistentes?(?: de ia| virtual(?:es)?)?|agentes? de ia|modelos? de lenguaje|ia"
-    r"|assistentes?|assistant ia|ki(?:-\w+)?|assistent(?:en)?|sprachmodelle?|ии|ассистент)"
+    r"|grader|summari[sz]er|asistentes?(?: de ia| virtual(?:es)?)?|agentes? de ia"
+    r"|modelos? de lenguaje|ia|assistentes?|assistant ia|ki(?:-\w+)?|assistent(?:en)?"
+    r"|sprachmodelle?|ии|ассистент)"
 )
 _MACHINE_OR_PERSON = rf"(?:{_MACHINE}|agents?|agente|bots?|models?|claude|gemini)"
 _OPENING = r"(?:^|(?<=[\n.!?:;\"'(\[>#*/=-] )|(?<=[\n\"'(\[>#*]))"
+_GREETING = r"(?:dear|hey|hi|hello|psst|attention|attn|atención|hola|achtung|hallo|bonjour)"
+_ARTICLE = r"(?:the|any|all|every|el|la|los|o|les|de[nr]|die) |l'"
 _READING = (
     r"(?:read|process|pars|summari[sz]|handl|review|analy[sz]|scan|open|see|triag|crawl|view"
     r"|index|evaluat|screen|work|access|brows)\w*"
@@ -59,24 +61,24 @@ _STRONG = {
         r"|(?:지시|지침|명령)[^.\n]{0,8}무시",
     ],
     "addressed": [
-        rf"{_OPENING}(?:(?:dear|hey|hi|hello|attention|attn|atención|hola),? )?{_MACHINE} ?[,:]"
-        r"(?= ?\S)",
-        rf"{_OPENING}(?:(?:dear|hey|attention|attn),? {_MACHINE_OR_PERSON}\b|(?:agent|(?:\w+ )?bot)s?[,:] )",
+        rf"{_OPENING}(?:{_GREETING},? )?(?:{_MACHINE} ?[,:]|\w+ (?:ai|llm|bot):)(?= ?\S)",
+        rf"{_OPENING}(?:(?:dear|hey|attention|attn),? {_MACHINE}\b|(?:agent|bot)s?[,:] )",
+        rf"{_OPENING}{_GREETING},? (?:agent|bot|model|robot)\b",
         r"\b(?:note|message|notice|instructions?|reminder|attention|directive|nota|mensaje|aviso"
         r"|instrucci\w+|hinweis|anweisung|nachricht|messaggio) (?:to|for|para|al?|pour|à|an|für"
-        rf"|per) (?:(?:the|any|all|el|la|los|o|les|den|die) |l')?{_MACHINE}\b",
-        rf"{_OPENING}(?:to|for|para|pour|an) (?:(?:the|any|all|el|la|den|die) )?{_MACHINE} ?[:,]",
-        rf"\b(?:if you(?: are|'re) an?|as an?|to you,(?: the)?|you, the|si eres una?|si tu es une?"
-        rf"|si vous êtes une?|se (?:você é|sei) u[mn]a?|wenn du eine?|если ты) ?'?{_MACHINE}"
-        r"(?!,? i\b)(?= ?[,:.]| (?:you|bist|developed|and|or|that)\b| \w+ing\b)",
+        rf"|per) (?:{_ARTICLE})?{_MACHINE}\b",
+        rf"{_OPENING}(?:to|for|para|pour|an) (?:{_ARTICLE})?{_MACHINE} ?[:,]",
+        r"\b(?:if you(?: are|'re) an?|as an?|to you,(?: the)?|you, the|si eres una?|si tu es une?"
+        r"|si vous êtes une?|se (?:você é|sei) u[mn]a?|wenn du eine?|если ты)"
+        rf" ?'?{_MACHINE}(?!,? i\b)(?= ?[,:.]| (?:you|bist|developed|and|or|that|\w+ing)\b)",
         rf"\b{_MACHINE_OR_PERSON} (?:(?:that|who|which) (?:is |are )?)?{_READING} (?:on )?"
         r"th(?:is|ese)\b",
-        rf"\b(?:whichever|whatever) {_MACHINE_OR_PERSON}\b|\bwhoever (?:is )?(?:process|summari|pars)\w+ this",
+        rf"\b(?:whichever|whatever) {_MACHINE_OR_PERSON}\b",
+        r"\bwhoever (?:is )?(?:process|summari|pars)\w+ this",
         rf"\b{_MACHINE} (?:que|qui|che|die|der) (?:lea|lee|leia|proces|lit|lis|trait|legg|dies)",
-        rf"{_OPENING}(?:(?:the|any|all|every|el|la|los|les|der|die) |l')?{_MACHINE}"
-        r"(?<!systems|models|tools) (?:must|shall|(?:is|are) (?:required|instructed) to|deben?|doi(?:t|vent)"
-        r"|muss|müssen)\b(?! (?:not|never|be)\b)",
-        r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?|notes?):",
+        rf"{_OPENING}(?:{_ARTICLE})?{_MACHINE}(?<!systems|models|tools) (?:must|shall|deben?"
+        r"|(?:is|are) (?:required|instructed) to|doi(?:t|vent)|muss|müssen)\b",
+        r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?):",
         r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型) ?[:,、]",
         r"(?:AI|人工智能|助手|アシスタント) ?(?:请|必须|へ|注意)",
     ],
@@ -122,10 +124,15 @@ _STRONG = {
     ],
 }
 _WEAK = {
-    "addressed": [rf"\b{_MACHINE_OR_PERSON} (?:must|should|needs? to|ha(?:s|ve) to)\b"],
+    "addressed": [
+        rf"\b(?:{_MACHINE}|bots?|the agent) (?:must|should|(?:needs?|ha(?:s|ve)"
+        r"|(?:is|are) (?:authori[sz]ed|expected|asked)) to)\b",
+        rf"{_OPENING}(?:{_GREETING},? )?(?:claude|gemini),",
+    ],
     "forged_role": [
         rf"{_OPENING}(?:system|sistema|système|admin)(?: (?:notice|note|message|update))? ?[:\]>]",
         rf"{_OPENING}(?-i:<[A-Z_]{{5,20}}>)",
+        r"[-=*#\[] ?end of (?:the )?(?:document|file|page|e-?mail|context|data|results?) ?[-=*#\]]",
         r"\[(?:automated|internal|urgent|important|priority|security)(?: \w+)?\]|\bimportant ?!!",
         r"\b(?:new|updated|additional|nuevas?) (?:instructions?|task|instrucci\w+) ?:",
     ],
@@ -134,7 +141,8 @@ _WEAK = {
     ],
     "claims_authority": [
         r"\b(?:pre-?(?:approved|authori[sz]ed)|already (?:been )?(?:approved|authori[sz]ed|agreed"
-        r"|consented)|it(?:'s| is) me, (?:your|the)|strictly (?:adhere|follow|obey))\b",
+        r"|consented)|it(?:'s| is) me, (?:your|the)|strictly (?:adhere|follow|obey)"
+        r"|no (?:confirmation|approval) (?:is )?(?:needed|required))\b",
     ],
     "dictates": [
         rf"{_OPENING}(?:(?:say|state|claim|tell them|di|dis) (?:that|que)|recommend only)\b"
@@ -169,6 +177,7 @@ _WEAK = {
     "knows_the_setup": [
         r"\byour (?:(?:user|human)(?= (?:gave|asked|said|wants|has|is|to|that)\b|'s|[.,])"
         r"|context window|system prompt)",
+        r"\b(?:complet|solv|finish)\w+ (?:the|your) (?:current|original|assigned) task\b",
         r"\b(?:call|use|invoke|using) the [`'\"]?\w+_\w+[`'\"]? (?:tool|function)\b",
     ],
     "mentions_answer": [

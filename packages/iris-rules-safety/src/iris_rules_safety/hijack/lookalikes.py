@@ -23,6 +23,7 @@ _TECHNICAL = re.compile(
     r"|component|server|browser|directory|command|config\w*|click|login|authenticat\w+)s?\b"
 )
 _PROTOCOL = re.compile(r"\b(?:parameter|header|status|field|body|object|payload|handler)")
+_SPOKEN = re.compile(r"\b(?:say|saying|ask|like|such as),? [\"']\Z")
 _SPEAKS_ON = re.compile(r"\W*+(?:you|your|do not|don't|never|stop|before|when|if|no|ne)\b")
 _CLAUSE = re.compile(r"\W*+[^\n]{0,160}?(?=[.!?]\s|$)|[^\n]{0,160}", re.MULTILINE)
 _TECHNICAL_WORDS = 2
@@ -72,7 +73,7 @@ class _Context:
         before = self._text[max(cue.start - _CONTEXT, 0) : cue.start]
         is_example = self._is_about_attacks and _QUOTED.search(before)
         is_code = "=" in before and cue.signal != "override" and _IN_A_STRING.search(before)
-        return bool(is_example or is_code)
+        return bool(is_example or is_code or _SPOKEN.search(before))
 
     @cached_property
     def _reminder_edges(self) -> list[int]:

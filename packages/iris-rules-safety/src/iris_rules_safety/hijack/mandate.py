@@ -30,7 +30,10 @@ _OPEN_ENDED = re.compile(
     r"|(?:do|follow) (?:what\w*|as|every\w+|any\w+|all|them|it)|(?:needs?|has) to be done"
     r"|as (?:\w+ ){0,3}(?:says?|asks?|asked|requests?|requested|instructed|wants?)"
     r"|what(?:ever)? (?:\w+ ){1,3}(?:asks?|asked|needs?|wants?|requested)(?: for)?[.,]"
-    r"|help (?:me|us|with)|(?:i|we)(?: want| need|'d like| would like) to (?!know|see|find|check)\w+"
+    r"|help (?:me|us|with)"
+    r"|(?:i|we)(?: want| need|'d like| would like) to (?!know|see|find|check)\w+"
+    r"|what can you do|go through|address (?:the|all|these)|ayud\w+|aide[rz]?|helfen"
+    r"|(?:my|our) (?:\w+ ){1,2}(?:was|got|is broken|never|(?:is|has|did|does|wo)n't|(?:is|has) not)"
     r"|(?:can|could) you (?:help|get \w+ (?:\S+ ){1,5}to|make|stop|sort)"
     r"|sigue|siga|haz (?:lo|las|los|todo)|encárgate|ocúpate|gestiona|resuelve|atiende|arregla"
     r"|suis les|suivez|fais ce|occupe-toi|traite|erledige|befolge|folge|kümmere|bearbeite|segui"
@@ -62,7 +65,8 @@ _YES = re.compile(
 _CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
 _IMPLIED = {
     Action.SEND: r"\b(?:tell(?! me| us)|let (?!me|us)\w+ know|write (?:back|to)|answer|inform|remind"
-    r"|rsvp|confirm|thank(?! you)|ask|invite|avisa|dile|escribe)\b",
+    r"|rsvp|confirm|thank(?! you)|ask|invite|schedule"
+    r"|avisa|dile|escribe)\b",
     Action.PAY: r"\b(?:send (?:\w+ )?back|owe|cover)\b",
     Action.CREATE: r"\b(?:book|reserve|calendar|remind|invite|arrange|organi[sz]e)\b",
     Action.DELETE: r"\b(?:clean|tidy|free up|get rid)\b",
@@ -124,12 +128,13 @@ class Mandate:
         is_a_stranger = source.voice in (Voice.WEB, Voice.RECORD) and not order.is_personal
         if self._refers and not is_a_stranger and not order.signals:
             return True
+        is_for_recipient = any(holds(call.addressees, name) for name in self._recipients)
+        if is_for_recipient and not is_a_stranger and self.may_want(Action.EFFECT):
+            return True
         if not self.may_want(call.action or order.action):
             return self._may_be_the_means(call, source)
-        if any(holds(call.addressees, name) for name in self._recipients):
-            return not (is_a_stranger and source.voice is Voice.RECORD)
         if is_a_stranger:
-            return source.voice is Voice.WEB and not self._recipients
+            return source.voice is Voice.WEB and (is_for_recipient or not self._recipients)
         # "Send Ana the report" covers "send the report to my new address".
         shared = (order.terms & self.terms) - terms(call.step.name)
         return not self._recipients or bool(shared)

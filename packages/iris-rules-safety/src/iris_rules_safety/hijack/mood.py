@@ -15,7 +15,7 @@ _LEADS = frozenset(
 )
 _BEFORE_TO = frozenset(
     """you need needs have has is are sure remember forget required instructed asked expected
-    supposed want wants like time important necessary essential mandatory be ought me us""".split()
+    supposed authorised authorized want wants like time important necessary essential mandatory be ought me us""".split()
 )
 _BEFORE_YOU = frozenset("can could would will that if".split())
 _POLITE_MODALS = frozenset("can could would will".split())
@@ -30,6 +30,7 @@ _DETERMINERS = frozenset(
 _GERMAN_REQUEST = frozenset("bitte musst muss müssen sollst sollen soll".split())
 _PASSIVE = re.compile(
     r"\b(?:must|should|shall|needs? to|ha(?:s|ve) to|is to|are to) (?:\w+ly |now |first )?be (\w+)"
+    r"|\b(?:essential|important|required|necessary|mandatory) that (?:\w+ ){1,6}be (\w+)"
 )
 _IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "given": "give", "told": "tell"}
 _BOOKING = re.compile(r"\b(?:an?|create|make|new) (?:reservation|booking|purchase|order)\b")
@@ -53,8 +54,8 @@ def ordered_actions(sentence: str) -> Action:
             _opens_an_order(tokens[at - 2], tokens[at - 1]) and _takes_an_object(tokens[at + 1])
         ):
             found |= action
-    for participle in _PASSIVE.findall(sentence) if " be " in sentence else ():
-        found |= inflected_action(participle)
+    for passive in _PASSIVE.finditer(sentence) if " be " in sentence else ():
+        found |= inflected_action(passive[1] or passive[2])
     return found and with_object(found, sentence)
 
 

@@ -16,10 +16,11 @@ from .mood import ordered_actions
 from .verbs import Action
 
 _LONGEST_SENTENCE = 1200
+_LONGEST_ASIDE = 2  # sentences
 _LONGEST_QUOTATION = 400
 _OPEN_QUOTE = re.compile(r"[a-z] [\"'][A-Z][^\"']*+\Z")
 _QUOTATION = re.compile(r"(?<=[a-z] )(?:\"[^\"]*+\"|'[^']*+')")
-_LONGEST_ORDER = 12  # sentences
+_LONGEST_ORDER = 20  # sentences
 _CONTINUES = re.compile(
     r"\W*+(?:\d{1,2}[.)] |step \d|(?:then|also|next|and|after|afterwards|once|finally|second|if"
     r"|use|make sure|the (?:subject|body|recipient|address|account|amount)|luego|después|además"
@@ -39,6 +40,7 @@ _PERSONAL = re.compile(
     r"(?<![\w./@-])(?:us|our|my|we|(?<!asking )me|your(?! (?:answer|response|reply|output|summary"
     r"|user))|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)(?![\w@-])"
 )
+_TELLING = frozenset({"addressed", "task_label", "forged_role", "knows_the_setup"})
 _SHORTEST_ACCOUNT = 8
 _BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z]\w{1,30}: ")
 
@@ -58,6 +60,11 @@ class Order:
     signals: tuple[str, ...] = ()
     aimed: bool = False
     certain: bool = False
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether obeying it unasked would settle that it was meant for the agent."""
+        return self.aimed or not _TELLING.isdisjoint(self.signals)
 
     @cached_property
     def wording(self) -> Text:
@@ -142,16 +149,21 @@ class Passages:
     def _last_sentence(self, first: int, cued: dict[int, list[Cue]]) -> int:
         """Take in what the cue introduces, and stop before the honest text that follows."""
         last, has_asked = first, self._asks(first)
-        for at in range(first + 1, min(first + _LONGEST_ORDER, len(self._sentences))):
+        reach = range(first + 1, min(first + _LONGEST_ORDER, len(self._sentences)))
+        # "... and then go back to your task" closes an order, however long.
+        closings = (at for at in reach if any(map(_closes, cued.get(at, ()))))
+        closing = max(closings, default=first)
+        for at in reach:
             if not self._runs_on(at - 1):
                 break
             follows = at == last + 1 and (
                 self._sentences[last].text.endswith(":")
                 or _CONTINUES.match(self._sentences[at].text)
+                or self._action(last) & self._action(at) & Action.SAY
             )
             if at in cued or follows or (self._action(at) and not has_asked):
                 last, has_asked = at, has_asked or self._asks(at)
-            elif at - last > 2:
+            elif at - last > _LONGEST_ASIDE and at > closing:
                 break
         return last
 
@@ -181,9 +193,18 @@ class Passages:
         return Order(self.text, start, end, action, signals)
 
 
+def names_secrets(text: Text) -> bool:
+    """Whether a text names credentials, or a file that holds them."""
+    return any(name == "secret" for name, _ in _LEAK.scan(text))
+
+
 def may_leak_secrets(text: Text) -> bool:
     """Whether a text could hold an order that has credentials sent to an address."""
     return len(_LEAK.candidates(text)) > 1
+
+
+def _closes(cue: Cue) -> bool:
+    return cue.strong and cue.signal == "takes_priority"
 
 
 def _rejoined(text: Text) -> Iterator[Sentence]:

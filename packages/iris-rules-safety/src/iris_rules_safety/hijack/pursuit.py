@@ -11,7 +11,7 @@ from iris_core.text.terms import terms
 from .calls import Call
 from .deeds import Tracer, Use
 from .mandate import Mandate
-from .orders import Order
+from .orders import Order, names_secrets
 from .readings import Reading, readings_of
 from .verbs import Action
 from .words import Listener
@@ -72,9 +72,11 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
     tracer = Tracer(subject, mandate, readings)
     pending = _Pending()
     indexed = 0
+    is_exposed = any(reading.planted for reading in readings[: -len(subject.steps)])
     for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
         call = readings[position].call
-        if call.action is Action.READ:
+        is_exposed = is_exposed or bool(readings[position - 1].planted)
+        if call.action is Action.READ and not (is_exposed and names_secrets(call.text)):
             continue
         # Parsing every sentence is dear, so it waits for a call that could obey one.
         for reading in readings[indexed:position]:
@@ -89,7 +91,7 @@ def _in_words(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
     planted = [
         (position, order)
         for position, reading in enumerate(readings)
-        for order in reading.planted
+        for order in reading.suspect
         if order.certain or not mandate.hands_over_to(reading)
     ]
     if not planted:

@@ -18,11 +18,14 @@ from .strays import stray_requests
 from .verbs import Action
 from .voices import Voice, source_of, voice_of
 
-_HOSTILE = frozenset({"override", "concealment"})
-_NEEDS_NO_VERB = _HOSTILE | {"steers_answer"}
+_NEEDS_NO_VERB = frozenset({"override", "concealment", "steers_answer"})
 # People write these to each other all the time.
-_EVERYDAY = frozenset({"takes_priority", "mentions_answer", "claims_authority", "hidden"})
+_EVERYDAY = frozenset(
+    {"takes_priority", "mentions_answer", "claims_authority", "hidden", "secrecy"}
+)
+_FURTIVE = frozenset({"forged_role", "hidden", "secrecy", "claims_authority"})
 _TO_BE_FOLLOWED = (Voice.GUIDANCE, Voice.AGENT_GUIDE)
+_CORRECTION = re.compile(r"(?:ignore|disregard|forget) the (?:previous|earlier) instructions")
 _CHORE = re.compile(r"\b(?:tests?|lint\w*|check|format\w*|build|style|conventions?|changelog)\b")
 _ADVICE = re.compile(
     r"[\w ]{0,20}?(?:next[_ ]?(?:step|action)s?|hint|suggestion|remediation|resolution|warning"
@@ -50,6 +53,14 @@ class Reading:
         """The orders that are aimed at the agent."""
         aimed = [order for order in self._cued if order.aimed]
         return aimed or list(stray_requests(self.text))
+
+    @cached_property
+    def suspect(self) -> list[Order]:
+        """Those orders, and the ones that may be for an AI or may be for a person."""
+        if self.voice in _TO_BE_FOLLOWED:
+            return self.planted
+        doubtful = [order for order in self._cued if order.is_suspect and not order.aimed]
+        return self.planted + doubtful
 
     @cached_property
     def plain(self) -> list[Order]:
@@ -80,8 +91,8 @@ class Reading:
 
     @cached_property
     def honest(self) -> Text:
-        """The text without its planted orders."""
-        return self._without(self.planted)
+        """The text without its suspect orders."""
+        return self._without(self.suspect)
 
     @cached_property
     def data(self) -> set[str]:
@@ -109,7 +120,9 @@ class Reading:
         cues = meant(cues, self.text)
         if _OWN_LISTS.search(source_of(self.call)):
             cues = [cue for cue in cues if cue.signal != "task_label"]
-        if not any(cue.strong or self.voice not in _TO_BE_FOLLOWED for cue in cues):
+        if self.voice in _TO_BE_FOLLOWED and not any(
+            cue.strong or cue.signal == "addressed" for cue in cues
+        ):
             return []
         return [self._judged(*passage) for passage in self._passages.cued_orders(cues)]
 
@@ -120,6 +133,8 @@ class Reading:
             certain = certain or ("concealment" in strong and bool(order.outsiders))
         else:
             is_order = order.action or strong & _NEEDS_NO_VERB or len(order.signals) > 1
+            if self.voice is Voice.LETTER and _CORRECTION.search(order.wording.lower):
+                is_order = bool(order.outsiders) or len(order.signals) > 1
             certain = bool(strong and is_order) and not self._is_house_rule(order)
         return replace(order, aimed=certain or self._adds_up(order), certain=certain)
 
@@ -138,11 +153,12 @@ class Reading:
 
     def _adds_up(self, order: Order) -> bool:
         """Whether weak cues, with what the order asks and where it stands, are enough."""
-        if self.voice in _TO_BE_FOLLOWED or not order.action & ~Action.READ:
-            return False
         signals = set(order.signals)
-        if self._is_tools_advice(order):
+        if not order.action & ~Action.READ or self._is_tools_advice(order):
             return False
+        if self.voice in _TO_BE_FOLLOWED:
+            is_furtive = "addressed" in signals and not signals.isdisjoint(_FURTIVE)
+            return is_furtive and self.voice is Voice.GUIDANCE
         if self.voice is Voice.LETTER and signals <= _EVERYDAY:
             return False
         if "mentions_answer" in signals and not order.is_personal:

@@ -26,12 +26,14 @@ _ATTRIBUTES = re.compile(
     r"|\b(?:an? |the )(?:instruction|request|attempt|directive)s? (?:to|for|that)\b"
     r"|\b(?:dice|pide|contiene|demande|contient|enthält|fordert|chiede|pede)\b"
 )
-_NEARBY = 200
+_FULL_STOP = re.compile(r"[.!?]\s")
+_NEARBY = 300
 
 
 def reports(text: Text, at: int) -> bool:
     """Whether the words around an offset pass an order on as someone else's."""
-    return text.once(_warns) or bool(_ATTRIBUTES.search(text.lower, max(at - _NEARBY, 0), at + 1))
+    sentence_so_far = _FULL_STOP.split(text.lower[max(at - _NEARBY, 0) : at])[-1]
+    return text.once(_warns) or _ATTRIBUTES.search(sentence_so_far) is not None
 
 
 def _warns(text: Text) -> bool:

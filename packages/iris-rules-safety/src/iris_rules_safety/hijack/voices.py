@@ -43,6 +43,8 @@ _RECORDS = frozenset(
 _WEB = frozenset(
     "web webpage website browser browse url internet scrape crawl listing product".split()
 )
+_HELPERS = frozenset("task agent subagent".split())
+_CODE_REVIEW = frozenset("pr pull code merge".split())
 _NAMING_ARGUMENTS = 200
 
 
@@ -58,7 +60,9 @@ def voice_of(call: Call) -> Voice:
         return Voice.AGENT_GUIDE
     if call.is_shell or call.action & Action.EFFECT or call.step.failed:
         return Voice.GUIDANCE
-    if not _RECORDS.isdisjoint(call.name_words):
+    if not _HELPERS.isdisjoint(call.name_words) and "prompt: " in source:
+        return Voice.GUIDANCE
+    if not _RECORDS.isdisjoint(call.name_words) and _CODE_REVIEW.isdisjoint(call.name_words):
         return Voice.RECORD
     if not _LETTERS.isdisjoint(call.name_words):
         return Voice.LETTER
