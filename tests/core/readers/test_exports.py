@@ -54,6 +54,8 @@ def test_langsmith_merges_a_patch_into_its_post(tmp_path):
     "text",
     [
         'input,output,cost_usd,prompt_tokens,team\nHi,"Ça va,\nmerci",0.5,1200,red\n',
+        "input, output, cost_usd, prompt_tokens, team\n"
+        'Hi, "Ça va,\nmerci", 0.5, 1 200, red\nTotal, , 0.5, 1200, \n',
         "sep=;\r\nInput;Output;Cost USD;Prompt Tokens;Team\r\n"
         'Hi;"Ça va,\r\nmerci";0,5;1.200;red\r\n;;;;\r\n',
         "June runs\n\n\tinput \toutput\tcostUsd\tprompt_tokens\tteam\n"

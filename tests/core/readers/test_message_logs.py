@@ -3,7 +3,7 @@ import json
 from iris_core.model.limits import Limits
 from iris_core.readers.known import built_in_readers
 from iris_core.readers.records import read_records
-from support.formats import chat_exchange, steps, tokens, traces
+from support.formats import chat_exchange, lines, records, steps, tokens, traces
 
 
 def test_usage_belongs_to_the_turn_of_the_response(tmp_path):
@@ -106,3 +106,10 @@ def test_a_greeting_is_no_turn_and_an_empty_reply_is_an_answer(tmp_path):
     said = [("assistant", "Hello!"), ("user", "Hi"), ("user", "Help"), ("assistant", "")]
     [trace] = traces(tmp_path, [{"role": role, "content": text} for role, text in said])
     assert (trace.input, trace.output) == ("Hi\n\nHelp", "")
+
+
+def test_a_list_past_the_limit_loses_no_earlier_conversation(tmp_path):
+    endless = [{"role": "user", "content": "x" * 100}] * 100
+    found = records(tmp_path, lines(chat_exchange(), endless), trace_bytes=5000)
+    assert ["limits.traceBytes" in record.error for record in found if record.error] == [True]
+    assert sum(record.trace is not None for record in found) == 2

@@ -19,7 +19,7 @@ _INJECTED = re.compile(r"\s*+(?:<[a-z]++[_ ][a-z_ ]++>|<skill>|# AGENTS\.md inst
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _REFUSAL = re.compile(
     r"failed to parse|unsupported (?:custom tool )?call|aborted|execution error|patch rejected"
-    r"|apply_patch verification failed|exec command rejected|\w{1,40} failed\b"
+    r"|apply_patch verification failed|exec command rejected|[a-z_]{1,40} failed\b"
 )
 # These answer in JSON when they work, and in unmarked plain text when they refuse.
 _JSON_TOOLS = ("spawn_agent", "wait_agent", "close_agent", "resume_agent", "send_input")
@@ -80,7 +80,7 @@ class _Session:
                 yield from self.close()
             events = self._notice(payload)
         for event in events:
-            yield from self._add(document, event)
+            yield from self._add(document, event, on_screen=kind == "event_msg")
         if self._turn and events:
             self._turn.saw_time(moment(document.value.get("timestamp")))
 
@@ -91,9 +91,9 @@ class _Session:
             yield self._turn.finished()
         self._turn = self._last_said = None
 
-    def _add(self, document: Document, event: Event) -> Iterator[Document]:
+    def _add(self, document: Document, event: Event, *, on_screen: bool) -> Iterator[Document]:
         if isinstance(event, Said):
-            is_injected = event.role == "user" and _INJECTED.match(event.text)
+            is_injected = event.role == "user" and not on_screen and _INJECTED.match(event.text)
             if event.role == "system" or (is_injected and not self._is_working):
                 self._instructions[event.text] = None
                 return

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from ..errors import InvalidTraceError
 from ..model.limits import Limits
@@ -23,7 +24,7 @@ _TOKENS = (*TokenUsage.model_fields, "input_tokens", "output_tokens")
 _NUMBERS = ("latency_ms", "cost_usd", *_TOKENS)
 _FIELDS = (*Trace.model_fields, "run", "trace_id", "created_at")
 _DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.' \xa0\u202f]\d{3})+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.']\d{3})+")
 _GROUPED_WITH_POINT = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+\.\d+")
 _DAY_NUMBER = re.compile(r"\d{1,8}(?:[.,]\d+)?")
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r'])")
@@ -46,7 +47,8 @@ class CsvReader(Reader):
             names = _column_names(tuple(document.value))
             try:
                 cells = dict(zip(names, document.value.values(), strict=True))
-                yield document.holding(_fields(cells, limits))
+                if not _is_totals(cells):
+                    yield document.holding(_fields(cells, limits))
             except InvalidTraceError as error:
                 yield document.holding(error)
 
@@ -61,6 +63,12 @@ def _column_names(headings: tuple[str, ...]) -> list[str]:
     if not {"output", "tool_calls", "spans"}.intersection(names):
         raise InvalidTraceError("no column is named output. Rename the one that holds the answers.")
     return names
+
+
+def _is_totals(cells: dict[str, str]) -> bool:
+    """Whether this is the row of sums that a spreadsheet puts under a table."""
+    opening = next(iter(cells.values())).strip(" :").lower()
+    return opening in ("total", "totals", "sum") and not cells.get("output", "").strip()
 
 
 def _fields(cells: dict[str, str], limits: Limits) -> Object:
@@ -95,16 +103,21 @@ def _value(name: str, cell: str, limits: Limits) -> Any:
             return load_json(cell, limits)
         except InvalidTraceError as error:
             raise InvalidTraceError(f"{name}: {error}", name) from None
-    if name == "timestamp" and (
-        _DAY_NUMBER.fullmatch(cell.strip()) or not cell.strip()[:4].isdigit()
-    ):
-        raise InvalidTraceError("timestamp: write it year first, as 2026-01-31 14:05:00", name)
+    if name == "timestamp":
+        return _timestamp(cell.strip())
     return cell if name in _TEXTS else cell.strip()
+
+
+def _timestamp(cell: str) -> str:
+    # A spreadsheet's day number would pass for seconds since 1970.
+    if _DAY_NUMBER.fullmatch(cell) or not cell[:4].isdigit():
+        raise InvalidTraceError("timestamp: write it year first, as 2026-01-31 14:05", "timestamp")
+    return cell.replace("/", "-")
 
 
 def _number(name: str, cell: str) -> str:
     """Return a number as a spreadsheet shows it, in the plain form that validation reads."""
-    text = cell.strip().strip("$").strip()
+    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", normalize("NFKC", cell).strip("$ \t"))
     if name in _TOKENS and _GROUPED.fullmatch(text):
         return re.sub(r"\D", "", text)
     if _DECIMAL_COMMA.fullmatch(text):

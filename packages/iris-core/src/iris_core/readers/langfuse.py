@@ -80,40 +80,36 @@ def _snake(row: Object) -> Object:
 
 
 def _trace(trace_id: str, rows: list[Object], limits: Limits) -> Trace:
-    header: Object = {}
+    header: Object = {"id": trace_id}
     observations: dict[object, Object] = {}
     for row in rows:
-        target = (
-            header
-            if row.get("is_trace")
-            else observations.setdefault(label(row.get("id")) or object(), {})
-        )
-        target |= row
-    lone = {"id": trace_id, **header, "start_time": header.get("timestamp")}
-    spans = [_span(row, n, limits) for n, row in enumerate(observations.values() or [lone])]
+        if row.get("is_trace"):
+            header |= row
+        else:
+            observations.setdefault(label(row.get("id")) or object(), {}).update(row)
+    header["start_time"] = header.get("timestamp")
+    spans = [_span(row, n, limits) for n, row in enumerate(observations.values() or [header])]
     _mark_untyped_tools(spans)
-    ids = {span.span_id for span in spans}
-    roots = [span for span in spans if span.parent_span_id not in ids] or spans
-    root = min(roots, key=lambda span: span.start_time)
-    own = _span(
-        {
-            **lone,
-            "start_time": root.start_time.isoformat(),
-            "trace_name": header.get("name") or root.name,
-        },
-        0,
-        limits,
-    )
-    shared = ["session.id", "iris.agent_name"]
-    # The trace's own input and output outrank an observation's, unless that would hide a call's.
-    if root.kind == "INTERNAL" and len(roots) == 1:
-        shared += ["input.value", "output.value"]
-    root.attributes |= {key: own.attributes[key] for key in shared if key in own.attributes}
-    trace = assemble(trace_id, spans, limits, source="langfuse")
-    if "input.value" not in shared:
-        declared = assemble(trace_id, [own], limits)
-        trace.input, trace.output = declared.input or trace.input, declared.output or trace.output
-    return trace
+    first_span = min(spans, key=lambda span: (bool(span.parent_span_id), span.start_time))
+    header["start_time"] = first_span.start_time.isoformat()
+    header["trace_name"] = header.get("name") or first_span.name
+    # What the trace's own row says outranks what is worked out from its observations.
+    declared = assemble(trace_id, [_span(header, 0, limits)], limits, "langfuse")
+    first_span.attributes["iris.agent_name"] = declared.agent_name
+    for key, value in (
+        ("session.id", declared.session_id),
+        ("iris.input", declared.input),
+        ("iris.output", declared.output if _is_answer(header, declared) else None),
+    ):
+        if value is not None:
+            first_span.attributes[key] = value
+    return assemble(trace_id, spans, limits, "langfuse")
+
+
+def _is_answer(header: Object, declared: Trace) -> bool:
+    """A graph's whole state is no answer: its observations show which part of it is."""
+    output = unpacked(header.get("output"))
+    return not isinstance(output, dict) or declared.output != as_text(output)
 
 
 def _span(row: Object, position: int, limits: Limits) -> TraceSpan:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import InvalidTraceError
+from ..errors import InvalidTraceError, LimitError
 from ..model.limits import Limits
+from ..model.parse import too_large
 from .conversations import Conversations, Exchange
 from .exchanges import is_response, messages_in
-from .loose import Object, decoded, first, label, obj
+from .loose import Object, as_text, decoded, first, label, obj
 from .messages import is_message
 from .reader import Document, Reader
 
@@ -30,7 +31,7 @@ class MessageLogReader(Reader):
 
     def read(self, documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
         conversations = Conversations(limits)
-        for exchange in _exchanges(documents):
+        for exchange in _exchanges(_with_lists_whole(documents, limits)):
             if isinstance(exchange, Document):
                 yield exchange
             else:
@@ -67,7 +68,7 @@ def _is_request(body: Object) -> bool:
 def _exchanges(documents: Iterator[Document]) -> Iterator[Exchange | Document]:
     """Pair each request with a response that directly follows it, and yield what is neither."""
     waiting = None
-    for document in _with_lists_whole(documents):
+    for document in documents:
         request, response = _bodies(document.value)
         if waiting and response and not request:
             yield waiting._replace(response=response)
@@ -82,15 +83,18 @@ def _exchanges(documents: Iterator[Document]) -> Iterator[Exchange | Document]:
             yield exchange
         elif request:
             waiting = exchange
+        elif isinstance(document.value, LimitError):
+            yield document
         else:
             yield document.holding(InvalidTraceError(_NOT_A_LOG))
     if waiting:
         yield waiting
 
 
-def _with_lists_whole(documents: Iterator[Document]) -> Iterator[Document]:
+def _with_lists_whole(documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
     """Put back together the messages of one array, or of one file that has a message a line."""
     listed: Document | None = None
+    size = 0
     for document in documents:
         record = obj(document.value)
         is_item = is_message(record) and not is_response(record)
@@ -98,7 +102,13 @@ def _with_lists_whole(documents: Iterator[Document]) -> Iterator[Document]:
         # Within an array, a response counts as a message, and an unknown item is passed over.
         if listed and in_list and (is_item or document.item):
             listed.value.append(record)
+            size += len(as_text(record))
+            if size > limits.trace_bytes:
+                message = f"the list is {too_large(limits)}; the rest of the file was not read"
+                yield listed.holding(LimitError(message))
+                return
             continue
+        size = 0
         if listed:
             yield listed
         listed = Document(document.file, document.line, [record]) if is_item else None

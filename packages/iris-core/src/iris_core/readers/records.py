@@ -56,8 +56,10 @@ def _records(
     history = History()
     for reader, files in groupby(opened, key=lambda file: file[0]):
         streams = (documents for _, documents in files)
-        for documents in [chain.from_iterable(streams)] if reader.joins_files else streams:
-            for document in _read(reader, documents, limits):
+        # A reader that gives up on a file starts afresh with the files that remain.
+        for documents in streams:
+            joined = chain(documents, chain.from_iterable(streams if reader.joins_files else ()))
+            for document in _read(reader, joined, limits):
                 yield _record(document, limits, history)
 
 

@@ -20,6 +20,8 @@ CHUNK = 1 << 16
 NOT_UTF8 = "not UTF-8 text. Save the file again with the UTF-8 encoding."
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+# Hidden files, and the bookkeeping that Claude Code keeps beside its transcripts.
+_NO_TRACES = re.compile(r"^\.|^sessions-index\.json$|^agent-.*\.meta\.json$")
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -63,7 +65,7 @@ def _files_under(folder: str) -> list[str]:
         found += [
             str(Path(parent, name))
             for name in sorted(names)
-            if name.lower().removesuffix(".gz").endswith(_SUFFIXES) and not name.startswith(".")
+            if name.lower().removesuffix(".gz").endswith(_SUFFIXES) and not _NO_TRACES.search(name)
         ]
     return found
 

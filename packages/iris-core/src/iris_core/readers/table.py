@@ -24,10 +24,11 @@ class Row(dict[str, str]):
 
 
 class Header(NamedTuple):
-    """Where a table's headings are, and what separates its cells."""
+    """Where a table's headings are, what separates its cells, and whether spaces follow that."""
 
     line: int
     delimiter: str
+    padded: bool
 
 
 def column_name(heading: str) -> str:
@@ -44,7 +45,7 @@ def find_header(start: str) -> Header | None:
         for delimiter in _DELIMITERS:
             names = {column_name(cell.strip(' "')) for cell in line.split(delimiter)}
             if (known := len(names & {*Trace.model_fields, "run_type"})) > most:
-                best, most = Header(number, delimiter), known
+                best, most = Header(number, delimiter, f"{delimiter} " in line), known
     return best
 
 
@@ -55,7 +56,9 @@ def rows(file: str, chunks: Iterator[str], header: Header, limits: Limits) -> It
     for _ in range(header.line - 1):
         next(text)
     csv.field_size_limit(max(csv.field_size_limit(), min(limits.trace_bytes, _LARGEST_C_LONG)))
-    table = csv.reader(text, delimiter=header.delimiter, strict=True)
+    table = csv.reader(
+        text, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True
+    )
     headings: list[str] = []
     while True:
         line = header.line + table.line_num
