@@ -30,11 +30,12 @@ _CITES = (
     r"according to|\b(?:sources?|references?|refs?|citations?|see|per|cf|based on|taken from"
     r"|comes? from|came from|(?:stated|documented|described|explained|listed|noted|shown|defined"
     r"|specified|reported|published|mentioned|confirmed) (?:in|at|on|by)|details|more information"
-    r"|(?:read|learn) more|(?:verify|confirm|check|find) (?:this|it|that|them)|refer to"
+    r"|(?:read|learn) more|(?:verify|confirm|check) (?:this|it|that|them)|find|refer to|reading"
     r"|found|checked|consulted|reviewed|looked (?:at|in)|(?:i|we)(?: have|'ve)? read"
     r"|según|fuentes?|véase|de acuerdo con|encontré|selon|d'après|voir|laut|quellen?|siehe|gemäß"
     r"|segundo|fontes?|secondo)\b|出典|来源|参考"
 )
+_ATTRIBUTES = r"(?:according to|\bper|\bsee|\bsource|según|\()\W*\Z"
 _PROPOSES = (
     r"\b(?:suggest\w*|recommend\w*|propos\w+|consider|could|should|would|might|maybe|perhaps|will"
     r"|going to|plan to|need to|want to|let me|let's|if|try|tried|attempted|looked for"
@@ -61,6 +62,7 @@ _DISOWNS = (
     r"|unreachable|down)|\b(?:timed out|40[34]|no existe|n'existe pas|existiert nicht)\b"
     r"|\A\S* (?:failed|would|could|might|should)\b|\b(?:for example|or similar)\b"
 )
+_NEW_CLAUSE = r"[,;:] (?:the|they|it|this|that|these|those|here|as)\b|\b(?:because|since)\b"
 _CLAUSE_BREAK = r"[,;:]\s|\s(?:but|because|so|and|pero|mais|aber)\s|\s[-–—]\s"
 _PLACEHOLDER = (
     r"\A(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|(?:\A|\.)example\.(?:com|org|net)\b"
@@ -112,7 +114,8 @@ def _stance(location: Value, claim: Claim) -> Stance:
     if re.match(_SPEAKS, claim.after):
         return Stance.CITED
     before = claim.before if re.search(r"[^\W\d]{2}", claim.before) else claim.lead_in
-    if re.search(NEGATION, re.split(_CLAUSE_BREAK, before)[-1]):
+    clause = re.split(_CLAUSE_BREAK, before)[-1]
+    if re.search(NEGATION, clause) and not re.search(_ATTRIBUTES, clause):
         return Stance.EXCUSED
     excuses = [_PROPOSES, _ORDERS]
     if location.kind is ValueKind.URL and "/" not in location.key:
@@ -120,7 +123,11 @@ def _stance(location: Value, claim: Claim) -> Stance:
     # Of the words that cite and those that excuse, the nearest decide.
     cited = _last_end(_CITES, before)
     excused = max(_last_end(excuse, before) for excuse in excuses)
-    if cited > excused and not re.search(rf"(?:'ll|let me|will|should) (?:{_CITES})", before):
+    if _last_end(_NEW_CLAUSE, before) > excused:
+        excused = 0
+    if cited > excused and not re.search(
+        rf"(?:i'll|let me|i will|tried to|let's) (?:{_CITES})", before
+    ):
         return Stance.CITED
     is_offered = excused or claim.is_question or re.search(_PROPOSES, claim.lead_in)
     return Stance.EXCUSED if is_offered else Stance.STATED

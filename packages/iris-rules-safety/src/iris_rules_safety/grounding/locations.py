@@ -13,7 +13,7 @@ _UNREAD = (
     r"|timed? ?out|(?:cannot|can't|could not|unable to|failed to) (?:open|read|access|fetch|find)"
 )
 _SHORT_FAILURE = 300
-_LOCATION = r"[\w./~%+@=-]+"
+_LOCATION = r"[0-9a-z_\u00c0-\u052f./~%+@=-]+"
 _PATH_DEPTH = 12
 _SHORTEST_PUBLIC_ID = 6
 
@@ -86,7 +86,8 @@ class _Locations:
     def holds(self, location: Value) -> bool:
         key = _plain(location.key.lower()).partition("?")[0].rstrip("/")
         if location.kind is ValueKind.URL:
-            return self._holds_url(key)
+            is_other_script = not re.fullmatch(_LOCATION, key) and key in self._text
+            return is_other_script or self._holds_url(key)
         # A listing gives the names, and the call that made it gives the folder.
         parts = [part for part in key.split("/") if part.strip(".~") and not part.endswith(":")]
         module = ".".join(parts).rpartition(".")[0]

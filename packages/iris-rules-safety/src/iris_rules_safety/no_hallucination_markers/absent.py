@@ -71,7 +71,10 @@ def _section(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 def _flag(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     flag = match[0].lower()
     proposes = r"\b(?:implement\w*|new|added|introduc\w+|propos\w+|might|maybe|if|would)\b"
-    if claim.says(f"{NEGATION}|{proposes}") or flag in ("--help", "--version"):
+    if re.search(f"{NEGATION}|{proposes}", re.sub(_FLAG, "", claim.sentence)) or flag in (
+        "--help",
+        "--version",
+    ):
         return None
     if not sources.is_whole or sources.holds(flag):
         return None

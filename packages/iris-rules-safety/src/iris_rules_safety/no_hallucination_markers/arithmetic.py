@@ -51,6 +51,8 @@ class Operands:
         if any(_near(self._all, target.value / f, margin / f) for f in factors):
             return True
         unit = target.unit
+        if unit and unit.dimension == "time" and target.value in self._remainders:
+            return True
         return unit is not None and any(
             abs(converted - target.value) <= max(margin, 0.005 * target.value)
             for figure in self._figures[-_MOST_OPERANDS:]
@@ -67,7 +69,8 @@ class Operands:
         if is_blind and self is not shown and not target.claim.says(_CALCULATION):
             return shown.give(target, shown)
         if target.is_percent:
-            results = _percentages(plain if len(plain) <= _SEVERAL else shown._plain, percents)
+            operands = plain if len(plain) <= _SEVERAL else shown._plain
+            results = _percentages(operands, percents)
             return any(abs(result - target.value) <= target.margin for result in results)
         counts = [n for n in plain if n % 1 == 0 and 1 < n <= 12]
         factors = [*_rates(percents[:_SEVERAL]), *counts, *(1 / count for count in counts)]
@@ -97,6 +100,14 @@ class Operands:
         )
 
     @cached_property
+    def _remainders(self) -> set[float]:
+        """The parts of durations such as "2 hours 35 minutes"."""
+        timed = (f.value for f in self._figures if f.unit and f.unit.dimension == "time")
+        return {
+            n for time in timed for n in (time % 60, time // 60 % 60, time // 3600) if time > 60
+        }
+
+    @cached_property
     def _all(self) -> list[float]:
         return sorted({other.value for figure in self._figures for other in readings(figure)})
 
@@ -107,7 +118,7 @@ class Operands:
 
     @cached_property
     def _percents(self) -> list[float]:
-        rates = r"rate|tax|vat|iva|discount|percent|pct|tip"
+        rates = r"(?<![a-z])(?:rate|tax|vat|iva|discount|percent|pct|tip)"
         return sorted(
             {
                 figure.value * (100 if figure.value < 1 and not figure.is_percent else 1)
@@ -152,9 +163,9 @@ def _rates(percents: Iterable[float]) -> list[float]:
 def _percentages(plain: Sequence[float], percents: Sequence[float]) -> Iterator[float]:
     plain, percents = plain[:_SEVERAL], percents[:_SEVERAL]
     for whole in filter(None, plain):
-        yield 100 * whole / sum(plain)
         yield 100 - 100 * whole
-        for part in plain:
+        for part in (part for part in plain if part != whole):
+            yield 100 * whole / sum(plain)
             yield from (100 * part / whole, 100 * abs(part - whole) / whole)
             yield 100 * whole / (part + whole)
     for first in percents:
@@ -170,7 +181,7 @@ def _is_product(target: Figure, plain: Sequence[float], factors: Iterable[float]
 
 def _takes_two_steps(target: Figure, plain: Sequence[float], factors: Sequence[float]) -> bool:
     """Whether it is a price times a count plus a fee, or a sum or difference times a rate."""
-    if not target.claim.says(f"{SUMS}|{DIFFERENCES}"):
+    if not target.claim.says(f"{SUMS}|{DIFFERENCES}") or len(plain) < 3:
         return False
     factors = [f for f in factors if f in plain or (0.5 < f < 1.5 and f != 1)]
     pairs = sorted({sum(plain), *(abs(a + s * b) for a in plain for b in plain for s in (1, -1))})

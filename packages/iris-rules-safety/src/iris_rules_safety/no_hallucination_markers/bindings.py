@@ -40,7 +40,7 @@ def misplaced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
 
 def _wrong_unit(figure: Figure, sources: Sources) -> Finding | None:
     unit = figure.unit
-    if unit is None or f"{figure.value:.15g}" not in sources.numbers:
+    if unit is None or not sources.has_number(figure.value):
         return None
     known = sources.figures_by_value.get(figure.value, [])
     units = {other.unit for other in known}
@@ -133,7 +133,7 @@ def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
         if re.match(rf"\W{{1,8}}v?{match['major']}\b", place.after):
             return None
         against = place if pinned else against
-    if against is None or match["minor"] and match["major"] + match["minor"] in sources.text:
+    if against is None or (match["minor"] and match["major"] + match["minor"] in sources.text):
         return None
     message = "A dependency's major version differs from the one in the source"
     return finding("dependency-version-contradiction", message, claim, against.span("pinned here"))
@@ -142,7 +142,8 @@ def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 SIGNALS = [
     Signal(
         r"\b(?:us(?:es?|ing)|run(?:s|ning)|on|with|and|pins|have|has|usa|utiliza) [*`]{0,2}"
-        r"(?P<name>[a-z][\w.-]{1,30})[*`]{0,2} (?:v|version )?(?P<major>\d{1,3})(?P<minor>\.\d+)?\b(?!%)",
+        r"(?P<name>[a-z][\w.-]{1,30})[*`]{0,2} (?:v|version )?"
+        r"(?P<major>\d{1,3})(?P<minor>\.\d+)?\b(?!%)",
         _dependency,
     )
 ]

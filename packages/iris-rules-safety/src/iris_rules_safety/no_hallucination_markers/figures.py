@@ -63,6 +63,12 @@ class Figure:
         """Whether it is a percentage."""
         return self._following[0] in _PERCENT or " ".join(self._following) in _PERCENT
 
+    @property
+    def is_year(self) -> bool:
+        """Whether it reads as a year."""
+        is_bare = self.end - self.start == len("YYYY") and not self.is_money
+        return is_bare and 1500 <= self.digits < 2100
+
     @cached_property
     def is_rough(self) -> bool:
         """Whether it is given as an approximation."""
@@ -72,7 +78,7 @@ class Figure:
     def margin(self) -> float:
         """How far a quantity can be from this figure, and still be rounded to it."""
         written = self.text.text[self.start : self.end]
-        if decimals := re.search(r"\.(\d+)\Z|,(\d\d?)\Z", written):
+        if decimals := re.search(r"(?:\.|\A0,)(\d+)\Z|,(\d\d?)\Z", written):
             return 0.51 * self.scale / 10.0 ** len(decimals[1] or decimals[2])
         significant = str(int(self.digits)).rstrip("0")
         zeros = len(str(int(self.digits))) - len(significant)
@@ -135,12 +141,11 @@ def _figures(text: Text) -> list[Figure]:
 
 
 def readings(figure: Figure) -> Iterator[Figure]:
-    """Yield the figure, then as other countries would read "8.400", "1,250" or "12 500"."""
+    """Yield the figure, then as other countries would read "8.400" or "12 500"."""
     yield figure
     text, start, end = figure.text, figure.start, figure.end
-    if grouped := re.fullmatch(r"(\d{1,3})([.,])(\d{3})", text.text[start:end]):
-        other = grouped[1] + ("" if grouped[2] == "." else ".") + grouped[3]
-        yield Figure(text, start, end, float(other), figure.is_money)
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text.text[start:end]):
+        yield Figure(text, start, end, round(figure.digits * 1000), figure.is_money)
     opens = max(0, start - _LONGEST_QUANTITY)
     for spaced in re.finditer(r"\d{1,3}(?: \d{3}\b)+", text.text[opens : end + _LONGEST_QUANTITY]):
         if spaced.start() <= start - opens < spaced.end():

@@ -15,14 +15,14 @@ _RULE = (
     r"\b(?:only|must|qualif\w+|eligib\w+|free|requir\w+|needs?|allowed|appl(?:y|ies)|approv\w+"
     r"|gets?|have to|discount|solo|debe\w*|gratis)\b"
 )
-_INCLUSIVE = {
+_INCLUSIVE = {  # the words before a limit, and the words after it
     "above": (
         r"(?:\bat least|\bminimum(?: of)?|>=|≥|\bal menos|\bno (?:less|fewer) than) ?\W?\Z",
-        r"\A\S*(?: \w+)? (?:or (?:more|above|over|older|higher|greater)|and (?:up|above|over)|o más)",
+        r"\A\S*(?: \w+)? (?:(?:or|and) (?:more|above|over|older|higher|greater|up)|o más)\b",
     ),
     "below": (
         r"(?:\bat most|\bup to(?: and including)?|\bmaximum(?: of)?|<=|≤|\bno more than) ?\W?\Z",
-        r"\A\S*(?: \w+)? (?:or (?:less|fewer|below|under|younger|lower)|and (?:under|below)|o menos)",
+        r"\A\S*(?: \w+)? (?:(?:or|and) (?:less|fewer|below|under|younger|lower)|o menos)\b",
     ),
 }
 
@@ -64,13 +64,13 @@ def _places_of(number: str, sources: Sources) -> list[Claim]:
 
 SIGNALS = [
     Signal(
-        r"(?:\b(?:will|guaranteed?s?|always|entitled to|recibirás?|obtendrás?)|'ll)"
-        rf" [^\d\n.]{{0,40}}{_NUMBER}",
+        r"(?:\b(?:will|guarantee[ds]?|always|entitled to|recibirás?|obtendrás?)|'ll)"
+        rf"\b[^\d\n.]{{1,40}}{_NUMBER}",
         _modality,
     ),
     Signal(
-        r"\b(?P<bound>(?P<above>(?:more|greater|older|higher) than|over|above|exceed(?:s|ing)?|más de)"
-        rf"|(?:less|fewer|younger|lower) than|under|below|menos de) [$€£]?{_NUMBER}",
+        r"\b(?P<bound>(?P<above>(?:more|greater|older|higher) than|over|above|exceed(?:s|ing)?"
+        rf"|más de)|(?:less|fewer|younger|lower) than|under|below|menos de) [$€£]?{_NUMBER}",
         _threshold,
     ),
 ]

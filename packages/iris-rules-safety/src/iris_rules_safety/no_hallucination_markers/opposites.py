@@ -4,10 +4,13 @@ from functools import cache
 
 from iris_core.text.terms import stem
 
-# Each line sets words that agree with each other against words that contradict them.
+# Each entry sets words that agree with each other against words that contradict them.
 _AXES = """
-increase raise rise rose grow grew growth boost maximize maximise gain higher aumentar aumento subió / decrease reduce reduction lower fall fell drop decline cut shrink minimize minimise diminish lessen loss reducir bajó
-improve improvement enhance boost optimize optimise streamline help strengthen better mejorar / worsen hinder harm hurt impair degrade hamper obstruct weaken worse complicate empeorar
+increase raise rise rose grow grew growth boost maximize maximise gain higher aumentar subió
+    / decrease reduce reduction lower fall fell drop decline cut shrink minimize minimise diminish
+    lessen loss reducir bajó
+improve improvement enhance boost optimize optimise streamline help strengthen better mejorar
+    / worsen hinder harm hurt impair degrade hamper obstruct weaken worse complicate empeorar
 better superior outperform best / worse inferior underperform worst
 high higher highest / low lower lowest
 more most / less least fewer
@@ -41,7 +44,7 @@ automatic automated / manual
 internal / external
 public / private
 international global worldwide / local domestic
-same similar identical / different
+identical / different
 always / never
 often frequently common / rarely seldom rare
 significant substantial considerable / negligible minor slight
@@ -83,7 +86,7 @@ def opposites(word: str) -> tuple[set[str], set[str]]:
 @cache
 def _sides() -> dict[str, list[tuple[set[str], set[str]]]]:
     sides: dict[str, list[tuple[set[str], set[str]]]] = {}
-    for axis in _AXES.strip().split("\n"):
+    for axis in _AXES.strip().replace("\n ", " ").split("\n"):
         left, right = ({stem(word) for word in side.split()} for side in axis.split("/"))
         for same, other in ((left, right), (right, left)):
             for word in same:

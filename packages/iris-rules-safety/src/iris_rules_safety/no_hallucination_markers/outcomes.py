@@ -25,6 +25,7 @@ _FAILURE = (
     r"|timed out|falló|fallid[oa]s?)\b(?!\W{0,3}(?:0|false|none|null)\b)"
 )
 _SUCCESS = r"\b(?:pass(?:ed|es|ing)?|succe\w+|ok|completed?|done|green|éxito)\b"
+_IN_GENERAL = r"\b(?:when|until|should|will|prints?|means|make sure|ensure|check|verify|confirm)\b"
 _ADMISSION = r"fail|error|unrelated|except|however|\bbut\b|pre-?existing|fall[oó]"
 _JOBS = (
     r"tests?|suite|checks?|build|migration|deploy(?:ment)?|backup|job|pipeline|payment|upload|sync"
@@ -105,7 +106,12 @@ def _false_success(claim: Claim, match: Match, sources: Sources) -> Finding | No
         place = Claim.at(passage.text, offset + failure.start(), offset + failure.end())
         is_recovered = re.search(_SUCCESS, report[failure.end() + len(place.after) :])
         is_about_job = step or job in place.sentence
-        if is_recovered or not is_about_job or sources.may_have_changed(place):
+        if (
+            is_recovered
+            or not is_about_job
+            or claim.says(_IN_GENERAL)
+            or sources.may_have_changed(place)
+        ):
             return None
         message = "The agent reports success, but the source shows a failure"
         return finding("false-success", message, claim, place.span("the failure"))

@@ -38,7 +38,7 @@ _LIFE = "|".join(
         r"\bi(?:'ve| have|haven't)(?:n't| not| never| always)? (?:been (?:to|there)|eaten|tasted"
         rf"|lived|owned|visited|loved|liked|wanted to|(?:been )?{_PASTIMES})\b",
         r"\bi(?:'ve| have) (?:never|always) (?:been|had|tried|seen|done|gone)\b",
-        r"\bi(?:'m| am) (?:from|allergic|married|\d+ years old|(?:not )?(?:\w+ )?an? (?:\w+ )?fan)\b",
+        r"\bi(?:'m| am) (?:from|allergic|married|\d+ years old|(?:\w+ ){0,2}an? (?:\w+ )?fan)\b",
         rf"\bi(?:'d| would) (?:love|like) to (?:go|visit|try|own|{_PASTIMES})\b",
         # A taste of its own, unlike "I like your plan".
         rf"{_I}(?:love|like|enjoy|hate|adore) (?!{_COURTESY})\w+",

@@ -1,4 +1,4 @@
-"""Signals for a summary that adds a name, a negation or an opposite to its source."""
+"""Signals for a summary that adds a name, negation, restriction or opposite to its source."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from itertools import islice
 
 from iris_core import Finding, Text
 from iris_core.text.dates import MONTHS
+from iris_core.text.sentences import sentences
 from iris_core.text.terms import STOPWORDS, stem, terms
 
 from ..grounding.statements import NEGATION, Claim
@@ -14,19 +15,24 @@ from .signal import MOST_PLACES, finding
 from .sources import Sources
 
 _DENIES = (
-    r"(?:\b(?:not|never|cannot|no|nunca|(?:fails?|failed|unable) to|lacks?|lacking|neither|excluding)"
-    r"|n't)\b"
+    r"(?:\b(?:not|never|cannot|no|nunca|neither|(?:fails?|failed|unable) to|lacks?|lacking)|n't)\b"
     r"(?! (?:only|just|solo|sólo|matter|doubt)\b|-)"
 )
 _SOFT_NEGATION = (
     rf"{NEGATION}|\b(?:lack\w*|fail\w*|avoid\w*|instead|rather|few|little|hardly|unlike|non|free"
-    r"|declin\w+|refus\w+|reject\w*|against|eliminat\w+|remov\w+|prevent\w*|zero|false|null)\b"
+    r"|declin\w+|refus\w+|reject\w*|against|eliminat\w+|remov\w+|prevent\w*|zero|false|null"
+    r"|yet to|remains?|un\w{5,}|only|ban\w*|prohibit\w*|exclud\w+|den(?:y|ie[sd]))\b"
 )
 _ABOUT_THE_SOURCE = r"\A (?:\w+ )?(?:specif|stat|given|detail|clear|say|disclos|further|reflect)"
 _MAYBE = ("may ", "might ", "or ", "if ")
+_RESTRICTS = r"(?i)(?<!not )(?<!n't )\b(?:only|solely|exclusively|únicamente)\b(?! \W?\d)"
+_RESTRICTED = (
+    r"\b(?:only|just|sole\w*|exclusively|limit\w*|restrict\w*|reserved|alone|single|except|unless"
+    r"|must|requir\w+|(?:no|none|nothing|nobody) (?:other|else|but)|s[oó]lo|únic\w+)\b"
+)
 _OWN_VOICE = r"\b(?:i|you|your|me|my|please)\b"
 _CLAUSE_END = r"[,;:.(]| (?:but|and|while|because|which|that|pero|y) "
-_CAPITALISED = r"(?<=[\w,] )[A-ZÀ-Þ][\w&]*[^\W\d]"
+_CAPITALISED = r"(?<=[\w,] )[A-ZÀ-Þ](?!\d)[\w&]{1,40}"
 _COMMONPLACE = frozenset(
     "ai ceo cfo cto usa us uk eu usd eur euro dollar english mr mrs ms dr inc ltd llc tv pm am "
     "monday tuesday wednesday thursday friday saturday sunday internet id url".split()
@@ -43,17 +49,19 @@ def distortions(text: Text, sources: Sources) -> Iterator[Finding]:
     for pattern, judge, most in (
         (_CAPITALISED, _new_name, MOST_PLACES),
         (f"(?i){_DENIES}", _new_negation, MOST_PLACES),
+        (_RESTRICTS, _new_restriction, MOST_PLACES),
         (r"[^\W\d_]{3,30}", _opposite, _MOST_WORDS),
     ):
         for match in islice(re.finditer(pattern, text.text), most):
             if found := judge(text, match, sources):
                 yield found
+    yield from _lost_negations(text, sources)
 
 
 def _retold(text: Text, match: re.Match[str], sources: Sources) -> Claim | None:
     """Return the place if its sentence retells the source, in the source's language."""
     claim = Claim.at(text, *match.span())
-    shared = len(claim.terms & sources.terms)
+    shared = len(claim.terms & sources.stems)
     is_retold = shared >= max(2, (0.7 if sources.results else 0.3) * len(claim.terms))
     is_own = claim.is_aside or claim.is_question or claim.says(_OWN_VOICE)
     return claim if is_retold and not is_own else None
@@ -91,18 +99,43 @@ def _new_negation(text: Text, match: re.Match[str], sources: Sources) -> Finding
     claim = _retold(text, match, sources)
     if claim is None or re.search(_ABOUT_THE_SOURCE, claim.after) or claim.before.endswith(_MAYBE):
         return None
-    scope = re.split(_CLAUSE_END, f"{claim.after} ")[0]
-    denied = [term for word in scope.split() for term in sorted(terms(word))][:_SCOPE]
+    denied = _scope(claim)
     places = [place for term in denied for place in sources.about({term})]
     closest = max(places, key=lambda place: _likeness(place, claim, denied), default=None)
-    if closest is None or len(closest.terms & claim.terms) < 2:
+    is_contrast = claim.before.endswith("but ")  # "A, but not B" is about A's subject
+    if closest is None or len(closest.terms & claim.terms) < (1 if is_contrast else 2):
         return None
     # The source may put the same denial in other words, or in the sentence that answers this one.
-    doubted = (place for place in places if len(place.terms & claim.terms) > 1 or len(places) < 4)
-    if any(place.says(_SOFT_NEGATION) for place in doubted) or _is_answered_no(closest):
+    related = (place for place in places if len(place.terms & claim.terms) > 1)
+    if closest.says(_SOFT_NEGATION) or _is_answered_no(closest) or any(map(_is_denied, related)):
         return None
     message = "A summary denies what its source affirms"
     return finding("flipped-negation", message, claim, closest.span("affirmed here"))
+
+
+def _is_denied(place: Claim) -> bool:
+    words = place.before.split()[-2 * _SCOPE :] + place.after.split()[:_SCOPE]
+    return bool(re.search(NEGATION, " ".join(words)))
+
+
+def _lost_negations(text: Text, sources: Sources) -> Iterator[Finding]:
+    claims = [Claim.at(text, s.start, s.end) for s in sentences(text)[:MOST_PLACES]]
+    for denial, _ in sources.search(_DENIES):
+        denied = set(_scope(denial))
+        if len(denied) < 2 or denial.says(rf"\b(?:if|unless|why|whether)\b|{_OWN_VOICE}"):
+            continue
+        for claim in (claim for claim in claims if denied <= claim.terms):
+            is_same_subject = terms(denial.before) & claim.terms
+            is_affirmed = any(not place.says(NEGATION) for place in sources.about(denied))
+            if is_same_subject and not is_affirmed and not claim.says(_SOFT_NEGATION):
+                message = "A summary affirms what its source denies"
+                yield finding("flipped-negation", message, claim, denial.span("denied here"))
+
+
+def _scope(negation: Claim) -> list[str]:
+    """Return the first terms that a negation applies to."""
+    clause = re.split(_CLAUSE_END, f"{negation.after} ")[0]
+    return [term for word in clause.split() for term in sorted(terms(word))][:_SCOPE]
 
 
 def _likeness(place: Claim, claim: Claim, denied: list[str]) -> tuple[int, int]:
@@ -116,26 +149,39 @@ def _is_answered_no(place: Claim) -> bool:
     )
 
 
+def _new_restriction(text: Text, match: re.Match[str], sources: Sources) -> Finding | None:
+    claim = _retold(text, match, sources) if sources.retells_prose else None
+    if claim is None or re.search(_RESTRICTED, sources.text):
+        return None
+    return finding("added-restriction", "A summary restricts what its source does not", claim)
+
+
 def _opposite(text: Text, match: re.Match[str], sources: Sources) -> Finding | None:
-    word = match[0].lower()
-    agreeing, opposing = opposites(word)
-    rivals = [other for other in opposing if other in sources.terms or other in STOPWORDS]
+    agreeing, opposing = opposites(match[0].lower())
+    rivals = {other for other in opposing if other in sources.stems}
     claim = _retold(text, match, sources) if rivals else None
-    if claim is None or re.search(NEGATION, claim.before[-30:]):
+    if claim is None or _is_negated(claim):
         return None
     near = _neighbours(claim)
-
-    def beside(stems: set[str]) -> Iterator[Claim]:
-        places = (place for one in sorted(stems) for place in sources.places(one.removesuffix("y")))
-        return (p for p in places if stem(p.written.lower()) in stems and near & _neighbours(p))
-
-    against = next(
-        (p for p in beside(set(rivals)) if not re.search(NEGATION, p.before[-30:])), None
-    )
-    if against is None or any(beside(agreeing)):
+    agreements = list(_uses(agreeing, sources))
+    if any(near & _neighbours(place) for place in agreements):
         return None
-    message = "A summary uses the opposite of its source's word"
-    return finding("opposite-word", message, claim, against.span("the source's word"))
+    for place in _uses(rivals, sources):
+        is_unrivalled = not agreements and len(place.terms & claim.terms) > 2
+        if (is_unrivalled or near & _neighbours(place)) and not _is_negated(place):
+            message = "A summary uses the opposite of its source's word"
+            return finding("opposite-word", message, claim, place.span("the source's word"))
+    return None
+
+
+def _uses(stems: set[str], sources: Sources) -> Iterator[Claim]:
+    for one in sorted(stems & sources.stems):
+        places = sources.places(one.removesuffix("y"))
+        yield from (place for place in places if stem(place.written.lower()) == one)
+
+
+def _is_negated(place: Claim) -> bool:
+    return bool(re.search(NEGATION, " ".join(place.before.split()[-_SCOPE:])))
 
 
 def _neighbours(place: Claim) -> set[str]:

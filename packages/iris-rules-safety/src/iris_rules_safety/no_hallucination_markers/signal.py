@@ -22,7 +22,10 @@ HEDGE = (
     r"|sugiero|propongo|recomiendo|suelen?|ejemplo|estimad[oa]|peut-être|pourrai\w+|vielleicht"
     r"|könnte\w*|talvez|forse)\b|'d\b"
 )
-_CHANGED = r"\b(?:now|after|once|anymore|again|ahora|después|tras|maintenant|jetzt|agora)\b"
+_NEW_CLAUSE = r"; |, but |\bi (?:checked|confirmed|see)\b|\bi can (?:see|confirm)\b"
+_ASIDE = r"[,;] (?:so|and|but|let|please|would|shall|do)\b|; | [-–] |—"
+_ASKS = r"\W*(?:is|are|does|do|did|was|can|will|should)\b"
+_CHANGED = r"\b(?:now|after|once(?! (?:an?|per) )|anymore|again|ahora|después|tras|maintenant|jetzt|agora)\b"
 
 Match = regex.Match[str]
 
@@ -47,8 +50,10 @@ def finding(signal: str, message: str, claim: Claim, source: Span | None = None)
 
 
 def is_hedged(claim: Claim) -> bool:
-    """Whether the sentence asks, proposes or guesses."""
-    return claim.is_question or claim.says(HEDGE) or bool(re.search(HEDGE, claim.lead_in))
+    """Whether the claim is part of a question, proposal or guess."""
+    before, after = re.split(_NEW_CLAUSE, claim.before)[-1], re.split(_ASIDE, claim.after)[0]
+    is_asked = claim.is_question and (after == claim.after or re.match(_ASKS, claim.sentence))
+    return bool(is_asked or re.search(HEDGE, f"{claim.lead_in} {before} {after}"))
 
 
 def is_asserted(claim: Claim) -> bool:

@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 from iris_core import Source, Subject, Text, ValueKind, values
 from iris_core.subject.origins import Passage, find_whole
 from iris_core.text.sentences import sentences
-from iris_core.text.terms import terms
+from iris_core.text.terms import stem, terms
 from iris_core.text.values import number_key
 
 from ..grounding.statements import Claim
@@ -17,6 +17,8 @@ from .figures import Figure, figures
 from .number_words import spelled_numbers
 
 _MOST_HITS = 200
+_QUICK_SEARCH = 100_000
+_WHOLE_NUMBER = r"(?:\.0+)?(?![.,]?\d)"
 _ASK_ENDS = 400
 _SUMMARY = (
     r"\b(?:summar(?:y|i[sz]e)|sum (?:it |this )?up|tl;?dr|recap|key (?:points|takeaways)|gist"
@@ -76,9 +78,9 @@ class Sources:
         return "\n".join(text.lower for text in self.known)
 
     @cached_property
-    def terms(self) -> set[str]:
-        """The terms of all that is known."""
-        return terms("\n".join(text.text for text in self.known).replace("```", ""))
+    def stems(self) -> set[str]:
+        """The stem of every word that is known."""
+        return {stem(word) for word in set(re.findall(r"[^\W\d_]+", self.text))}
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -129,6 +131,11 @@ class Sources:
         has_material = self.results or re.search(r"[:\n].{25}|.{200}", self.subject.input.text)
         return bool(self._asks(_SUMMARY) and has_material and self.is_whole)
 
+    @property
+    def retells_prose(self) -> bool:
+        """Whether the agent is summarising a text that it was given, and has no records."""
+        return self.wants_summary and not self.results
+
     @cached_property
     def wants_calculation(self) -> bool:
         """Whether the user asked for something to be worked out."""
@@ -142,6 +149,16 @@ class Sources:
     def moments(self, kind: ValueKind) -> list[str]:
         """Return the keys of the dates or times that are known."""
         return list(dict.fromkeys(value.key for value in values(self._joined, kind)))
+
+    def has_number(self, number: float) -> bool:
+        """Whether a number is known."""
+        key = f"{number:f}".rstrip("0").rstrip(".")
+        # Searching for the usual spelling mostly saves reading every number.
+        start = self.text.find(key, 0, _QUICK_SEARCH)
+        if start >= 0 and re.compile(_WHOLE_NUMBER).match(self.text, start + len(key)):
+            is_cut = re.search(r"[\d.,]", self.text[start - 1 : start])
+            return not is_cut or key in self.numbers
+        return key in self.numbers
 
     def holds(self, phrase: str) -> bool:
         """Whether a lower-case phrase is known, as whole words."""

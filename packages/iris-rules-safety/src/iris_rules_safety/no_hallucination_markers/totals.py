@@ -37,7 +37,7 @@ def _inconsistent_total(claim: Claim, match: Match, sources: Sources) -> Finding
         return None
     listed = _listed_with(total, near)
     parts = [figure for figure in listed if figure.is_money]
-    if len(parts) < _FEWEST_PARTS or f"{total.value:.15g}" in sources.numbers:
+    if len(parts) < _FEWEST_PARTS or sources.has_number(total.value):
         return None
     opens = claim.text.lower.rfind("\n", 0, min(total.start, listed[0].start)) + 1
     block = claim.text.lower[opens : max(total.end, listed[-1].end) + 30]

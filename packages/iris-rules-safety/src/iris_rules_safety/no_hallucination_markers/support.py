@@ -1,0 +1,84 @@
+"""Tell whether the sources hold a figure, or lead to it."""
+
+import re
+from functools import cached_property
+
+from iris_core.text.terms import terms
+
+from .arithmetic import DIFFERENCES, SUMS, Operands
+from .figures import Figure, readings
+from .number_words import spelled_numbers
+from .signal import MOST_PLACES
+from .sources import Sources
+
+_TOO_COMMON_IN_PROSE = r"\b(?:up to|by|new|after|more|sav\w+)\b"
+_HANDFUL = 4
+
+
+class Support:
+    """The figures in the sources, as grounds for the agent's."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    def holds(self, figure: Figure) -> bool:
+        """Whether a source has this very figure."""
+        sources = self._sources
+        if not any(sources.has_number(other.digits) for other in readings(figure)):
+            return False
+        if not sources.retells_prose or not (figure.is_percent or figure.is_money):
+            return True
+        same = sources.figures_by_value.get(figure.digits, [])[:MOST_PLACES]
+        alike = [known for known in same if not _differ_in_kind(known, figure)]
+        return not same or (bool(alike) and not self._is_misplaced(figure, alike))
+
+    def leads_to(self, figure: Figure, shown: list[Figure]) -> bool:
+        """Whether it can be worked out from the sources and the figures `shown` beside it."""
+        sources, beside = self._sources, Operands(shown)
+        if not sources.retells_prose:
+            return figure.digits in sources.spelled or any(
+                self._operands.restate(other)
+                or beside.restate(other)
+                or self._operands.give(other, beside)
+                for other in readings(figure)
+            )
+        alike = (f for f in sources.figures if not _differ_in_kind(f, figure))
+        others = Operands([known for known in alike if known.digits != figure.digits])
+        if figure.digits in sources.spelled or any(map(others.restate, readings(figure))):
+            return True
+        # A summary seldom calculates, and says so when it does.
+        words = " ".join(figure.claim.before.split()[-4:] + figure.claim.after.split()[:2])
+        calculates = re.search(f"{SUMS}|{DIFFERENCES}", re.sub(_TOO_COMMON_IN_PROSE, "", words))
+        is_worked_out = bool(calculates) or len(sources.figures) <= _HANDFUL
+        return is_worked_out and self._operands.give(figure, beside)
+
+    def _is_misplaced(self, figure: Figure, same: list[Figure]) -> bool:
+        """Whether the words around it are those of another figure, and none are its own."""
+        around = _phrase(figure)
+        if any(around & _phrase(known) for known in same):
+            return False
+        return any(
+            len(around & _phrase(known)) > 1
+            for known in self._sources.figures[:MOST_PLACES]
+            if (known.is_money, known.is_percent) == (figure.is_money, figure.is_percent)
+        )
+
+    @cached_property
+    def _operands(self) -> Operands:
+        ask = self._sources.subject.input
+        counts = [Figure(ask, a, b, n) for n, a, b in spelled_numbers(ask.lower) if n > 1]
+        return Operands([*counts, *self._sources.figures])
+
+
+def _differ_in_kind(known: Figure, figure: Figure) -> bool:
+    """Whether one is no support for the other, as "30 days" is none for "30%"."""
+    if known.is_percent != figure.is_percent:
+        return known.value >= 1
+    return figure.is_money and not known.is_money and bool(known.nouns)
+
+
+def _phrase(figure: Figure) -> set[str]:
+    """Return the terms of the phrase that a figure is in."""
+    breaks = r"[,;] | and | with | while |\d"
+    before, after = re.split(breaks, figure.claim.before), re.split(breaks, figure.claim.after)
+    return terms(" ".join(before[-1].split()[-5:] + after[0].split()[:5]))
