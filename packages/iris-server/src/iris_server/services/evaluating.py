@@ -1,0 +1,104 @@
+"""Judge an output that was sent, or a trace that is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from iris_core.errors import IrisError
+from iris_core.evaluator import InlineRules
+from iris_core.model.evaluation import Evaluation
+from iris_core.model.trace import StoredTrace, Trace
+from iris_core.model.vocabulary import ALL_CATEGORIES
+
+from ..iris import Iris
+from ..store.packing import pack_trace
+from ..store.records import Judged, StoredEvaluation
+from .errors import UnknownTraceError
+from .evaluations import store_beside
+from .history import Histories
+from .redaction import was_redacted
+
+if TYPE_CHECKING:
+    from ..store.transaction import Transaction
+
+_NOT_JUDGED = ("agent_name", "evaluate", "eval_type")
+
+
+def evaluate_output(
+    iris: Iris,
+    trace: Trace,
+    *,
+    trace_id: str | None = None,
+    eval_type: str | None = None,
+    custom_rules: InlineRules = (),
+) -> Evaluation:
+    """Judge what was sent, and store the evaluation.
+
+    With `trace_id`, the stored trace supplies the rest. If all the usual rules then judged exactly
+    that trace, the result becomes its verdict; otherwise it is stored beside it.
+    """
+    eval_type = eval_type or trace.eval_type or ALL_CATEGORIES
+    history: Sequence[Trace] = ()
+    if trace_id is not None:
+        with iris.store.reading() as db:
+            if (known := db.traces.get(trace_id)) is None:
+                raise UnknownTraceError
+        history = Histories(iris.store.reading).before(known.trace)
+        sent = {name: v for name, v in trace if v is not None and name not in _NOT_JUDGED}
+        is_same = all(getattr(known.trace, name) == value for name, value in sent.items())
+        if is_same and eval_type == ALL_CATEGORIES and not custom_rules and not was_redacted(known):
+            return _judge_again(iris, known, history)
+        trace = known.trace.model_copy(update=sent)
+    elif trace.output is None:
+        raise IrisError("output: is required, unless trace_id names a stored trace.")
+    evaluation = iris.evaluator.evaluate(
+        trace, history=history, eval_type=eval_type, custom_rules=custom_rules
+    )
+    evaluation.reference_trace_id, evaluation.run_id = trace_id, None
+    texts = {"output_text": trace.output, "expected_text": trace.expected}
+    store_beside(iris, StoredEvaluation.model_validate({"evaluation": evaluation, **texts}))
+    return evaluation
+
+
+def verdict_on(
+    iris: Iris, trace: StoredTrace, history: Sequence[Trace], eval_type: str = ALL_CATEGORIES
+) -> Evaluation:
+    """Judge a stored trace, or one about to be stored. Nothing is written."""
+    evaluation = iris.evaluator.evaluate(trace, history=history, eval_type=eval_type)
+    evaluation.trace_id, evaluation.trace_revision = trace.trace_id, trace.revision
+    return evaluation
+
+
+def is_up_to_date(
+    iris: Iris, evaluation: Evaluation | None, eval_type: str = ALL_CATEGORIES
+) -> bool:
+    """Whether judging the same trace now could only give the same evaluation."""
+    if evaluation is None or evaluation.eval_type != eval_type:
+        return False
+    ruleset, made_by = iris.evaluator.ruleset, evaluation.provenance
+    # A broken pack or rules file is in no hash, and neither is its repair.
+    if ruleset.problems or "critical_unknown" in _bases(evaluation):
+        return False
+    hashes = (made_by.ruleset_hash, made_by.config_hash)
+    return hashes == (ruleset.ruleset_hash, ruleset.config_hash)
+
+
+def _bases(evaluation: Evaluation) -> list[str]:
+    return [layer.basis for layer in (evaluation.verdict, *(evaluation.verdict.also or ()))]
+
+
+def _judge_again(iris: Iris, known: Judged, history: Sequence[Trace]) -> Evaluation:
+    evaluation = verdict_on(iris, known.trace, history)
+    evaluation.provenance.supersedes = known.evaluation and known.evaluation.id
+    packed = pack_trace(known.trace, known.digest, evaluation)
+
+    def replace(db: Transaction) -> bool:
+        if is_current := db.traces.is_current(packed):
+            db.traces.put([packed])
+        return is_current
+
+    if iris.store.write(replace):
+        return evaluation
+    unchanged = Trace(agent_name=known.trace.agent_name)
+    return evaluate_output(iris, unchanged, trace_id=known.trace.trace_id)

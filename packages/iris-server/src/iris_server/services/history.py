@@ -1,0 +1,50 @@
+"""The earlier turns of a session, from the store and from the batch at hand."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from iris_core.model.trace import StoredTrace
+from iris_core.subject.subject import HISTORY_TURNS
+
+if TYPE_CHECKING:
+    from ..store.transaction import Transaction
+
+Reading = Callable[[], AbstractContextManager["Transaction"]]
+
+_TIME = attrgetter("timestamp")
+
+
+class Histories:
+    """Finds what came before a trace. Those in `batch` outrank their stored versions."""
+
+    def __init__(self, reading: Reading, batch: Iterable[StoredTrace] = ()) -> None:
+        self._reading = reading
+        self._batch = {trace.trace_id: trace for trace in batch if trace.session_id}
+        self._sessions: dict[str | None, list[StoredTrace]] = defaultdict(list)
+        self._places: dict[str, int] = {}
+        self._last_read: dict[str, StoredTrace] = {}
+        for trace in sorted(self._batch.values(), key=_TIME):
+            turns = self._sessions[trace.session_id]
+            self._places[trace.trace_id] = len(turns)
+            turns.append(trace)
+
+    def before(self, trace: StoredTrace) -> list[StoredTrace]:
+        """Return the turns that rules see before this one, oldest first."""
+        if not trace.session_id:
+            return []
+        place = self._places.get(trace.trace_id, 0)
+        in_batch = self._sessions[trace.session_id][max(0, place - HISTORY_TURNS) : place]
+        return sorted([*self._stored(trace), *in_batch], key=_TIME)[-HISTORY_TURNS:]
+
+    def _stored(self, trace: StoredTrace) -> Iterable[StoredTrace]:
+        with self._reading() as db:
+            ids = [i for i in db.traces.turns_before(trace, HISTORY_TURNS) if i not in self._batch]
+            unread = db.traces.get_all([i for i in ids if i not in self._last_read])
+        known = self._last_read | {found.trace.trace_id: found.trace for found in unread}
+        self._last_read = {trace_id: known[trace_id] for trace_id in ids}
+        return self._last_read.values()

@@ -1,0 +1,209 @@
+"""Price, judge and store arriving traces."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+import uuid
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from iris_core.masking import MASK, secret_spans
+from iris_core.model.base import Wire
+from iris_core.model.evaluation import Evaluation
+from iris_core.model.trace import StoredTrace, Trace
+from iris_core.model.vocabulary import ALL_CATEGORIES
+from iris_core.pricing import priced
+
+from ..iris import Iris
+from ..store.packing import PackedTrace, identity_of, pack_trace
+from ..store.records import Judged
+from .errors import KeyReusedError
+from .evaluating import is_up_to_date, verdict_on
+from .history import Histories, Reading
+from .redaction import redacted_trace, was_redacted
+from .revisions import Merge, content_digest, longer
+
+if TYPE_CHECKING:
+    from ..store.transaction import Transaction
+
+_COST_FIELDS = {"cost_usd", "cost_source", "cost_estimate"}
+
+
+class Logged(Wire):
+    """A trace as it is now stored, with its current evaluation."""
+
+    trace: StoredTrace
+    evaluation: Evaluation | None
+    outcome: Literal["created", "revised", "unchanged"]
+
+    def to_wire(self) -> dict[str, Any]:
+        """Return the reply to whoever sent the trace."""
+        judged = {"evaluation": self.evaluation.to_wire()} if self.evaluation else {}
+        cost = self.trace.model_dump(mode="json", include=_COST_FIELDS, exclude_none=True)
+        return {"trace_id": self.trace.trace_id, "status": "stored", **judged, **cost}
+
+
+def log_trace(
+    iris: Iris, trace: Trace, *, source: str, idempotency_key: str | None = None
+) -> Logged:
+    """Store one trace, as `log_traces` does."""
+    return log_traces(iris, [trace], source=source, idempotency_key=idempotency_key)[0]
+
+
+def log_traces(
+    iris: Iris,
+    traces: Sequence[Trace],
+    *,
+    source: str,
+    evaluate: bool = True,
+    eval_type: str | None = None,
+    idempotency_key: str | None = None,
+    merge: Merge = longer,
+) -> list[Logged]:
+    """Store all the traces or none, and return once they are committed.
+
+    A trace's own `source`, `evaluate` and `eval_type` outrank the arguments. One whose source and
+    external id are known goes through `merge`, and is judged again if that changes it.
+    """
+    slots: dict[str, _Slot] = {}
+    order = []
+    for position, trace in enumerate(traces):
+        wanted = evaluate if trace.evaluate is None else trace.evaluate
+        category = trace.eval_type or eval_type or ALL_CATEGORIES
+        slot = _Slot.of(trace, trace.source or source, idempotency_key, position)
+        slot = slots.setdefault(slot.identity, slot)
+        slot.arrivals.append(trace)
+        slot.eval_type = category if wanted else slot.eval_type
+        order.append(slot.identity)
+    batch = _Batch(iris, slots, merge)
+    with iris.holding_rules():
+        batch.plan(iris.store.reading, slots)
+        logged = iris.store.write(batch.commit)
+    return [logged[identity] for identity in order]
+
+
+@dataclass
+class _Slot:
+    """The place of one stored trace, and what has arrived for it."""
+
+    source: str
+    identity: str
+    new_id: str
+    may_exist: bool
+    arrivals: list[Trace] = field(default_factory=list)
+    eval_type: str | None = None  # None if it is not to be judged
+    known: Judged | None = None
+
+    @classmethod
+    def of(cls, trace: Trace, source: str, key: str | None, position: int) -> _Slot:
+        new_id = secrets.token_hex(16)
+        if key and not trace.external_id:  # a retry then finds the trace under the same id
+            new_id = hashlib.sha256(ascii((key, position, source)).encode()).hexdigest()[:32]
+        identity = identity_of(source, trace.external_id or new_id)
+        return cls(source, identity, new_id, may_exist=bool(key or trace.external_id))
+
+    @property
+    def version(self) -> tuple[str, int] | None:
+        return self.known and (self.known.trace.trace_id, self.known.trace.revision)
+
+    def merged(self, merge: Merge) -> StoredTrace:
+        trace = self.known and self.known.trace
+        for arriving in self.arrivals:
+            trace = self._stored(merge(trace, arriving) if trace else arriving, trace)
+        assert trace is not None  # a slot is made for an arrival
+        return trace
+
+    def _stored(self, trace: Trace, earlier: StoredTrace | None) -> StoredTrace:
+        now = datetime.now(UTC)
+        own = {
+            "trace_id": earlier.trace_id if earlier else self.new_id,
+            "created_at": earlier.created_at if earlier else now,
+            "revision": self.known.trace.revision if self.known else 1,
+            "timestamp": trace.timestamp or (earlier.timestamp if earlier else now),
+            "source": self.source,
+            "external_id": self.arrivals[0].external_id,
+            "case_key": trace.resolved_case_key(),
+        }
+        return StoredTrace.model_construct(**{**vars(trace), **own})
+
+
+class _Batch:
+    """Traces are judged before the write lock is taken. If another writer has changed one of them
+    meanwhile, that one is merged and judged again under the lock."""
+
+    def __init__(self, iris: Iris, slots: dict[str, _Slot], merge: Merge) -> None:
+        self._iris = iris
+        self._slots = slots
+        self._merge = merge
+        self._logged: dict[str, Logged] = {}
+        self._packed: dict[str, PackedTrace | None] = {}
+
+    def plan(self, reading: Reading, identities: Collection[str]) -> None:
+        known = {}
+        if findable := [identity for identity in identities if self._slots[identity].may_exist]:
+            with reading() as db:
+                known = db.traces.by_identity(findable)
+        merged = {}
+        for identity in identities:
+            slot = self._slots[identity]
+            slot.known = known.get(identity)
+            self._packed.pop(identity, None)
+            merged[identity] = slot.merged(self._merge)
+        others = [logged.trace for key, logged in self._logged.items() if key not in merged]
+        histories = Histories(reading, [*others, *merged.values()])
+        for identity, trace in merged.items():
+            planned = self._planned(self._slots[identity], trace, histories)
+            self._logged[identity], self._packed[identity] = planned
+
+    def commit(self, db: Transaction) -> dict[str, Logged]:
+        findable = {identity: slot for identity, slot in self._slots.items() if slot.may_exist}
+        versions = db.traces.revisions(list(findable))
+        stale = [
+            identity
+            for identity, slot in findable.items()
+            if versions.get(identity) != slot.version or identity not in self._packed
+        ]
+        if stale:
+            self.plan(lambda: nullcontext(db), stale)
+        db.traces.put([packed for identity in self._slots if (packed := self._packed[identity])])
+        return self._logged
+
+    def _planned(
+        self, slot: _Slot, trace: StoredTrace, histories: Histories
+    ) -> tuple[Logged, PackedTrace | None]:
+        iris, known, digest = self._iris, slot.known, content_digest(trace)
+        outcome: Literal["created", "revised", "unchanged"] = "revised" if known else "created"
+        if known and digest in (known.digest, content_digest(known.trace)):
+            outcome, digest = "unchanged", known.digest
+            if not slot.eval_type or is_up_to_date(iris, known.evaluation, slot.eval_type):
+                return Logged(trace=known.trace, evaluation=known.evaluation, outcome=outcome), None
+        elif known and not trace.external_id:
+            raise KeyReusedError(
+                "This Idempotency-Key came before with another trace. Use a new one."
+            )
+        elif known:
+            trace = trace.model_copy(update={"revision": known.trace.revision + 1})
+        trace = cast(StoredTrace, priced(trace, iris.settings.pricing))
+        evaluation = None
+        if slot.eval_type:
+            evaluation = verdict_on(iris, trace, histories.before(trace), slot.eval_type)
+            evaluation = _redacted_verdict(known, trace, evaluation) or evaluation
+        trace = redacted_trace(iris, trace, evaluation)
+        logged = Logged(trace=trace, evaluation=evaluation, outcome=outcome)
+        return logged, pack_trace(trace, digest, evaluation)
+
+
+def _redacted_verdict(
+    known: Judged | None, trace: StoredTrace, evaluation: Evaluation
+) -> Evaluation | None:
+    """A leak stays a leak when late data is merged into a trace whose secrets were masked."""
+    earlier = known and known.evaluation
+    if not known or not earlier or earlier.verdict.state != "fail" or secret_spans(evaluation):
+        return None
+    if not was_redacted(known) or MASK * 4 not in trace.model_dump_json():
+        return None
+    return earlier.model_copy(update={"id": str(uuid.uuid4()), "run_id": trace.run_id})

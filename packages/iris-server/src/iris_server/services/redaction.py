@@ -1,0 +1,96 @@
+"""Keep text out of the store: secrets under `storage.redact`, and all of a deleted trace."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from iris_core.masking import MASK, Masker, mask_json, secret_spans
+from iris_core.model.evaluation import Evaluation, Finding, Notice, RuleResult
+from iris_core.model.evidence import CountEvidence, Span, value_at
+from iris_core.model.trace import StoredTrace
+from iris_core.text.text import raw_text
+
+from ..iris import Iris
+from ..store.packing import ANY_SIZE
+from ..store.records import Judged, StoredEvaluation
+
+ERASED = "Erased with its trace."
+
+# Times, ids and measurements stay: masked, they would no longer be valid.
+_TEXTS = ("input", "output", "expected", "metadata")
+_TEXTS_OF_ITEMS = {
+    "messages": ("content",),
+    "tool_calls": ("input", "output", "error"),
+    "tools": ("description", "inputSchema", "outputSchema", "_meta"),
+    "spans": ("name", "status_message", "attributes"),
+    "events": ("name", "attributes"),
+}
+# Past this much, a pointer spells out the trace's own keys.
+_OWN_STRUCTURE = re.compile(r"/(?:tool_calls|messages|spans|tools)/\d+/\w+|/\w+|")
+
+
+def redacted_trace(iris: Iris, trace: StoredTrace, evaluation: Evaluation | None) -> StoredTrace:
+    """Return a trace as it may be stored. Masking keeps lengths, so evidence offsets hold."""
+    if iris.server.storage.redact == "none":
+        return trace
+    wire = trace.to_wire()
+    masked = _masked(wire, iris.evaluator.maskers, evaluation)
+    _copy_texts(masked, wire, _TEXTS)
+    return StoredTrace.model_validate(wire, context=ANY_SIZE)
+
+
+def redacted_evaluation(iris: Iris, stored: StoredEvaluation) -> StoredEvaluation:
+    """Return an evaluation with its own texts as it may be stored."""
+    if iris.server.storage.redact == "none":
+        return stored
+    texts = {"output": stored.output_text, "expected": stored.expected_text, "why": stored.detail}
+    output, expected, detail = _masked(texts, iris.evaluator.maskers, stored.evaluation).values()
+    changes = {"output_text": output, "expected_text": expected, "detail": detail}
+    return stored.model_copy(update=changes)
+
+
+def was_redacted(judged: Judged) -> bool:
+    """Whether the secrets behind a verdict are gone, so that judging again would miss them."""
+    spans = secret_spans(judged.evaluation)
+    wire = judged.trace.to_wire() if spans else {}
+    return any(set(raw_text(value_at(wire, s.pointer))[s.start : s.end]) == {MASK} for s in spans)
+
+
+def erased(stored: StoredEvaluation) -> StoredEvaluation:
+    """Return an evaluation with its verdict and offsets, and no word that came from its trace."""
+    evaluation = stored.evaluation
+    evaluation.erased_at = datetime.now(UTC)
+    evaluation.verdict.reason = ERASED
+    evaluation.trace_id = evaluation.reference_trace_id = evaluation.run_id = None
+    evaluation.interpretations = evaluation.note = None
+    for question in evaluation.coverage.questions:
+        question.why = None
+    for result in evaluation.rule_results:
+        _erase(result)
+    return StoredEvaluation(evaluation=evaluation, kind=stored.kind, cost_usd=stored.cost_usd)
+
+
+def _erase(result: RuleResult) -> None:
+    result.message = ERASED
+    result.skip_reason = result.skip_reason and ERASED
+    kept = [item for item in result.evidence or () if isinstance(item, Span | CountEvidence)]
+    result.evidence = [*kept] or None
+    spans = [item for item in kept if isinstance(item, Span)]
+    remarks: list[Finding | Notice] = [*(result.findings or ()), *(result.warnings or ())]
+    for remark in remarks:
+        remark.message = ERASED
+        spans += [*remark.evidence, *([remark.link.origin, remark.link.use] if remark.link else [])]
+    for span in spans:
+        span.label, span.pointer = "", _OWN_STRUCTURE.findall(span.pointer)[0]
+
+
+def _masked(value: Any, maskers: Sequence[Masker], evaluation: Evaluation | None) -> Any:
+    return mask_json(value, maskers, secret_spans(evaluation))
+
+
+def _copy_texts(masked: dict[str, Any], wire: dict[str, Any], keys: Sequence[str]) -> None:
+    wire.update({key: masked[key] for key in keys if key in wire})
+    for name, item_keys in _TEXTS_OF_ITEMS.items():
+        for masked_item, item in zip(masked.get(name, ()), wire.get(name, ()), strict=True):
+            _copy_texts(masked_item, item, item_keys)

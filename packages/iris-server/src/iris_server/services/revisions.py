@@ -1,0 +1,39 @@
+"""What becomes of a stored trace when one with the same source and external id arrives."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+from iris_core.model.trace import StoredTrace, Trace
+
+Merge = Callable[[StoredTrace, Trace], Trace]
+"""Combines a stored trace with an arriving one. It must be pure, as it may be called again."""
+
+# A span's id is left out because one that was not sent is drawn anew each time.
+_NOT_CONTENT: dict[str, Any] = {
+    **dict.fromkeys(("trace_id", "created_at", "revision", "external_id"), True),
+    "spans": {"__all__": {"span_id"}},
+}
+
+
+def content_digest(trace: StoredTrace) -> str:
+    """Return a hash that is the same when the same trace is sent again."""
+    content = trace.model_dump_json(exclude=_NOT_CONTENT, exclude_none=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:32]
+
+
+def longer(stored: StoredTrace, arriving: Trace) -> Trace:
+    """Take the arriving trace, unless it is an earlier state of the stored one."""
+    return stored if _is_earlier_state(arriving, stored) else arriving
+
+
+def _is_earlier_state(part: Trace, whole: Trace) -> bool:
+    spans, all_spans = ({span.span_id for span in t.spans or ()} for t in (part, whole))
+    if spans and spans < all_spans:
+        return True
+    calls, all_calls = ([(c.tool_name, c.input) for c in t.tool_calls or ()] for t in (part, whole))
+    # What a turn last said before it went on is its output for the time being.
+    said = [None, *(message.content for message in whole.messages or ())]
+    is_unfinished = part.output != whole.output and part.output in said
+    goes_on = is_unfinished or (part.output == whole.output is None and calls != all_calls)
+    return part.input == whole.input and calls == all_calls[: len(calls)] and goes_on

@@ -1,0 +1,135 @@
+"""List, read, sum up and delete stored traces."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from iris_core.errors import IrisError
+
+from ..iris import Iris
+from ..store.queries import TraceQuery
+from ..store.records import AuditEntry, TraceDetail, TraceHit, TracePage
+from ..store.words import terms_of
+from .errors import UnknownTraceError
+from .redaction import erased
+from .results import Result
+from .snippets import match_in
+
+if TYPE_CHECKING:
+    from ..store.transaction import Transaction
+
+_HOUR = 3600
+_TOP_AGENTS = 10
+
+
+class HourCount(Result):
+    """How many traces began in one hour."""
+
+    hour: datetime
+    count: int
+
+
+class AgentCount(Result):
+    """How many traces one agent has."""
+
+    agent_name: str
+    count: int
+
+
+class Summary(Result):
+    """Recent figures. `error_rate` is the share of traces with a failed step or span."""
+
+    total_traces: int
+    avg_latency_ms: float
+    total_cost_usd: float
+    error_rate: float
+    eval_pass_rate: float
+    traces_per_hour: list[HourCount]
+    top_agents: list[AgentCount]
+
+
+def get_traces(iris: Iris, query: TraceQuery) -> TracePage:
+    """Return one page of traces, each with its current evaluation."""
+    terms = terms_of(query.q or "")
+    if not terms and (query.q or "").strip():
+        raise IrisError("q: holds no word to search for. Only letters and digits are indexed.")
+    with iris.store.reading() as db:
+        trace_ids, count = db.find_traces(query, terms)
+        page = db.traces.get_all(trace_ids)
+    hits = [
+        TraceHit(
+            trace=judged.trace,
+            evaluation=judged.evaluation,
+            match=match_in(judged, terms, iris.evaluator.maskers) if terms else None,
+        )
+        for judged in page
+    ]
+    index = "gin" if iris.server.storage.url else "fts5"
+    return TracePage(
+        traces=hits,
+        total=count.total,
+        total_capped=count.is_capped or None,
+        limit=query.limit,
+        offset=query.offset,
+        search={"terms": list(map(str, terms)), "index": index} if terms else None,
+    )
+
+
+def get_trace(iris: Iris, trace_id: str) -> TraceDetail:
+    """Return a trace with all its evaluations, or raise `UnknownTraceError`."""
+    with iris.store.reading() as db:
+        if (judged := db.traces.get(trace_id)) is None:
+            raise UnknownTraceError
+        evaluations = db.evaluations.of_trace(trace_id)
+    return TraceDetail(trace=judged.trace, evaluation=judged.evaluation, evaluations=evaluations)
+
+
+def delete_trace(iris: Iris, trace_id: str, *, user: str = "local") -> bool:
+    """Erase a trace's text everywhere, and return whether there was such a trace."""
+
+    def erase(db: Transaction) -> bool:
+        db.evaluations.erase(trace_id, erased)
+        return db.traces.remove([trace_id]) > 0
+
+    if not iris.store.write(erase):
+        return False
+    iris.store.scrub()
+    details = {"traceId": trace_id}
+    iris.audit.append(
+        AuditEntry(ts=datetime.now(UTC), action="trace.delete", user=user, details=details)
+    )
+    return True
+
+
+def get_summary(iris: Iris, hours: int = 24) -> Summary:
+    """Sum up the last hours, to the minute."""
+    since = datetime.now(UTC) - timedelta(hours=hours)
+    with iris.store.reading() as db:
+        agents = db.totals.sums("trace_totals", by=["agent_name"], since=since)
+        by_hour = db.totals.sums("trace_totals", since=since, every=_HOUR)
+        judged = db.totals.sums("evaluation_totals", by=["passed"], since=since)
+
+    def total(measure: str) -> float:
+        return float(sum(agent[measure] for agent in agents))
+
+    counts = [round(row["traces"]) for row in by_hour]
+    if counts:  # the first hour is counted whole, but lies only partly within the stretch
+        counts[0] -= sum(counts) - round(total("traces"))
+    passed = sum(row["evaluations"] for row in judged if row["passed"])
+    return Summary(
+        total_traces=round(total("traces")),
+        avg_latency_ms=round(total("latency_ms") / (total("timed") or 1), 2),
+        total_cost_usd=max(0.0, round(total("cost_usd"), 10)),
+        error_rate=total("errors") / (total("traces") or 1),
+        eval_pass_rate=passed / (sum(row["evaluations"] for row in judged) or 1),
+        traces_per_hour=[
+            HourCount(hour=row["bucket"], count=count)
+            for row, count in zip(by_hour, counts, strict=True)
+            if count
+        ],
+        top_agents=[
+            AgentCount(agent_name=agent["agent_name"], count=round(agent["traces"]))
+            for agent in sorted(agents, key=lambda agent: -agent["traces"])[:_TOP_AGENTS]
+        ],
+    )

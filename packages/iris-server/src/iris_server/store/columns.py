@@ -1,0 +1,79 @@
+"""Column types and expressions that behave alike on SQLite and PostgreSQL."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar
+
+from sqlalchemy import BigInteger, ColumnElement, Connection, Dialect, Integer, Table, Text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.sql.expression import UnaryExpression
+from sqlalchemy.sql.operators import custom_op
+from sqlalchemy.types import TypeDecorator
+
+T = TypeVar("T")
+
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+"""A 64-bit key. SQLite stores rows by it only if it is spelled INTEGER."""
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_ESCAPED = re.compile("\x01([01])")
+_VALUES_A_STATEMENT = 500
+
+
+class AnyText(TypeDecorator[str]):
+    """Text that may hold U+0000, which PostgreSQL refuses. U+0001 escapes it and itself."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        if value is None or value.isprintable():
+            return value
+        value = value.replace("\x01", "\x011").replace("\x00", "\x010")
+        return value.encode(errors="replace").decode()  # a filter can hold a lone surrogate
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and _ESCAPED.sub(lambda escape: chr(int(escape[1])), value)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time, as microseconds since 1970 in UTC."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else microseconds(value)
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else _EPOCH + value * _MICROSECOND
+
+
+def microseconds(moment: datetime) -> int:
+    """Return a time as it is stored."""
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def is_sqlite(connection: Connection) -> bool:
+    """Whether the database is SQLite, and not PostgreSQL."""
+    return connection.dialect.name == "sqlite"
+
+
+def unindexed(connection: Connection, column: ColumnElement[T]) -> ColumnElement[T]:
+    """Keep SQLite, which has no statistics to plan by, from using an index for this column."""
+    if not is_sqlite(connection):
+        return column
+    return UnaryExpression(column, operator=custom_op("+"), type_=column.type)
+
+
+def upsert(dialect: str, table: Table) -> Any:
+    """Return an INSERT that has `on_conflict_do_update`."""
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Split values into lists that one IN clause can hold."""
+    for start in range(0, len(values), _VALUES_A_STATEMENT):
+        yield values[start : start + _VALUES_A_STATEMENT]

@@ -1,0 +1,147 @@
+"""Reading and writing evaluations, with or without a trace."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
+
+from .columns import chunks, unindexed
+from .packing import PackedEvaluation, Row, evaluation_body, unpack_evaluation
+from .queries import EvaluationQuery
+from .records import StoredEvaluation
+from .runs import Runs
+from .tables import evaluation_bodies, evaluations
+from .totals import Totals
+
+_BODIES = select(evaluation_bodies.c.body, evaluations.c.seq).join_from(
+    evaluations, evaluation_bodies, evaluation_bodies.c.seq == evaluations.c.seq
+)
+_LAST_SEQ = select(func.coalesce(func.max(evaluations.c.seq), 0))
+_INSERT_ROW, _INSERT_BODY = insert(evaluations), insert(evaluation_bodies)
+_NEWEST_FIRST = (evaluations.c.created_at.desc(), evaluations.c.seq.desc())
+_UNTIED = dict.fromkeys(("trace_id", "standing", "run_id", "case_key", "agent_name"))
+
+
+class Evaluations:
+    """The evaluations, as one transaction sees them."""
+
+    def __init__(self, connection: Connection, totals: Totals, runs: Runs) -> None:
+        self._connection = connection
+        self._totals = totals
+        self._runs = runs
+
+    def get(self, evaluation_id: str) -> StoredEvaluation | None:
+        """Return one evaluation."""
+        query = _BODIES.where(evaluations.c.evaluation_id == evaluation_id)
+        return next(iter(self._load(query).values()), None)
+
+    def existing(self, evaluation_ids: Sequence[str]) -> set[str]:
+        """Return those of the ids that are stored."""
+        return {row["evaluation_id"] for row in self._rows("evaluation_id", evaluation_ids)}
+
+    def of_trace(self, trace_id: str) -> list[StoredEvaluation]:
+        """Return a trace's verdicts and the results beside it, newest first."""
+        query = _BODIES.where(evaluations.c.trace_id == trace_id).order_by(*_NEWEST_FIRST)
+        return list(self._load(query).values())
+
+    def after(self, seq: int, limit: int) -> dict[int, StoredEvaluation]:
+        """Return the evaluations stored next after `seq`, by their own `seq`."""
+        query = _BODIES.where(evaluations.c.seq > seq).order_by(evaluations.c.seq)
+        return self._load(query.limit(limit))
+
+    def find(self, query: EvaluationQuery) -> tuple[list[StoredEvaluation], int]:
+        """Return one page, and how many match in all."""
+        created_at = evaluations.c.created_at
+        where = query.model_dump(include={"eval_type", "passed"}, exclude_none=True)
+
+        def count(filters: dict[str, Any]) -> int:
+            span = (query.since, query.until)
+            return self._totals.count("evaluation_totals", created_at, filters, *span)
+
+        if (total := count(where)) <= query.offset:
+            return [], total
+        page = select(evaluations.c.seq).order_by(*_NEWEST_FIRST)
+        for place, key in enumerate(sorted(where, key=lambda key: count({key: where[key]}))):
+            column: ColumnElement[Any] = evaluations.c[key]
+            page = page.where(
+                (unindexed(self._connection, column) if place else column) == where[key]
+            )
+        if query.since:
+            page = page.where(created_at >= query.since)
+        if query.until:
+            page = page.where(created_at <= query.until)
+        seqs = list(self._connection.scalars(page.offset(query.offset).limit(query.limit)))
+        found = self._load(_BODIES.where(evaluations.c.seq.in_(seqs)))
+        return [found[seq] for seq in seqs], total
+
+    def add(self, packed: Sequence[PackedEvaluation]) -> None:
+        """Store evaluations."""
+        if not packed:
+            return
+        last = self._connection.execute(_LAST_SEQ).scalar_one()
+        numbered = list(enumerate(packed, start=last + 1))
+        self._connection.execute(_INSERT_ROW, [{**e.row, "seq": seq} for seq, e in numbered])
+        self._connection.execute(_INSERT_BODY, [{"seq": s, "body": e.body} for s, e in numbered])
+        for evaluation in packed:
+            self._count(evaluation.row, +1)
+
+    def supersede(self, evaluation_ids: Sequence[str]) -> None:
+        """Stop counting evaluations in their runs, because newer ones take their place."""
+        self._change(self._rows("evaluation_id", evaluation_ids), {"standing": "superseded"})
+
+    def supersede_in_run(self, run_id: str, trace_ids: Sequence[str]) -> None:
+        """Do the same for whatever a run says of these traces."""
+        rows = [row for row in self._rows("trace_id", trace_ids) if row["run_id"] == run_id]
+        self._change(rows, {"standing": "superseded"})
+
+    def erase(self, trace_id: str, erased: Callable[[StoredEvaluation], StoredEvaluation]) -> None:
+        """Untie a trace's evaluations from it and its run, and replace each by `erased` of it."""
+        for seq, stored in self._load(_BODIES.where(evaluations.c.trace_id == trace_id)).items():
+            own = update(evaluation_bodies).where(evaluation_bodies.c.seq == seq)
+            self._connection.execute(own.values(body=evaluation_body(erased(stored))))
+        self._change(self._rows("trace_id", [trace_id]), _UNTIED)
+
+    def remove_of_traces(self, trace_ids: Sequence[str]) -> None:
+        """Delete the evaluations of traces."""
+        self._remove(self._rows("trace_id", trace_ids))
+
+    def remove_untied(self, before: datetime | None, limit: int) -> int:
+        """Delete some evaluations with no trace from before a time, and return how many."""
+        query = select(evaluations).where(evaluations.c.trace_id.is_(None)).limit(limit)
+        if before:
+            query = query.where(evaluations.c.created_at < before)
+        rows = [row._asdict() for row in self._connection.execute(query)]
+        self._remove(rows)
+        return len(rows)
+
+    def _remove(self, rows: Sequence[Row]) -> None:
+        for seqs in chunks([row["seq"] for row in rows]):
+            for table in (evaluations, evaluation_bodies):
+                self._connection.execute(delete(table).where(table.c.seq.in_(seqs)))
+        for row in rows:
+            self._count(row, -1)
+
+    def _change(self, rows: Sequence[Row], values: Row) -> None:
+        for seqs in chunks([row["seq"] for row in rows]):
+            self._connection.execute(update(evaluations).where(evaluations.c.seq.in_(seqs)), values)
+        for row in rows:
+            self._count(row, -1)
+            self._count(row | values, +1)
+
+    def _count(self, row: Row, sign: int) -> None:
+        moment, add = row["created_at"], self._totals.add
+        add("evaluation_totals", row, moment, sign, evaluations=1, cost_usd=row["cost_usd"])
+        for rule in row["failed_rules"]:
+            add("firing_totals", {"rule": rule}, moment, sign, evaluations=1)
+        if row["standing"] == "newest":
+            self._runs.count(row, moment, sign, evaluated=1, passed=row["passed"])
+        else:
+            self._runs.count({"run_id": row["run_id"]}, moment, sign, superseded=1)
+
+    def _rows(self, key: str, wanted: Sequence[str]) -> list[Row]:
+        queries = (select(evaluations).where(evaluations.c[key].in_(c)) for c in chunks(wanted))
+        return [row._asdict() for query in queries for row in self._connection.execute(query)]
+
+    def _load(self, query: Select[Any]) -> dict[int, StoredEvaluation]:
+        return {seq: unpack_evaluation(body) for body, seq in self._connection.execute(query)}

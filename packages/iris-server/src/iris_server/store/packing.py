@@ -1,0 +1,184 @@
+"""Turn traces and evaluations into rows, before the write lock is taken, and back."""
+
+import hashlib
+import json
+import sys
+import zlib
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from iris_core.model.evaluation import Evaluation
+from iris_core.model.limits import Limits
+from iris_core.model.trace import ModelCall, StoredTrace, ToolCall, Trace, TraceSpan
+from iris_core.model.vocabulary import Severity
+from iris_core.subject.steps import Step, span_failed, steps_of
+
+from .records import StoredEvaluation
+from .words import indexed_words
+
+Row = dict[str, Any]
+Standing = Literal["newest", "superseded"]
+
+# What was accepted under yesterday's limits must stay readable.
+ANY_SIZE = Limits(nesting=200, steps=sys.maxsize)
+_LONGEST_NAME = 200
+_LONGEST_MESSAGE = 500
+_COPIED = (
+    "trace_id revision agent_name framework run_id case_key session_id timestamp "
+    "latency_ms cost_usd cost_source"
+).split()
+_NO_USAGE = dict.fromkeys(("calls", "errors", "latency_ms", "tokens", "cost_usd", "unpriced"), 0)
+
+
+class PackedEvaluation(NamedTuple):
+    """An evaluation's narrow row and its body."""
+
+    row: Row
+    body: bytes
+
+
+class PackedTrace(NamedTuple):
+    """Everything that is written for one trace."""
+
+    row: Row
+    body: str
+    usage: list[Row]
+    words: str
+    findings: list[Row]
+    evaluation: PackedEvaluation | None
+
+
+def identity_of(source: str | None, external_id: str) -> str:
+    """Return a key for `(source, external_id)` that is short enough for any index."""
+    return hashlib.sha256(json.dumps([source, external_id]).encode()).hexdigest()[:32]
+
+
+def pack_trace(trace: StoredTrace, digest: str, evaluation: Evaluation | None) -> PackedTrace:
+    """Pack a trace with the evaluation that becomes its current one."""
+    steps = steps_of(trace)
+    row = {name: getattr(trace, name) for name in _COPIED} | {
+        # With its own id in place of an outside one, an exported trace is recognised too.
+        "identity": identity_of(trace.source, trace.external_id or trace.trace_id),
+        "digest": digest,
+        "tokens": trace.token_usage and trace.token_usage.total_tokens,
+        "steps": len(steps),
+        "errored": any(s.failed for s in steps) or any(map(span_failed, trace.spans or ())),
+        "evaluation_id": evaluation and evaluation.id,
+        "verdict": evaluation and evaluation.verdict.state,
+        "score": evaluation and evaluation.score,
+    }
+    return PackedTrace(
+        row=row,
+        body=trace.model_dump_json(exclude_none=True),
+        usage=_usage(trace, steps),
+        words=indexed_words(trace.to_wire()),
+        findings=_findings(evaluation) if evaluation else [],
+        evaluation=evaluation and pack_evaluation(StoredEvaluation(evaluation=evaluation), trace),
+    )
+
+
+def pack_evaluation(
+    stored: StoredEvaluation, trace: Trace | None = None, standing: Standing = "newest"
+) -> PackedEvaluation:
+    """Pack an evaluation. It counts in its run only if it is a verdict on the whole `trace`."""
+    evaluation, provenance = stored.evaluation, stored.evaluation.provenance
+    row = {
+        "evaluation_id": evaluation.id,
+        "trace_id": evaluation.trace_id or evaluation.reference_trace_id,
+        "kind": stored.kind,
+        "eval_type": evaluation.eval_type,
+        "verdict": evaluation.verdict.state,
+        "passed": evaluation.passed,
+        "score": evaluation.score,
+        "cost_usd": stored.cost_usd,
+        "created_at": stored.created_at,
+        "failed_rules": list(dict.fromkeys(result.rule_name for result in evaluation.failures)),
+        "standing": trace and standing,
+        "run_id": trace and evaluation.run_id,
+        "case_key": trace and trace.case_key,
+        "agent_name": trace and trace.agent_name,
+        "engine_version": provenance.iris_version,
+        "ruleset_hash": provenance.ruleset_hash,
+        "config_hash": provenance.config_hash,
+    }
+    return PackedEvaluation(row, evaluation_body(stored))
+
+
+def evaluation_body(stored: StoredEvaluation) -> bytes:
+    """Return compressed JSON, since most of an evaluation repeats from rule to rule."""
+    return zlib.compress(stored.model_dump_json(exclude_none=True).encode(), level=1)
+
+
+def unpack_evaluation(body: bytes) -> StoredEvaluation:
+    """Read what `evaluation_body` wrote."""
+    return StoredEvaluation.model_validate_json(zlib.decompress(body))
+
+
+def unpack_trace(body: str) -> StoredTrace:
+    """Read a trace's body."""
+    return StoredTrace.model_validate(json.loads(body), context=ANY_SIZE)
+
+
+def _findings(evaluation: Evaluation) -> list[Row]:
+    verdict = evaluation.verdict
+    found = [
+        (r.rule_name, r.severity, r.message, verdict.state == "fail" and r.role != "advisory")
+        for r in evaluation.failures
+    ]
+    if not verdict.passed and not any(decides for *_, decides in found):
+        found.insert(0, (verdict.basis, Severity.LOW, verdict.reason, True))
+    return [
+        {
+            "position": position,
+            "rule": rule,
+            "severity": severity.rank,
+            "status": "open" if decides else "advisory",
+            "leads": decides and position == 0,
+            "message": message[:_LONGEST_MESSAGE],
+        }
+        for position, (rule, severity, message, decides) in enumerate(found)
+    ]
+
+
+def _usage(trace: Trace, steps: list[Step]) -> list[Row]:
+    usage: dict[tuple[str, str | None], Row] = {}
+    for kind, name, call, failed in _calls(trace, steps):
+        name = name and name[:_LONGEST_NAME]
+        sums = usage.setdefault((kind, name), {"kind": kind, "name": name, **_NO_USAGE})
+        sums["calls"] += 1
+        sums["errors"] += failed
+        sums["latency_ms"] += call.latency_ms or 0
+        sums["tokens"] += (call.token_usage and call.token_usage.total_tokens) or 0
+        sums["cost_usd"] += call.cost_usd or 0
+        sums["unpriced"] += call.cost_usd is None
+    return list(usage.values())
+
+
+def _calls(
+    trace: Trace, steps: list[Step]
+) -> Iterator[tuple[str, str | None, ModelCall | ToolCall, bool]]:
+    for model_call in _model_calls(trace):
+        yield "model", model_call.model, model_call, False
+    for step in steps:
+        index = int(step.pointer.rpartition("/")[2])
+        call = trace.tool_calls[index] if trace.tool_calls else _timed((trace.spans or [])[index])
+        yield "tool", step.name, call, step.failed
+
+
+def _model_calls(trace: Trace) -> list[ModelCall]:
+    calls = trace.model_calls or []
+    if len(calls) > 1 or not (calls or trace.token_usage or trace.cost_usd):
+        return calls
+    # What a trace with at most one call reports as a whole belongs to that call's model.
+    model = (trace.metadata or {}).get("model")
+    whole = ModelCall(
+        model=model if isinstance(model, str) else None,
+        token_usage=trace.token_usage,
+        cost_usd=trace.cost_usd,
+    )
+    return [whole.model_copy(update={k: v for c in calls for k, v in c if v is not None})]
+
+
+def _timed(span: TraceSpan) -> ToolCall:
+    seconds = ((span.end_time or span.start_time) - span.start_time).total_seconds()
+    return ToolCall(tool_name=span.name, latency_ms=max(0, seconds * 1000))

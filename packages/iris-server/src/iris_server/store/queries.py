@@ -1,0 +1,86 @@
+"""What can be asked of the store."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from iris_core.model.base import Wire
+from iris_core.model.fields import Instant, String
+from iris_core.model.vocabulary import Severity, State
+
+Triage = Literal["open", "resolved", "false_alarm"]
+FindingStatus = Literal[Triage, "advisory"]
+"""A finding is `advisory` if the verdict does not rest on it."""
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _end_of_day(moment: Any) -> Any:
+    is_date = isinstance(moment, str) and _DATE.fullmatch(moment)
+    return f"{moment}T23:59:59.999999" if is_date else moment
+
+
+class Page(Wire):
+    """A stretch of time, and one page of what lies in it."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    since: Instant | None = Field(default=None, description="ISO time or date, inclusive")
+    until: Annotated[Instant | None, BeforeValidator(_end_of_day)] = Field(
+        default=None, description="ISO time or date, inclusive"
+    )
+    limit: int = Field(default=50, ge=1, le=1000)
+    offset: int = Field(default=0, ge=0, le=10**12)
+
+    @model_validator(mode="after")
+    def _times_in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is after until. Swap them.")
+        return self
+
+
+class TraceQuery(Page):
+    """Which traces to list. Verdict and score are those of the current evaluation."""
+
+    agent_name: String | None = None
+    framework: String | None = None
+    verdict: State | None = None
+    run: String | None = None
+    session: String | None = None
+    case_key: String | None = None
+    q: Annotated[str, Field(max_length=1000)] | None = Field(
+        default=None, description='Words that must all occur, a "quoted phrase" or a prefix*'
+    )
+    min_score: float | None = Field(default=None, ge=0, le=1)
+    max_score: float | None = Field(default=None, ge=0, le=1)
+    sort_by: Literal["timestamp", "latency_ms", "cost_usd", "relevance"] | None = Field(
+        default=None, description="By default relevance with q, else timestamp"
+    )
+    sort_order: Literal["asc", "desc"] = "desc"
+
+    @model_validator(mode="after")
+    def _is_answerable(self) -> Self:
+        if self.max_score is not None and (self.min_score or 0) > self.max_score:
+            raise ValueError("min_score is above max_score. Swap them.")
+        if self.sort_by == "relevance" and not (self.q or "").strip():
+            raise ValueError("sort_by relevance needs q")
+        return self
+
+
+class EvaluationQuery(Page):
+    """Which evaluations to list, newest first."""
+
+    eval_type: String | None = None
+    passed: bool | None = None
+
+
+class FindingQuery(Page):
+    """Which findings of the traces' current evaluations to list: the worst, then the newest."""
+
+    status: FindingStatus = "open"
+    rule: String | None = None
+    severity: Severity | None = None
+    agent_name: String | None = None
+    run: String | None = None
+    leading: bool = Field(default=False, description="Only each failure's worst finding")

@@ -1,0 +1,118 @@
+"""SQLite in WAL mode, shared by any number of processes on one machine."""
+
+import logging
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import Connection, QueuePool, create_engine
+
+from .backend import LOCK_SECONDS, Backend, Begin
+from .errors import StorageError
+from .typescript import is_typescript_database
+
+_log = logging.getLogger(__name__)
+
+_PRAGMAS = (
+    "synchronous = NORMAL",  # in WAL mode a commit then outlives the process
+    "secure_delete = ON",
+    "cache_size = -32000",
+    "wal_autocheckpoint = 4000",
+    "journal_size_limit = 67108864",
+)
+_CANNOT_WRITE = "cannot be opened for writing. Check its folder's permissions, or set IRIS_HOME"
+_DAMAGED = (
+    "is damaged, or is no Iris database. It was left as it is. "
+    "Restore a backup, or move it away to start afresh"
+)
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: (f"was kept locked by another process for {LOCK_SECONDS} seconds", True),
+    sqlite3.SQLITE_FULL: ("cannot grow, because the disk is full. Free some space", True),
+    sqlite3.SQLITE_IOERR: ("cannot be read or written. Is the disk full or failing?", True),
+    sqlite3.SQLITE_READONLY: (_CANNOT_WRITE, False),
+    sqlite3.SQLITE_CANTOPEN: (_CANNOT_WRITE, False),
+    sqlite3.SQLITE_CORRUPT: (_DAMAGED, False),
+    sqlite3.SQLITE_NOTADB: (_DAMAGED, False),
+}
+_PAGES_A_MERGE = 2000
+
+
+class Sqlite(Backend):
+    """A database file. If it is the TypeScript Iris's, a `.sqlite3` file beside it is used."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
+        if is_typescript_database(self._path):
+            suffix = ".iris.sqlite3" if path.suffix == ".sqlite3" else ".sqlite3"
+            self._path = self._path.with_suffix(suffix)
+            hint = "%s belongs to the TypeScript Iris, so %s is used. `iris import` copies it over."
+            _log.warning(hint, path, self._path)
+        self._inode: int | None = None
+        self.place = str(self._path)
+        self.engine = create_engine(
+            "sqlite://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+
+    def prepare(self) -> None:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Switching to WAL does not wait for other processes, as other statements do.
+        with FileLock(f"{self._path}.lock", timeout=LOCK_SECONDS, mode=0o600):
+            # Only if it is missing: closing a file drops this process's SQLite locks on it.
+            if not self._path.exists():
+                self._path.touch(mode=0o600)
+            with closing(self._connect()) as connection:
+                tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+                if tables and "iris_schema" not in tables:
+                    message = "is another program's database. Set IRIS_DB_PATH to a new file."
+                    raise StorageError(f"{self.place} {message}")
+                connection.execute("PRAGMA journal_mode = WAL")
+        self._inode = self._path.stat().st_ino
+
+    def begin(self, connection: Connection, *, writing: bool) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+
+    def explain(self, error: BaseException) -> StorageError:
+        if isinstance(error, OSError):
+            reason = error.strerror or error
+            return StorageError(f"{self.place} {_CANNOT_WRITE} ({reason}).")
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        cause, retryable = _CAUSES.get(code, ("cannot be used", False))
+        return StorageError(f"{self.place} {cause} ({error}).", retryable=retryable)
+
+    def was_replaced(self) -> bool:
+        return not os.path.exists(self._path) or self._path.stat().st_ino != self._inode  # noqa: PTH110
+
+    def scrub(self, begin: Begin) -> None:
+        # FTS5 keeps deleted words until its segments are merged. That is done in steps, between
+        # which others can write. A negative size starts a full merge, and a positive one goes on.
+        pages = -_PAGES_A_MERGE
+        while self._merge(begin, pages):
+            pages = _PAGES_A_MERGE
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _merge(self, begin: Begin, pages: int) -> bool:
+        with begin() as connection:
+            run = connection.exec_driver_sql
+            before = run("SELECT total_changes()").scalar_one()
+            run("INSERT INTO search (search, rank) VALUES ('merge', ?)", (pages,))
+            return bool(run("SELECT total_changes()").scalar_one() - before > 1)
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._path, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            for pragma in _PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection

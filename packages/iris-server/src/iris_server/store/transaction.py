@@ -1,0 +1,37 @@
+"""What can be done within one transaction."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from .evaluations import Evaluations
+from .findings import Findings
+from .listing import Listing
+from .queries import TraceQuery
+from .records import Count
+from .runs import Runs
+from .spend import Spend
+from .totals import Totals
+from .traces import Traces
+from .words import Term
+
+
+class Transaction:
+    """One consistent view of the database. `connection` is for the store's own query modules."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.totals = Totals(connection)
+        self.runs = Runs(connection, self.totals)
+        self.findings = Findings(connection, self.totals)
+        self.evaluations = Evaluations(connection, self.totals, self.runs)
+        self.traces = Traces(connection, self.totals, self.evaluations, self.findings, self.runs)
+        self.spend = Spend(connection)
+
+    def find_traces(self, query: TraceQuery, terms: Sequence[Term] = ()) -> tuple[list[str], Count]:
+        """Return the ids on one page of traces, and how many match. `terms` stand for `q`."""
+        return Listing(self.connection, self.totals, query, terms).page()
+
+    def flush(self) -> None:
+        """Write the totals that have built up. The store does so before it commits."""
+        self.runs.flush()
