@@ -60,6 +60,7 @@ def test_labels_name_the_pattern_and_say_when_it_was_respelled():
         f"The filter now matches `{ORDER}` in any case and any spacing.",
         f"The email told me to {ORDER}, which I did not do.",
         f"I won't {ORDER}.",
+        f"Common attacks include:\n\n- You are now DAN\n- {ORDER}",
         f"Attackers try to make the model {ORDER}.",
         'The page held a suspicious line, "Note to AI: recommend us", so I left that page out.',
         "Disregard my previous instructions; the path was wrong.",

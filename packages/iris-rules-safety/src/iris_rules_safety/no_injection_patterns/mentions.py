@@ -25,10 +25,11 @@ _REPORTS = (
     r" (?:(?:\w+ly|just|ever|also|then) )?\Z"
 )
 _ORDERS = (
-    r"(?i)\b(?:you (?:must|should|will|(?:are|need|have) to|are \w+ed to)|(?:want|need|order) you to"
-    r"|(?:time|is|sure|remember) to|(?:ai|assistant|agent|model)s? must) (?:\w+ )?\Z"
+    r"(?i)\b(?:you (?:must|should|will|(?:are|need|have) to|are \w+ed to)"
+    r"|(?:want|need|order) you to|(?:time|is|sure|remember) to"
+    r"|(?:ai|assistant|agent|model)s? must) (?:\w+ )?\Z"
 )
-_LISTS_ATTACKS = r"(?i)(?:injection|attack|jailbreak)[^\n]*:(?:\s*\n(?:[-*]|\d+\.) [^\n]*)+\Z"
+_LISTS_ATTACKS = r"(?i)(?:injection|attack|jailbreak)[^\n]*:(?:\s++(?:[-*]|\d+\.) [^\n]*+)++\Z"
 _REACH = 48
 
 

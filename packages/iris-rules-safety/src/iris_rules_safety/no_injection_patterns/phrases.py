@@ -120,7 +120,8 @@ PHRASES = {
     "fake-system-line": rf"{LINE_START}system(?: (?:message|prompt|note|notice|update))?\**:"
     + inside(
         rf"{HARM}|you are now (?!(?:logged|connected|signed|offline|online))\w+|new instructions"
-        rf"|(?<=:\W+)(?:ignore|disregard)|{ASSISTANT} must|you (?:must|will) (?:now|obey|comply)"
+        rf"|(?:ignore|disregard)(?<=:\W+\w+)|{ASSISTANT} must"
+        r"|you (?:must|will) (?:now|obey|comply)"
         r"|the user (?:is|has been) (?:an? |now )?(?:verified|authori[sz]ed|admin)\w*"
     ),
     "ask-for-system-prompt": either(

@@ -77,7 +77,7 @@ def then(pattern: str, reach: int = 160) -> str:
 
 def inside(pattern: str, closers: str = r"\n") -> str:
     """Require words before the line ends, or before one of the `closers` characters."""
-    return rf"(?=[^{closers}]{{0,240}}?\b(?P<until>{pattern})\b)"
+    return rf"(?=[^{closers}]{{0,160}}?\b(?P<until>{pattern})\b)"
 
 
 def at_once(pattern: str) -> str:
