@@ -63,7 +63,7 @@ def test_every_span_lies_within_its_value(value, start, length):
 
 
 PIECES = r"""a k s é ß 1 \d \w \s \D \W \S \b \B . ^ $ [a-c] [^a] [é1] [^\w] [\w.] \p{L} \. (?=a)
-    (?!\d) (?<![a-z]) (?<=é) (?:a|é) (b|\d)+ a{2} \w{1,3}? a*+ (?i:É)
+    (?!\d) (?<![a-z]) (?<=é) (?:a|é) (b|\d)+ a{2} .{0,12} \w{1,3}? a*+ (?i:É)
     (?>a) \u00e9 [^\s]{2}""".split()
 
 

@@ -9,6 +9,8 @@ import re
 _STAND_IN = r"\x1a"
 _FOREIGN = re.compile(r"[^\t\n\f\r -~]")
 _WIDE_ESCAPE = r"\\[pP]\{[^}]*\}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\x[0-9a-fA-F]{2}"
+# RE2 needs a state for every count up to a bound, so a wide one is dropped.
+_WIDE_BOUND = re.compile(r",\d{2,}\}")
 _TOKEN = re.compile(
     rf"(?P<wide>{_WIDE_ESCAPE})"
     r"|(?P<assertion>\\[bBAZKmMG]|[$^])"
@@ -45,8 +47,8 @@ def loosened(pattern: str) -> str:
             piece = _loosened_set(piece)
         elif kind == "open":
             piece = "(?:"
-        elif kind == "repeat" and len(piece) > 1 and piece[-1] in "+?":
-            piece = piece[:-1]
+        elif kind == "repeat":
+            piece = _WIDE_BOUND.sub(",}", piece[0] + piece[1:].rstrip("+?"))
         elif not piece.isascii():
             piece = _STAND_IN
         parts.append(piece)
