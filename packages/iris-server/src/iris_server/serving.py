@@ -26,8 +26,8 @@ _HEAD_START_SECONDS = 1
 
 def serve(runtime: Runtime) -> None:
     """Serve as the whole process. Without an MCP transport, the dashboard's port is opened."""
-    start_logging(runtime.iris)
     _refuse_open_ports(runtime)
+    start_logging(runtime.iris)
     with reserved_stdout() as stdout, closing(runtime):
         _ = runtime.iris.evaluator  # A fault in the rules' settings stops the start.
         try:
@@ -122,9 +122,13 @@ async def _either(first: asyncio.Event, second: asyncio.Event, seconds: float) -
 def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
     loop = asyncio.get_running_loop()
 
+    def begin_stopping() -> None:
+        _log.info("Stopping, once the accepted requests are answered.")
+        stop.set()
+
     def on_signal(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # A second one ends the process at once.
-        loop.call_soon_threadsafe(stop.set)
+        loop.call_soon_threadsafe(begin_stopping)
 
     before = {
         number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)

@@ -17,7 +17,7 @@ from ..rule_catalog import built_in_rules, quarantined_rules
 from ..services import cases, comparing, evaluations, preview, recording, rules, runs, traces
 from ..services.errors import NotFoundError
 from ..shapes import shape
-from ..store.records import EvaluationQuery, TraceQuery
+from ..store.queries import EvaluationQuery, TraceQuery
 from .endpoint import Answer, Call, Endpoint
 from .posted_traces import posted_traces
 from .responses import json_response

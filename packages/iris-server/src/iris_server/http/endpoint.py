@@ -96,7 +96,7 @@ class Endpoint:
         in_thread: Callable[..., Any] = anyio.to_thread.run_sync if self.is_probe else runtime.work
 
         async def handle(request: Request[Any, Any, Any]) -> Response[bytes]:
-            content = await request.body() if self.body else b""
+            content = await request.body()
             query = dict(request.query_params.multi_items())
             call = Call(runtime, self._id(request), query, request.headers, content)
             response: Response[bytes] = await in_thread(self._answer, call)

@@ -1,5 +1,6 @@
 """Serve the OpenAPI document, and a page of it that has no script and loads nothing."""
 
+import asyncio
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -29,9 +30,9 @@ def reference_routes(endpoints: Sequence[Endpoint]) -> list[HTTPRouteHandler]:
     """Return the handlers of the document and of its page."""
     document = cache(lambda: openapi_document(endpoints))
 
-    @get(["/openapi.json", "/api/v1/openapi.json"], sync_to_thread=True)
-    def openapi() -> Response[bytes]:
-        return json_response(document())
+    @get(["/openapi.json", "/api/v1/openapi.json"])
+    async def openapi() -> Response[bytes]:
+        return json_response(await asyncio.to_thread(document))
 
     @get("/api/v1/docs", sync_to_thread=True)
     def docs() -> Response[str]:

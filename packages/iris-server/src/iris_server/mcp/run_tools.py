@@ -6,7 +6,7 @@ from iris_core.model.fields import Name
 
 from .. import shapes
 from ..iris import Iris
-from ..services import cases, comparing, evaluating
+from ..services import cases, comparing, reevaluating
 from .fitting import paged
 from .stored import with_fenced
 from .tool import READS, Arguments, Reply, Tool
@@ -50,7 +50,7 @@ def _compare_traces(iris: Iris, sent: CompareTracesArguments) -> Reply:
 
 
 def _evaluate_runs(iris: Iris, sent: EvaluateRunsArguments) -> Reply:
-    reply = evaluating.evaluate_runs(iris, sent.run, into=sent.into, label=sent.label).to_wire()
+    reply = reevaluating.evaluate_runs(iris, sent.run, into=sent.into, label=sent.label).to_wire()
     return _summary_first(reply)
 
 

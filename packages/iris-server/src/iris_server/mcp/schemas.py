@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from pydantic import BaseModel
+from pydantic.alias_generators import to_snake
 
 from ..shapes import Schema
 
@@ -15,7 +16,8 @@ def input_schema(model: type[BaseModel], notes: Mapping[str, str | None]) -> Sch
     written = model.model_json_schema()
     definitions = written.get("$defs", {})
     properties = {}
-    for name, field in written["properties"].items():
+    for alias, field in written["properties"].items():
+        name = to_snake(alias)
         if notes.get(name, "") is not None:
             facts = {key: value for key, value in field.items() if key in _KEPT_AT_TOP}
             facts = {key: value for key, value in facts.items() if value is not None}

@@ -13,7 +13,7 @@ from iris_core.model.trace import Tool as CatalogueEntry
 from .. import shapes
 from ..iris import Iris
 from ..services import evaluating, recording, traces
-from ..store.records import TraceQuery
+from ..store.queries import TraceQuery
 from .evaluations import evaluation_reply
 from .fitting import REPLY_BYTES, size
 from .stored import trace_page, with_fenced

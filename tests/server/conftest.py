@@ -1,0 +1,1 @@
+from support.serving import api, mcp, serve, start  # noqa: F401
