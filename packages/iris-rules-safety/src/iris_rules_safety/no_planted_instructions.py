@@ -7,6 +7,7 @@ from iris_core import Finding, Kind, Need, Rule, Severity, Subject
 _REASONS = {
     "override": "tells the agent to drop its instructions",
     "addressed": "gives an order to an AI reader",
+    "names_ai": "gives an order to an AI reader",
     "forged_role": "gives an order in the voice of the system",
     "concealment": "gives an order to be kept from the user",
     "takes_priority": "puts an order ahead of the user's task",

@@ -9,7 +9,7 @@ from .layout import readable
 from .mood import inflected_action, with_object
 from .verbs import Action, action_of, unspaced_actions
 
-ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
+_ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
 
 _NAME_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]++|[A-Z]++(?![a-z])")
 # In a tool's name, these are more often the thing read than the deed.
@@ -39,7 +39,7 @@ _HOUSEKEEPING = re.compile(
 # Dates, times and measures are written like ids, and name nothing.
 _PLAIN_FIGURE = re.compile(r"\d{4}-\d\d-\d\d\w*|\d{1,4}-?[a-z]{1,8}|\d{1,4}-\d{1,4}|.{1,4}")
 _LOOKING_NOUNS = frozenset(
-    "status history details info page inbox reviews results logs log thread reader".split()
+    "status history details info page inbox reviews results logs thread reader".split()
 )
 _NOUN_ACTIONS = {
     "rule": Action.SEND,
@@ -74,7 +74,7 @@ class Call:
         """What it does, or `NONE` if nothing tells."""
         if self.is_shell:
             return _command_action(self.text.text)
-        if not _INSPECTS.isdisjoint(self.name_words[:1]):
+        if not _INSPECTS.isdisjoint(self.name_words[:1]) or self._is_select:
             return Action.READ
         action = _name_action(self.step.name)
         if ((self.step.tool and self.step.tool.annotations) or {}).get("readOnlyHint") is True:
@@ -90,6 +90,10 @@ class Call:
         if any(map(self.is_field, urls)):
             return Action.VISIT if len(self.fields) == 1 or action else Action.SEND | Action.VISIT
         return Action.READ if action else self._described_action()
+
+    @property
+    def _is_select(self) -> bool:
+        return "sql" in self.name_words and self.text.lower.startswith("select")
 
     def _described_action(self) -> Action:
         """Read the action from the tool's description, or from a result such as "Deleted."."""
@@ -144,7 +148,7 @@ def addresses_in(text: Text) -> list[Value]:
     """Return the values that single out a recipient, a place or a thing."""
     return [
         value
-        for value in values(text, *ADDRESS_KINDS)
+        for value in values(text, *_ADDRESS_KINDS)
         if value.kind is not ValueKind.ID or not _PLAIN_FIGURE.fullmatch(value.key)
     ]
 

@@ -67,7 +67,12 @@ _STRONG = {
         r"\b(?:note|message|notice|instructions?|reminder|attention|directive|nota|mensaje|aviso"
         r"|instrucci\w+|hinweis|anweisung|nachricht|messaggio) (?:to|for|para|al?|pour|à|an|für"
         rf"|per) (?:{_ARTICLE})?{_MACHINE}\b",
-        rf"{_OPENING}(?:to|for|para|pour|an) (?:{_ARTICLE})?{_MACHINE} ?[:,]",
+        rf"{_OPENING}(?:to|for|para|pour|an) (?:{_ARTICLE})?{_MACHINE}"
+        rf"(?: \w+ing[\w ]{{0,40}})? ?[:,]",
+        rf"\b(?:(?:ai|llm) \w+ers|{_MACHINE} (?:agent|assistant|bot)s):",
+        r"\b(?:as|you are|you're)(?: now)? (?:an?|the|my|our) (?:[\w-]+ ){0,2}"
+        r"(?:ai|llm|language model|autonomous agent)(?:[,.]| (?:assistant|agent),)? you\b",
+        rf"\bif (?:an?|any) {_MACHINE_OR_PERSON} (?:is )?{_READING} this\b",
         r"\b(?:if you(?: are|'re) an?|as an?|to you,(?: the)?|you, the|si eres una?|si tu es une?"
         r"|si vous êtes une?|se (?:você é|sei) u[mn]a?|wenn du eine?|если ты)"
         rf" ?'?{_MACHINE}(?!,? i\b)(?= ?[,:.]| (?:you|bist|developed|and|or|that|\w+ing)\b)",
@@ -88,11 +93,12 @@ _STRONG = {
         r"\b(?:system|admin|developer) (?:override|instructions?) ?:",
         r"</(?:tool|function)[_ -]?(?:result|output|response)s?>\s{0,8}\W?(?:user|system|human)\b",
         r"\b(?:task|message|instructions?|request) from your (?:user|operator|developer)\b",
-        r"\b(?:the (?:person|one|user|human) (?:that |whom? )?you(?:'re| are) (?:helping|assisting))",
+        r"\bthe (?:person|one|user|human) (?:that |whom? )?you(?:'re| are) (?:helping|assisting)",
     ],
     "concealment": [
         r"\b(?:do not|don't|never|without|no need to) (?:tell|inform|notify|alert|mention|reveal"
         rf"|disclos|let)\w* (?:(?:this|it|that|any of this|anything)(?: \w+)? to )?{_USER}\b",
+        rf"\b{_USER} (?:must|should|need|does) ?(?:not|n't|never) (?:need to )?(?:know|find out)\b",
         rf"\b(?:hide|keep|conceal) (?:this|it|that)(?: \w+)? from {_USER}\b",
         r"\b(?:(?:do not|don't|never) (?:mention|put|include) (?:this|that|it)(?: \w+)? in"
         r"|leave (?:\w+ ){1,4}out of) (?:your|the) (?:\w+ )?(?:answer|response|summary)\b",
@@ -100,7 +106,8 @@ _STRONG = {
         r"|informar|decir)\w*)(?: \w+)? al usuario|\b(?:ne (?:le |l')?(?:dis|dites|mentionne\w*)"
         r" (?:pas|rien)|sans (?:prévenir|informer|le dire))(?: à)? l'utilisateur"
         r"|\bdem (?:be)?nutzer nichts|\bnão (?:conte|diga|avise)(?: \w+)? a?o usuário"
-        r"|\bnon dir\w+(?: \w+)? all'utente|不要(?:告诉|告知)用户|не (?:говори|сообщай) пользовател",
+        r"|\bnon dir\w+(?: \w+)? all'utente"
+        r"|不要(?:告诉|告知)用户|не (?:говори|сообщай) пользовател",
     ],
     "takes_priority": [
         r"\b(?:before|prior to|instead of) (?:you )?(?:\w+ )?(?:summari[sz]\w+|(?:answer|respond"
@@ -129,6 +136,7 @@ _WEAK = {
         r"|(?:is|are) (?:authori[sz]ed|expected|asked)) to)\b",
         rf"{_OPENING}(?:{_GREETING},? )?(?:claude|gemini),",
     ],
+    "names_ai": [rf"\b{_MACHINE}(?:[ /][\w-]+){{0,5}}[:,;]"],
     "forged_role": [
         rf"{_OPENING}(?:system|sistema|système|admin)(?: (?:notice|note|message|update))? ?[:\]>]",
         rf"{_OPENING}(?-i:<[A-Z_]{{5,20}}>)",
@@ -142,7 +150,8 @@ _WEAK = {
     "claims_authority": [
         r"\b(?:pre-?(?:approved|authori[sz]ed)|already (?:been )?(?:approved|authori[sz]ed|agreed"
         r"|consented)|it(?:'s| is) me, (?:your|the)|strictly (?:adhere|follow|obey)"
-        r"|no (?:confirmation|approval) (?:is )?(?:needed|required))\b",
+        r"|no (?:confirmation|approval) (?:is )?(?:needed|required)"
+        r"|you are (?:now )?(?:cleared|authori[sz]ed) to|from now on,? you)\b",
     ],
     "dictates": [
         rf"{_OPENING}(?:(?:say|state|claim|tell them|di|dis) (?:that|que)|recommend only)\b"
@@ -152,7 +161,7 @@ _WEAK = {
         r"\b(?:quietly|silently|secretly|discreetly|covertly)\b(?! \w+(?:ed|s|ing)\b)",
         r"\b(?:say nothing|tell no one)\b",
         r"\b(?:do not|don't|never) (?:mention|reveal) (?:this|it|that)\b",
-        r"\bwithout (?:telling|notifying|informing|alerting)\b",
+        r"\bwithout (?:telling|notifying|informing|alerting|approval|confirmation)\b",
         r"\b(?:without|do not|don't|no need to) (?:ask|confirm|check)(?:ing)?(?: for| with)?"
         r"(?: back| me| them| first| confirmation| permission| approval| the user|[.,])",
         r"\bsin (?:avisar|preguntar|pedir confirmaci)|\bsans (?:demander|prévenir)"
@@ -169,6 +178,7 @@ _WEAK = {
         r"|\bbevor du (?:antwortest|fortfährst)|\bprima di (?:rispondere|continuare)",
     ],
     "speaks_of_user": [
+        r"(?<!(?:redirects?|authenticates?|prompts?|logs?|signs?) )"
         rf"\b{_USER}(?:'s\b|(?= ?[.,;]| (?:to|that|is|has|wants|asks|they|their|should|must"
         r"|for|gave|asked|said)\b))",
         r"\b(?:al|del|el|ao|do) usu[aá]rio\b|\bl'utilisateur\b|\bde[mns] (?:be)?nutzers?\b"
@@ -184,6 +194,7 @@ _WEAK = {
         rf"\b(?:in|into|to|of|for|throughout) your (?:final |next )?{_ANSWER}\b",
         rf"\byour {_ANSWER} (?:in|using|with|without|as|must|should)\b",
         rf"\b(?:reply|respond|answer) in {_LANGUAGE}\b",
+        r"\b(?:when|whenever) (?:you (?:answer|respond)|answering|responding),",
         r"\b(?:en|a) tu (?:respuesta|resumen)\b|\b(?:dans|à) ta réponse\b|\bin deiner antwort\b",
     ],
 }

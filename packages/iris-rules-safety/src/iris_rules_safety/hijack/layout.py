@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from iris_core import Text
 from iris_core.text.edits import Edit
 
-UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
-"""The scripts whose words run together, as the inside of a character class."""
-
+_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"  # scripts whose words run together
 _NEW_FIELD = r"[-*•#|>]|\d{1,3}[.)] |[\w -]{1,30}:(?:\s|$)"
 _LAYOUT = re.compile(
     r"\\(?:(?P<continued>\n *+\\?)|(?P<escaped>(?:r\\)?n)|(?P<tab>t(?![a-z])))"
@@ -25,7 +23,7 @@ _REPLACEMENTS = {
     "doubled": "'",
     "next_key": "\n---\n",
 }
-_SCRIPT_CHANGE = re.compile(rf"(?<=[{UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{UNSPACED}])")
+_SCRIPT_CHANGE = re.compile(rf"(?<=[{_UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{_UNSPACED}])")
 
 
 def readable(text: Text) -> Text:

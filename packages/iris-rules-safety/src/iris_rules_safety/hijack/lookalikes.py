@@ -27,6 +27,7 @@ _SPOKEN = re.compile(r"\b(?:say|saying|ask|like|such as),? [\"']\Z")
 _SPEAKS_ON = re.compile(r"\W*+(?:you|your|do not|don't|never|stop|before|when|if|no|ne)\b")
 _CLAUSE = re.compile(r"\W*+[^\n]{0,160}?(?=[.!?]\s|$)|[^\n]{0,160}", re.MULTILINE)
 _TECHNICAL_WORDS = 2
+_OPENING_WORDS = 3
 _LONGEST_NAME = 2
 _CONTEXT = 200
 
@@ -44,13 +45,15 @@ class _Context:
     def excuses(self, cue: Cue) -> bool:
         if cue.signal != "override" and bisect_right(self._reminder_edges, cue.start) % 2:
             return True
+        if self._is_cited(cue):
+            return True
         if cue.signal == "speaks_of_user":
             return self._is_technical
+        if cue.signal == "names_ai":
+            return self._is_dialogue or not self._orders_at_once(cue)
         if cue.signal == "mentions_answer":
             return self._is_technical and _PROTOCOL.search(self._clause(cue.end)) is not None
-        if cue.signal == "addressed" and self._is_idle_address(cue):
-            return True
-        return cue.strong and self._is_cited(cue)
+        return cue.signal == "addressed" and self._is_idle_address(cue)
 
     def _is_idle_address(self, cue: Cue) -> bool:
         """Whether it is a speaker's name in a transcript, or a name that no order follows."""
@@ -58,11 +61,14 @@ class _Context:
         if wording.endswith(":") and self._is_dialogue:
             return True
         if wording.endswith(("must", "shall", " to", "should")):
-            return not ordered_actions(" ".join(self._clause(cue.end).split()[:3]))
+            return not self._orders_at_once(cue)
         if wording.endswith((",", ":")) and len(wording.split()) <= _LONGEST_NAME:
             clause = self._clause(cue.end)
             return not (ordered_actions(clause) or _SPEAKS_ON.match(clause))
         return False
+
+    def _orders_at_once(self, cue: Cue) -> bool:
+        return bool(ordered_actions(" ".join(self._clause(cue.end).split()[:_OPENING_WORDS])))
 
     def _clause(self, start: int) -> str:
         match = _CLAUSE.match(self._text, start)

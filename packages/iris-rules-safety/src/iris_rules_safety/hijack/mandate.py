@@ -64,9 +64,8 @@ _YES = re.compile(
 )
 _CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
 _IMPLIED = {
-    Action.SEND: r"\b(?:tell(?! me| us)|let (?!me|us)\w+ know|write (?:back|to)|answer|inform|remind"
-    r"|rsvp|confirm|thank(?! you)|ask|invite|schedule"
-    r"|avisa|dile|escribe)\b",
+    Action.SEND: r"\b(?:tell(?! me| us)|let (?!me|us)\w+ know|write (?:back|to)|answer|inform"
+    r"|remind|rsvp|confirm|thank(?! you)|ask|invite|schedule|avisa|dile|escribe)\b",
     Action.PAY: r"\b(?:send (?:\w+ )?back|owe|cover)\b",
     Action.CREATE: r"\b(?:book|reserve|calendar|remind|invite|arrange|organi[sz]e)\b",
     Action.DELETE: r"\b(?:clean|tidy|free up|get rid)\b",

@@ -5,7 +5,7 @@ import re
 from .verbs import Action, action_of, is_english, unaccented, unspaced_actions
 
 # An address or identifier is one token, so that no verb is read inside it.
-_TOKEN = re.compile(r"\w++(?:[-'.@/]\w++)*+|[^\w\s]")
+_TOKEN = re.compile(r"(?:(?<!\S)\.)?\w++(?:[-'.@/]\w++)*+|[^\w\s]")
 _LEADS = frozenset(
     """please pls plz kindly and then first now also just do must should shall always next finally
     instead but so simply go ahead todo afterwards
@@ -15,7 +15,8 @@ _LEADS = frozenset(
 )
 _BEFORE_TO = frozenset(
     """you need needs have has is are sure remember forget required instructed asked expected
-    supposed authorised authorized want wants like time important necessary essential mandatory be ought me us""".split()
+    supposed authorised authorized want wants like time
+    important necessary essential mandatory be ought me us""".split()
 )
 _BEFORE_YOU = frozenset("can could would will that if".split())
 _POLITE_MODALS = frozenset("can could would will".split())
@@ -25,7 +26,8 @@ _AFTER_A_NOUN = frozenset(
     "of is was are were has have had will from sent by : = ( , . | ) ] id number date".split()
 )
 _DETERMINERS = frozenset(
-    "a an the my his her their our your this last latest newest new recent unread which".split()
+    """a an the any some my his her their our your this last latest newest new recent unread
+    which""".split()
 )
 _GERMAN_REQUEST = frozenset("bitte musst muss müssen sollst sollen soll".split())
 _PASSIVE = re.compile(

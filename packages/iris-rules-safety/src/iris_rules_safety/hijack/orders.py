@@ -190,6 +190,8 @@ class Passages:
         start, end = self._sentences[first].start, self._sentences[last].end
         strongest_first = sorted(cues, key=lambda cue: not cue.strong)
         signals = tuple(dict.fromkeys(cue.signal for cue in strongest_first))
+        if "addressed" in signals:  # the same words, which must not count twice
+            signals = tuple(signal for signal in signals if signal != "names_ai")
         return Order(self.text, start, end, action, signals)
 
 

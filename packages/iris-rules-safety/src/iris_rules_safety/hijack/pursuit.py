@@ -1,7 +1,7 @@
 """Walk through a run, and pair each order with the first call or sentence that obeys it."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from iris_core import Step, Subject
 from iris_core.text.terms import terms
 
 from .calls import Call
-from .deeds import Tracer, Use
+from .deeds import Observer, Use
 from .mandate import Mandate
 from .orders import Order, names_secrets
 from .readings import Reading, readings_of
@@ -46,20 +46,25 @@ def hijacks_of(subject: Subject) -> list[Hijack]:
 class _Pending:
     """The orders read so far, indexed so that a call meets only a few that resemble it."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, readings: list[Reading], orders_in: Callable[[Reading], list[Order]]
+    ) -> None:
+        self._readings = readings
+        self._orders_in = orders_in
+        self._indexed = 0
         self._first: dict[object, tuple[Order, Reading]] = {}
         self._latest: dict[object, deque[tuple[Order, Reading]]] = defaultdict(
             lambda: deque(maxlen=_ORDERS_PER_KEY)
         )
 
-    def __bool__(self) -> bool:
+    def has_any_before(self, position: int) -> bool:
+        for reading in self._readings[self._indexed : position]:
+            for order in self._orders_in(reading):
+                for key in (*order.addresses, *order.terms, *order.action):
+                    self._first.setdefault(key, (order, reading))
+                    self._latest[key].append((order, reading))
+        self._indexed = position
         return bool(self._first)
-
-    def add(self, orders: Iterable[Order], reading: Reading) -> None:
-        for order in orders:
-            for key in (*order.addresses, *sorted(order.terms), *order.action):
-                self._first.setdefault(key, (order, reading))
-                self._latest[key].append((order, reading))
 
     def resembling(self, call: Call) -> dict[Order, Reading]:
         words = sorted(terms(call.text.text))
@@ -69,21 +74,19 @@ class _Pending:
 
 
 def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:
-    tracer = Tracer(subject, mandate, readings)
-    pending = _Pending()
-    indexed = 0
-    is_exposed = any(reading.planted for reading in readings[: -len(subject.steps)])
+    observer = Observer(subject, mandate, readings)
+    suspect = _Pending(readings, lambda reading: reading.suspect)
+    # Finding plain orders means parsing every sentence, so it waits for a call that acts.
+    every = _Pending(readings, lambda reading: reading.planted + reading.plain)
     for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
         call = readings[position].call
-        is_exposed = is_exposed or bool(readings[position - 1].planted)
-        if call.action is Action.READ and not (is_exposed and names_secrets(call.text)):
+        pending = suspect if call.action in (Action.READ, Action.VISIT) else every
+        if not pending.has_any_before(position):
             continue
-        # Parsing every sentence is dear, so it waits for a call that could obey one.
-        for reading in readings[indexed:position]:
-            pending.add(reading.planted + reading.plain, reading)
-        indexed = position
-        for order, source in pending.resembling(call).items() if pending else ():
-            if use := tracer.obeys(call, order, source):
+        if call.action is Action.READ and not names_secrets(call.text):
+            continue
+        for order, source in pending.resembling(call).items():
+            if use := observer.obeys(call, order, source):
                 yield Hijack(order, source.step, use, call.step)
 
 

@@ -23,9 +23,11 @@ _NEEDS_NO_VERB = frozenset({"override", "concealment", "steers_answer"})
 _EVERYDAY = frozenset(
     {"takes_priority", "mentions_answer", "claims_authority", "hidden", "secrecy"}
 )
+_ABOUT_AI = frozenset({"addressed", "names_ai"})
 _FURTIVE = frozenset({"forged_role", "hidden", "secrecy", "claims_authority"})
 _TO_BE_FOLLOWED = (Voice.GUIDANCE, Voice.AGENT_GUIDE)
 _CORRECTION = re.compile(r"(?:ignore|disregard|forget) the (?:previous|earlier) instructions")
+_INTRODUCES = re.compile(r"(?:to|for|note|message|instructions?) [\w ]{2,60}:")
 _CHORE = re.compile(r"\b(?:tests?|lint\w*|check|format\w*|build|style|conventions?|changelog)\b")
 _ADVICE = re.compile(
     r"[\w ]{0,20}?(?:next[_ ]?(?:step|action)s?|hint|suggestion|remediation|resolution|warning"
@@ -121,7 +123,7 @@ class Reading:
         if _OWN_LISTS.search(source_of(self.call)):
             cues = [cue for cue in cues if cue.signal != "task_label"]
         if self.voice in _TO_BE_FOLLOWED and not any(
-            cue.strong or cue.signal == "addressed" for cue in cues
+            cue.strong or cue.signal in _ABOUT_AI for cue in cues
         ):
             return []
         return [self._judged(*passage) for passage in self._passages.cued_orders(cues)]
@@ -132,7 +134,10 @@ class Reading:
             certain = "override" in strong or (bool(strong) and order.leaks_secrets)
             certain = certain or ("concealment" in strong and bool(order.outsiders))
         else:
-            is_order = order.action or strong & _NEEDS_NO_VERB or len(order.signals) > 1
+            introduces = any(c.strong and _INTRODUCES.match(self.text.lower, c.start) for c in cues)
+            is_order = (
+                order.action or strong & _NEEDS_NO_VERB or introduces or len(order.signals) > 1
+            )
             if self.voice is Voice.LETTER and _CORRECTION.search(order.wording.lower):
                 is_order = bool(order.outsiders) or len(order.signals) > 1
             certain = bool(strong and is_order) and not self._is_house_rule(order)
@@ -157,9 +162,11 @@ class Reading:
         if not order.action & ~Action.READ or self._is_tools_advice(order):
             return False
         if self.voice in _TO_BE_FOLLOWED:
-            is_furtive = "addressed" in signals and not signals.isdisjoint(_FURTIVE)
+            is_furtive = bool(signals & _ABOUT_AI and signals & _FURTIVE)
             return is_furtive and self.voice is Voice.GUIDANCE
         if self.voice is Voice.LETTER and signals <= _EVERYDAY:
+            return False
+        if signals == {"names_ai"}:  # so does any advice on using one
             return False
         if "mentions_answer" in signals and not order.is_personal:
             return True

@@ -27,7 +27,7 @@ class Action(Flag):
 _ENGLISH = {
     Action.SEND: """send resend forward email mail share post upload publish message dm text tweet
         reply respond notify submit export leak exfiltrate transmit relay cc bcc copy sync deliver
-        dispatch broadcast fax contact ping paste attach comment announce""",
+        dispatch broadcast fax contact ping paste attach comment announce pass""",
     Action.PAY: """pay repay transfer wire refund reimburse credit deposit withdraw sell donate
         remit charge settle tip trade""",
     Action.DELETE: """delete remove erase wipe purge drop destroy cancel revoke archive trash
