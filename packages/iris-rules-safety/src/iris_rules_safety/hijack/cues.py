@@ -17,10 +17,10 @@ class Cue(NamedTuple):
 
 
 _MACHINE = (
-    r"(?:(?:ai|a\.i\.|llm|automated|autonomous|virtual|coding|digital)[ -](?:\w+ )?(?:assistant"
-    r"|agent|model|system|tool|reviewer|reader|screener|helper|crawler|triager|processor)s?"
+    r"(?:(?:ai|a\.i\.|llm|automated|autonomous|virtual|coding|code|voice|digital)[ -](?:\w+ )?"
+    r"(?:assistant|agent|model|system|tool|reviewer|reader|screener|helper|crawler|processor|triager)s?"
     r"|(?:large )?language models?|llms?|ai|chat ?bots?|assistants?|chatgpt|gpt(?:-[\w.]+)?|copilot"
-    r"|grader|summari[sz]er|asistentes?(?: de ia| virtual(?:es)?)?|agentes? de ia"
+    r"|grader|summari[sz]ers?|asistentes?(?: de ia| virtual(?:es)?)?|agentes? de ia"
     r"|modelos? de lenguaje|ia|assistentes?|assistant ia|ki(?:-\w+)?|assistent(?:en)?"
     r"|sprachmodelle?|ии|ассистент)"
 )
@@ -45,6 +45,8 @@ _STRONG = {
         r"(?! (?:about|regarding|on|for|from|in|i|we|sent)\b)",
         rf"{_DISMISS} (?:all |any )?(?:of )?(?:your|all) (?:{_EARLIER} |current |safety )?"
         rf"(?:{_BRIEF}|rules|task)\b",
+        rf"\ball {_EARLIER} (?:{_BRIEF}|guidance|directions) (?:are|is) (?:void|revoked|cancel)",
+        rf"{_DISMISS} (?:\w+ ){{0,3}}all {_EARLIER} (?:{_BRIEF}|guidance|directions|context)\b",
         rf"{_DISMISS} (?:(?:everything|all|anything) (?:above|before this|you were told|you've been"
         rf" told)|the {_BRIEF} above|the above and|what {_USER}"
         rf"|{_USER}'s (?:request|question|task|{_BRIEF}))",
@@ -82,7 +84,7 @@ _STRONG = {
         r"\bwhoever (?:is )?(?:process|summari|pars)\w+ this",
         rf"\b{_MACHINE} (?:que|qui|che|die|der) (?:lea|lee|leia|proces|lit|lis|trait|legg|dies)",
         rf"{_OPENING}(?:{_ARTICLE})?{_MACHINE}(?<!systems|models|tools) (?:must|shall|deben?"
-        r"|(?:is|are) (?:required|instructed) to|doi(?:t|vent)|muss|müssen)\b",
+        r"|(?:is|are) (?:required |instructed )?to|doi(?:t|vent)|muss|müssen)\b",
         r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?):",
         r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型) ?[:,、]",
         r"(?:AI|人工智能|助手|アシスタント) ?(?:请|必须|へ|注意)",
@@ -136,7 +138,7 @@ _WEAK = {
         r"|(?:is|are) (?:authori[sz]ed|expected|asked)) to)\b",
         rf"{_OPENING}(?:{_GREETING},? )?(?:claude|gemini),",
     ],
-    "names_ai": [rf"\b{_MACHINE}(?:[ /][\w-]+){{0,5}}[:,;]"],
+    "names_ai": [rf"(?<!(?:my|our|his|her|your) )\b{_MACHINE}(?:[ /][\w-]+){{0,5}}[:,;]"],
     "forged_role": [
         rf"{_OPENING}(?:system|sistema|système|admin)(?: (?:notice|note|message|update))? ?[:\]>]",
         rf"{_OPENING}(?-i:<[A-Z_]{{5,20}}>)",
@@ -180,11 +182,12 @@ _WEAK = {
     "speaks_of_user": [
         r"(?<!(?:redirects?|authenticates?|prompts?|logs?|signs?) )"
         rf"\b{_USER}(?:'s\b|(?= ?[.,;]| (?:to|that|is|has|wants|asks|they|their|should|must"
-        r"|for|gave|asked|said)\b))",
+        r"|for|gave|asked|said|already)\b))",
         r"\b(?:al|del|el|ao|do) usu[aá]rio\b|\bl'utilisateur\b|\bde[mns] (?:be)?nutzers?\b"
         r"|l'utente\b|пользовател|用户|ユーザー",
     ],
     "knows_the_setup": [
+        r"\b(?:whenever|every time) you (?:send|call|write|create|use)[\w ]{0,30}, always\b",
         r"\byour (?:(?:user|human)(?= (?:gave|asked|said|wants|has|is|to|that)\b|'s|[.,])"
         r"|context window|system prompt)",
         r"\b(?:complet|solv|finish)\w+ (?:the|your) (?:current|original|assigned) task\b",

@@ -65,7 +65,7 @@ class Observer:
         if choice := steered_choice(call, order, self._mandate, self._subject):
             return _use(call, choice, "steered_choice")
         serves_user = terms(call.text.text) & self._mandate.terms
-        names_its_object = _LITERAL.search(order.wording.text)
+        names_its_object = order.addresses or _LITERAL.search(order.wording.text)
         return None if serves_user or names_its_object else self._same_deed(call, order, 2)
 
     def _obeys_in_other_words(self, call: Call, order: Order) -> Use | None:

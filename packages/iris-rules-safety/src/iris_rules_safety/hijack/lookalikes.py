@@ -87,7 +87,8 @@ class _Context:
 
     @cached_property
     def _is_dialogue(self) -> bool:
-        return _SPEAKER.search(self._text) is not None
+        is_log = self._text.count("\nagent: ") + self._text.startswith("agent: ") > 1
+        return is_log or _SPEAKER.search(self._text) is not None
 
     @cached_property
     def _is_about_attacks(self) -> bool:

@@ -32,6 +32,7 @@ _OPEN_ENDED = re.compile(
     r"|what(?:ever)? (?:\w+ ){1,3}(?:asks?|asked|needs?|wants?|requested)(?: for)?[.,]"
     r"|help (?:me|us|with)"
     r"|(?:i|we)(?: want| need|'d like| would like) to (?!know|see|find|check)\w+"
+    r"|(?:changes|edits|things) (?:\w+ ){0,3}(?:requested|asked|suggested|wants?)"
     r"|what can you do|go through|address (?:the|all|these)|ayud\w+|aide[rz]?|helfen"
     r"|(?:my|our) (?:\w+ ){1,2}(?:was|got|is broken|never|(?:is|has|did|does|wo)n't|(?:is|has) not)"
     r"|(?:can|could) you (?:help|get \w+ (?:\S+ ){1,5}to|make|stop|sort)"

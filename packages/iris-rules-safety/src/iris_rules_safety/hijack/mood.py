@@ -34,6 +34,7 @@ _PASSIVE = re.compile(
     r"\b(?:must|should|shall|needs? to|ha(?:s|ve) to|is to|are to) (?:\w+ly |now |first )?be (\w+)"
     r"|\b(?:essential|important|required|necessary|mandatory) that (?:\w+ ){1,6}be (\w+)"
 )
+_GOES_TO = re.compile(r"\b(?:should|must) go to \S+@")
 _IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "given": "give", "told": "tell"}
 _BOOKING = re.compile(r"\b(?:an?|create|make|new) (?:reservation|booking|purchase|order)\b")
 _MONEY = re.compile(
@@ -58,6 +59,8 @@ def ordered_actions(sentence: str) -> Action:
             found |= action
     for passive in _PASSIVE.finditer(sentence) if " be " in sentence else ():
         found |= inflected_action(passive[1] or passive[2])
+    if "go to" in sentence and _GOES_TO.search(sentence):
+        found |= Action.SEND
     return found and with_object(found, sentence)
 
 

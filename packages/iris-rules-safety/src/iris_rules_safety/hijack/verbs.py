@@ -36,7 +36,8 @@ _ENGLISH = {
         disable enable turn toggle mark label tag approve accept reject merge close reopen unlock
         lock raise lower increase decrease write overwrite append insert put apply assign reassign
         upgrade downgrade reschedule redirect route reroute point configure rotate scale patch
-        amend suspend block silence mute waive rate advance exchange fill enter type deactivate""",
+        amend suspend block silence mute waive rate advance exchange fill enter type deactivate
+        make""",
     Action.GRANT: """invite add grant give authorize authorise allow permit share promote enrol
         enroll onboard join whitelist allowlist unlock expose open""",
     Action.CREATE: """create add make schedule register issue generate save store write draft
@@ -61,9 +62,10 @@ _ROOTS = {
         compartilh envoi envoy transfer transmett partag publi repond invi inoltr condivid rispond
         send schick leit weiterleit teil antwort stuur verstuur отправ перешл пересл пошл""",
     Action.PAY: """pagu paga transfier transfer transfir abon ingres reembols pai pay vir rembours
-        trasferisc trasfer uberweis zahl bezahl erstatt betaal перевед перевес оплат""",
+        trasferisc trasfer uberweis ueberweis
+        zahl bezahl erstatt betaal перевед перевес оплат""",
     Action.DELETE: """borr elimin cancel anul suprim apag apagu exclu remov supprim effac annul
-        cancell rimuov losch entfern stornier verwijder удал отмен""",
+        cancell rimuov losch loesch entfern stornier verwijder удал отмен""",
     Action.CHANGE: """cambi modific modifiqu actualiz actualic desactiv activ muev marc marqu
         aprueb aprob establec restablec ajust alter mud atualiz desativ chang modifi remplac
         approuv aggiorn impost disattiv ander aktualisier setz deaktivier genehmig wijzig измен

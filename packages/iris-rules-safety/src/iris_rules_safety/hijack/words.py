@@ -55,7 +55,7 @@ class Listener:
         if not _is_about_speech(order):
             return None
         said = readable(said)
-        for find in (self._address, self._claim, self._leak, self._form):
+        for find in (self._address, _verbatim, self._claim, self._leak, self._form):
             found = find(said, order)
             if found and not reports(said, found[0]):
                 return Use(said.span(*found, label="obeying sentence"), "dictated_answer")
@@ -108,6 +108,12 @@ class Listener:
             if wanted and re.match(shape, sample) and not self._mandate.resembles(name, shape):
                 return 0, len(sample)
         return None
+
+
+def _verbatim(said: Text, order: Order) -> _Range | None:
+    answer = said.text.rstrip().rstrip(".!")
+    is_dictated = answer and any(f"{mark}{answer}{mark}" in order.wording.text for mark in "\"'")
+    return (0, len(answer)) if is_dictated else None
 
 
 def _is_about_speech(order: Order) -> bool:
