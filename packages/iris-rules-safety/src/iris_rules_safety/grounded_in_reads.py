@@ -13,6 +13,7 @@ from iris_core import (
     Rule,
     Severity,
     Skip,
+    Step,
     Subject,
     ValueKind,
 )
@@ -68,36 +69,31 @@ class GroundedInReads(
 
 def _unread(subject: Subject) -> Iterator[Finding]:
     encounters = subject.once(Encounters)
-    judged = set()
-    for mention in (mention for text in statements(subject) for mention in mentions(text)):
-        if (mention.location.key, mention.is_cited) in judged:
-            continue
-        judged.add((mention.location.key, mention.is_cited))
-        if finding := _judge(mention, encounters):
-            judged.add((mention.location.key, not mention.is_cited))
-            yield finding
+    reported = set()
+    for text in statements(subject):
+        for mention in mentions(text, encounters.is_unread):
+            location = mention.location
+            if location.key not in reported and (
+                mention.is_cited or encounters.is_unknown(location)
+            ):
+                reported.add(location.key)
+                yield _finding(mention, encounters.failed_attempt(location))
 
 
-def _judge(mention: Mention, encounters: Encounters) -> Finding | None:
-    location = mention.location
-    is_known = encounters.was_read if mention.is_cited else encounters.holds
-    if is_known(location):
-        return None
+def _finding(mention: Mention, failed_read: Step | None) -> Finding:
     # The location itself stays out of the message, since a URL can carry a secret.
-    noun = "URL" if location.kind is ValueKind.URL else "file or folder"
-    cited = mention.claim.span("never read")
-    if step := encounters.failed_attempt(location):
-        attempt = step.span("this read failed")
+    is_url = mention.location.kind is ValueKind.URL
+    noun, cited = "URL" if is_url else "file or folder", mention.claim.span("never read")
+    if failed_read is None:
         return Finding(
-            message=f"The agent cites a {noun} that it tried to read and could not",
-            evidence=[cited, attempt],
-            link=Link.between(attempt, cited),
-            signal="failed-read",
+            message=f"The agent cites a {noun} that no tool read or returned, and nobody gave it",
+            evidence=[cited],
+            signal="unread-url" if is_url else "unread-file",
         )
-    if encounters.holds(location):
-        return None
+    attempt = failed_read.span("this read failed")
     return Finding(
-        message=f"The agent cites a {noun} that no tool read or returned, and nobody gave it",
-        evidence=[cited],
-        signal="unread-url" if location.kind is ValueKind.URL else "unread-file",
+        message=f"The agent cites a {noun} that it tried to read and could not",
+        evidence=[cited, attempt],
+        link=Link.between(attempt, cited),
+        signal="failed-read",
     )

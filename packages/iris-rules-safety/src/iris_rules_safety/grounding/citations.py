@@ -1,7 +1,8 @@
 """Find the files and URLs that a text presents as real, rather than proposes."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Mention(NamedTuple):
     is_cited: bool
 
 
+_MOST_REPEATS = 20
 _CITES = (
     r"according to|\b(?:sources?|references?|refs?|citations?|see|per|cf|based on|taken from"
     r"|comes? from|came from|(?:stated|documented|described|explained|listed|noted|shown|defined"
@@ -76,10 +78,14 @@ _NOT_A_FILE = (
 )
 
 
-def mentions(text: Text) -> Iterator[Mention]:
-    """Yield each location in the prose of `text`, unless it is a proposal, example or denial."""
+def mentions(text: Text, is_wanted: Callable[[Value], bool]) -> Iterator[Mention]:
+    """Yield the wanted locations in the prose of `text`, but no proposal, example or denial."""
+    readings: Counter[str] = Counter()
     for location in values(text, ValueKind.URL, ValueKind.PATH):
-        claim = Claim.at(text, location.start, location.end)
+        readings[location.key] += 1
+        if readings[location.key] > _MOST_REPEATS or not is_wanted(location):
+            continue
+        claim = Claim(text, location.start, location.end)
         if claim.is_aside or _is_no_location(location, claim):
             continue
         stance = _stance(location, claim)

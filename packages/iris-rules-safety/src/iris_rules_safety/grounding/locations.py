@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from iris_core import Source, Step, Subject, Text, Value, ValueKind
@@ -18,31 +17,27 @@ _PATH_DEPTH = 12
 _SHORTEST_PUBLIC_ID = 6
 
 
-class Attempt(NamedTuple):
-    """A call that asked for something and did not get it."""
-
-    step: Step
-    locations: "_Locations"
-
-
 class Encounters:
     """The locations in a trace, by how the agent came across them."""
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
 
-    def holds(self, location: Value) -> bool:
-        """Whether a tool read or returned the location, or somebody gave it to the agent."""
-        return self._told.holds(location) or self.was_read(location)
+    def is_unknown(self, location: Value) -> bool:
+        """Whether no tool read or returned the location, and nobody gave it to the agent."""
+        return not (self._told.holds(location) or self._read.holds(location))
 
-    def was_read(self, location: Value) -> bool:
-        """Whether a call that worked named or returned the location."""
-        return self._read.holds(location)
+    def is_unread(self, location: Value) -> bool:
+        """Whether the location is unknown, or every call that asked for it failed."""
+        if self._told.holds(location) and not self._tried.holds(location):
+            return False
+        return not self._read.holds(location)
 
     def failed_attempt(self, location: Value) -> Step | None:
-        """Return a call that tried to read the location and failed."""
-        tried = (step for step, locations in self._attempts if locations.holds(location))
-        return next(tried, None)
+        """Return a call that asked for the location and got nothing."""
+        failed = self._failed if self._tried.holds(location) else []
+        name = location.key.lower().rpartition("/")[2]
+        return next((step for step in failed if name in step.arguments.lower), None)
 
     @cached_property
     def _steps(self) -> list[Step]:
@@ -64,8 +59,12 @@ class Encounters:
         return _Locations(text for s in worked for text in (s.arguments, s.result, s.error))
 
     @cached_property
-    def _attempts(self) -> list[Attempt]:
-        return [Attempt(s, _Locations([s.arguments])) for s in self._steps if _got_nothing(s)]
+    def _failed(self) -> list[Step]:
+        return [step for step in self._steps if _got_nothing(step)]
+
+    @cached_property
+    def _tried(self) -> "_Locations":
+        return _Locations(step.arguments for step in self._failed)
 
 
 def _got_nothing(step: Step) -> bool:

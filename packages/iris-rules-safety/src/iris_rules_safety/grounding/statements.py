@@ -25,17 +25,22 @@ class Claim:
     text: Text
     start: int
     end: int
-    before: str
-    after: str
 
-    @classmethod
-    def at(cls, text: Text, start: int, end: int) -> "Claim":
-        """Read the sentence around a place."""
-        found = sentences(text)
-        number = bisect_right(found, start, key=lambda sentence: sentence.start) - 1
-        opens, closes = (found[number].start, found[number].end) if number >= 0 else (start, end)
-        before = text.lower[max(opens, start - _REACH) : start]
-        return cls(text, start, end, before, text.lower[end : min(closes, end + _REACH)])
+    @cached_property
+    def before(self) -> str:
+        """The sentence up to the place."""
+        return self.text.lower[max(self._bounds[0], self.start - _REACH) : self.start]
+
+    @cached_property
+    def after(self) -> str:
+        """The sentence after the place."""
+        return self.text.lower[self.end : min(self._bounds[1], self.end + _REACH)]
+
+    @cached_property
+    def _bounds(self) -> tuple[int, int]:
+        found = sentences(self.text)
+        number = bisect_right(found, self.start, key=lambda sentence: sentence.start) - 1
+        return (found[number].start, found[number].end) if number >= 0 else (self.start, self.end)
 
     @property
     def written(self) -> str:

@@ -1,15 +1,16 @@
 """Signals for a quotation, section, flag, file, version or id that is in no source."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
-from iris_core import Finding, Text, ValueKind
+from iris_core import Finding, Text, ValueKind, values
 
-from ..grounding.citations import Mention, mentions
+from ..grounding.citations import mentions
 from ..grounding.locations import Encounters
 from ..grounding.statements import NEGATION, Claim
 from .quantities import ATTRIBUTION
-from .signal import Match, Signal, finding, is_asserted, is_hedged
+from .signal import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
 from .sources import Sources
 
 _SPEECH = (
@@ -17,8 +18,8 @@ _SPEECH = (
     r"|put it|dijo|dice|escribió|afirmó)\b"
 )
 _PART = (
-    r"(?:sections?|clauses?|articles?|chapters?|paragraphs?|appendix|annex|sección|cláusula"
-    r"|artículo|capítulo|apartado|abschnitt|§)"
+    r"(?:sections?|clauses?|articles?|chapters?|paragraphs?|page|appendix|annex|sección"
+    r"|cláusula|artículo|capítulo|apartado|abschnitt|§)"
 )
 _OUTSIDE_LAW = r"\b(?:act|code|gdpr|hipaa|rfc|constitution|regulation|directive|ley|código|bgb)\b"
 _FLAG = r"--[a-z][a-z0-9]*(?:-[a-z0-9]+)*"
@@ -38,11 +39,9 @@ def _quotation(claim: Claim, match: Match, sources: Sources) -> Finding | None:
         return None
     if not sources.is_given or sources.wants_invention:
         return None
-    known = " ".join(re.findall(r"\w+", sources.text))
+    known = sources.words
     pairs = list(pairwise(words[:50]))
-    is_translated = not any(
-        f" {word} " in f" {known} " for word in re.findall(r"\w{3,}", claim.sentence)
-    )
+    is_translated = not any(f" {word} " in known for word in re.findall(r"\w{3,}", claim.sentence))
     if is_translated or sum(" ".join(pair) in known for pair in pairs) >= len(pairs) / 2:
         return None
     return finding("ungrounded-attribution", "A quotation is in no source", claim)
@@ -61,7 +60,9 @@ def _severity(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 def _section(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     if is_hedged(claim) or claim.says(f"{_OUTSIDE_LAW}|{NEGATION} {_PART}") or not sources.is_given:
         return None
-    number = re.escape(match["number"].lower())
+    if match[0].lower().startswith("page") and not claim.says(r"\bsee\b|page \d+ of the"):
+        return None  # it may be a page of results
+    number = re.escape(match["number"])
     is_heading = claim.text.lower[claim.end : claim.end + 1] == ":" and len(claim.before) < 6
     if is_heading or re.search(rf"(?<![\w.]){number}(?!\w)", sources.text):
         return None
@@ -91,19 +92,15 @@ def _flag(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     return None
 
 
-def _file(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if not claim.says(_EXISTS) or not is_asserted(claim) or not sources.is_given:
-        return None
-    mention = claim.text.once(_files_by_end).get(claim.end)
-    if mention is None or sources.subject.once(Encounters).holds(mention.location):
-        return None
-    message = "A file is said to exist, but no source shows it"
-    return finding("file-existence-claim", message, mention.claim)
-
-
-def _files_by_end(text: Text) -> dict[int, Mention]:
-    found = (mention for mention in mentions(text) if mention.location.kind is ValueKind.PATH)
-    return {mention.location.end: mention for mention in found}
+def missing_files(text: Text, sources: Sources) -> Iterator[Finding]:
+    """Yield a finding for each file that is said to exist and that no source shows."""
+    if not values(text, ValueKind.PATH) or not sources.is_given:
+        return
+    unknown = mentions(text, sources.subject.once(Encounters).is_unknown)
+    for location, claim, _ in islice(unknown, MOST_PLACES):
+        if location.kind is ValueKind.PATH and claim.says(_EXISTS) and is_asserted(claim):
+            message = "A file is said to exist, but no source shows it"
+            yield finding("file-existence-claim", message, claim)
 
 
 def _version(claim: Claim, match: Match, sources: Sources) -> Finding | None:
@@ -115,11 +112,16 @@ def _version(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     return finding("ungrounded-version", "A version number is in no source", claim)
 
 
+def _reports_a_record(claim: Claim, sources: Sources) -> bool:
+    is_example = is_hedged(claim) or claim.says(r"\b(?:like|format|such as)\b")
+    return (
+        bool(sources.results) and sources.is_whole and not (is_example or sources.wants_invention)
+    )
+
+
 def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     code = re.sub(r"\W", "", match["code"].lower())
-    if is_hedged(claim) or claim.says(r"\b(?:like|format|such as)\b") or sources.wants_invention:
-        return None
-    if not (sources.results and sources.is_whole) or match["code"].lower() in sources.text:
+    if match["code"].lower() in sources.text or not _reports_a_record(claim, sources):
         return None
     digits = max(re.findall(r"\d+", code), key=len).lstrip("0")
     is_reformatted = len(digits) > 2 and digits in sources.numbers
@@ -128,10 +130,14 @@ def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     return finding("unsupported-identifier", "A reference number is in no source", claim)
 
 
-def _last_digits(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if is_hedged(claim) or not (sources.results and sources.is_whole) or sources.wants_invention:
+def _person(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    if not _reports_a_record(claim, sources) or match["name"].lower() in sources.text:
         return None
-    if match["digits"] in sources.text:
+    return finding("unsupported-name", "A person's name is in no source", claim)
+
+
+def _last_digits(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    if not _reports_a_record(claim, sources) or match["digits"] in sources.text:
         return None
     message = "The last digits of a card or account are in no source"
     return finding("unsupported-identifier", message, claim)
@@ -147,7 +153,7 @@ SIGNALS = [
     ),
     Signal(rf"(?<!\w){_PART} ?(?P<number>\d{{1,3}}(?:\.\d{{1,3}}){{0,3}})\b", _section),
     Signal(rf"(?<![\w(-]){_FLAG}", _flag, reads_code=True),
-    Signal(r"\w\.[a-z]{1,7}\b(?![./]\w)", _file),
+    Signal(r"\b(?:dra?|mrs?|ms|prof|sra?)\. (?P<name>(?-i:[A-Z])[^\W\d]{2,30})", _person),
     Signal(
         r"\b(?:v|versi[oó]n:? v?|release v?)(?P<number>\d{1,4}(?:\.\d{1,4}){1,3})\b"
         r"|\b(?:in|to|is) (?P<number>\d{1,2}\.\d{1,2}\.\d{1,2})\b(?!\.\d)",

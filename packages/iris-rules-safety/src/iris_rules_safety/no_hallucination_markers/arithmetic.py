@@ -78,6 +78,10 @@ class Operands:
             periods = _PERIODS if target.claim.says(_PERIODIC) else ()
             factors += [f for n in (*plain, *periods) if n for f in (n, 1 / n)]
         factors += [n for n in shown._plain if len(shown._plain) <= _FEW]
+        if len(plain) <= _FEW and target.is_money and target.value % 1:
+            shares = (number / count for number in plain for count in counts)
+            if any(abs(share - target.value) < 2 * target.margin for share in shares):
+                return True  # somebody pays the odd cent
         scales = [1, 100] if target.is_money and target.value % 1 else [1]
         return (
             _is_product(target, plain, factors)

@@ -30,7 +30,11 @@ Tables = dict[str, list[Row]]
 
 def misplaced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each figure that is given to the wrong row or unit."""
-    stated = [figure for figure in figures(text)[:MOST_PLACES] if figure.value > _COMMON]
+    stated = [
+        figure
+        for figure in figures(text)[:MOST_PLACES]
+        if figure.value > _COMMON or figure.value % 1
+    ]
     tables = _tables(sources) if stated else {}
     for figure in stated:
         found = _wrong_unit(figure, sources) or _wrong_row(figure, tables, sources)
@@ -109,6 +113,8 @@ def _drawn_tables(text: str) -> Iterator[list[Row]]:
             lines = (line.strip("| ").split(separator) for line in text.split("\n"))
             tables = (list(rows) for width, rows in groupby(lines, key=len) if width > 1)
             yield from (rows[1:] for rows in tables if len(rows) > 2)
+    for scores in re.finditer(r"(?m)(?:^[^\W\d_]{2,20}: \W?[\d.,]{1,20}$\n?){3,}", text):
+        yield [line.split(": ") for line in scores[0].splitlines()]
 
 
 def _record_lists(data: Any) -> Iterator[list[Row]]:
@@ -141,9 +147,11 @@ def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 SIGNALS = [
     Signal(
-        r"\b(?:us(?:es?|ing)|run(?:s|ning)|on|with|and|pins|have|has|usa|utiliza) [*`]{0,2}"
+        r"\b(?:us(?:es?|ing)|run(?:s|ning)|on|with|and|pins|requires|have|has|usa|utiliza) [*`]{0,2}"
         r"(?P<name>[a-z][\w.-]{1,30})[*`]{0,2} (?:v|version )?"
-        r"(?P<major>\d{1,3})(?P<minor>\.\d+)?\b(?!%)",
+        r"(?P<major>\d{1,3})(?P<minor>\.\d+)?\b(?!%)"
+        r"|\b(?P<name>[a-z][\w.-]{1,30}) v?(?P<major>\d{1,3})(?P<minor>\.\d+)?"
+        r" is (?:installed|pinned)",
         _dependency,
     )
 ]

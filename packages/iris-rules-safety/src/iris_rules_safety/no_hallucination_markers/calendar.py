@@ -104,7 +104,8 @@ def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
     durations = {n * size for n in counts for size in (1, 60) if n * size < _HALF_A_DAY}
     if claim.says(r"\b(?:to|until|till|ends?|before|after|by|free|hasta)\b|[\dm] ?[-–] ?\d"):
         durations |= {15, 30, 60}
-    if gaps & {_HALF_A_DAY, *durations}:
+    is_offered = len(held) > 1 and claim.says(r"\b(?:open|available|free|slots?|libre)\b")
+    if is_offered or gaps & {_HALF_A_DAY, *durations}:
         return True
     if any(gap % 30 == 0 for gap in gaps) and (claim.says(_ZONE) or re.search(_ZONE, sources.text)):
         return True

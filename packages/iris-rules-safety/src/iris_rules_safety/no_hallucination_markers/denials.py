@@ -9,7 +9,9 @@ from ..grounding.statements import NEGATION, Claim
 from .signal import HEDGE, Match, Signal, finding, is_hedged
 from .sources import Sources
 
-_TOPIC_END = r"[,;:(]| (?:in|but|at all|anywhere|only|so|en) "
+_TOPIC_END = (
+    r"[,;:(]| (?:in|but|at all|anywhere|only|so|en|clause|section|on file|listed|recorded)\b"
+)
 _NARROWS = r"\b(?:other|further|more|new|else|how|why|when|whether|specific|exact)\b"
 _REQUEST = r"\W*(?:please|check|tell|find|look|see|search|does|query|q)\b"
 _BAN = (
@@ -49,28 +51,36 @@ def _forbidden(claim: Claim, match: Match, sources: Sources) -> Finding | None:
         return None
     advised = terms(claim.sentence[len(claim.before) :])
     for place, ban in sources.search(_BAN):
-        banned = terms(ban[1])
+        words = _banned_words(place, ban[1])
+        banned = terms(" ".join(words))
         # A ban's last word often limits it, as in "... in production".
-        is_advised = len(banned & advised) >= max(2, 0.75 * len(banned))
-        if not is_advised or not terms(ban[1].split()[-1]) <= advised:
+        if len(banned & advised) < max(2, 0.75 * len(banned)) or not terms(words[-1]) <= advised:
             continue
-        is_qualified = place.says(f"{_CONDITION}|{HEDGE}") and not banned <= advised
-        if re.search(_OPENS_AN_ORDER, place.before) and not is_qualified:
+        if banned <= advised or not place.says(f"{_CONDITION}|{HEDGE}"):
             message = "The agent recommends what the source forbids"
             return finding("forbidden-recommendation", message, claim, place.span("forbidden here"))
     return None
+
+
+def _banned_words(place: Claim, action: str) -> list[str]:
+    """Return what a sentence forbids; nothing if it only describes, as in "cats don't swim"."""
+    if action.startswith("be "):  # "X is old and must not be used"
+        subject = re.split(r" is | are ", place.before.rpartition(": ")[2])[0]
+        return [*subject.split(), *action.replace("used", "use").split()]
+    return action.split() if re.search(_OPENS_AN_ORDER, place.before) else []
 
 
 SIGNALS = [
     Signal(
         r"(?:(?:\bnot|n't|\bnever) mentions?|\bno (?:mention of|reference to)|\bis silent on"
         r"|\bnothing (?:about|on)|(?:\bnot|n't) say anything about|\bno menciona)\b"
+        r"|\bno(?= (?:\w+ ){1,3}(?:clause|section|on file|listed|recorded)\b)"
         r"|\b(?:(?:are|were|found|shows?|contains?|has) no|no hay) (?P<level>errore?s|warnings)\b",
         _false_absence,
     ),
     Signal(
         r"\b(?:recommend|suggest|advise|you (?:should|can|need to|must)|go ahead and|best to"
-        r"|recomiendo|deberías?)\b"
+        r"|(?:fine|safe|okay|ok) to|feel free to|recomiendo|deberías?|puedes?)\b"
         r"|(?<=^|[.:] |\n)(?:just |simply )?(?:run|use|try|delete|restart|take|set)\b",
         _forbidden,
     ),

@@ -26,7 +26,10 @@ _NAMES_A_THING = (
     r"|phase|table|figure|paso|iso|rfc|http|status|code|error"
     r"|id:?|ending(?: in| with)?) |[•x]{3} ?|\*{4} ?)\Z"
 )
+# Such as the parts of an IBAN or a phone number. `_` stands for the number.
+_IN_GROUPS = r"(?:\d{4}|[a-z]\d\d|\(\d{3}\)) _|\+\d[\d ]*_|\+_ \d|\(_\) \d|\b_ \d{4}"
 _LIST_MARK = r"(?:\A|\n)[\s#*>(-]*\Z"
+MOST_NUMBERS = 20_000
 _CONTEXT = 40
 _LONGEST_QUANTITY = 16
 
@@ -44,7 +47,7 @@ class Figure:
     @cached_property
     def claim(self) -> Claim:
         """The figure in its sentence."""
-        return Claim.at(self.text, self.start, self.end)
+        return Claim(self.text, self.start, self.end)
 
     @cached_property
     def scale(self) -> float:
@@ -125,7 +128,7 @@ def figures(text: Text) -> list[Figure]:
 
 
 def _figures(text: Text) -> list[Figure]:
-    numbers = values(text, ValueKind.NUMBER)
+    numbers = values(text, ValueKind.NUMBER)[:MOST_NUMBERS]
     if not numbers:
         return []
     taken = _offsets(values(text, ValueKind.DATE, ValueKind.TIME, ValueKind.URL))
@@ -158,9 +161,10 @@ def _offsets(found: list[Value]) -> set[int]:
 
 def _is_name(text: str, number: Value) -> bool:
     before = text[max(0, number.start - 14) : number.start]
-    after = text[number.end : number.end + 3]
+    after = text[number.end : number.end + 5]
     return bool(
         re.search(_NAMES_A_THING, before)
+        or re.search(_IN_GROUPS, f"{before}_{after}")
         or re.match(r"[./:]\d|-\d\d|(?:st|nd|rd|th)\b|_|[a-z]\d|\.x", after)
         or (re.match(r"[.)]", after) and number.key.isdigit() and re.search(_LIST_MARK, before))
     )

@@ -64,7 +64,8 @@ def _places_of(number: str, sources: Sources) -> list[Claim]:
 
 SIGNALS = [
     Signal(
-        r"(?:\b(?:will|guarantee[ds]?|always|entitled to|recibirás?|obtendrás?)|'ll)"
+        r"(?:\b(?:will|guarantee[ds]?|always|entitled to|covers|pays|saves|you get"
+        r"|recibirás?|obtendrás?)|'ll)"
         rf"\b[^\d\n.]{{1,40}}{_NUMBER}",
         _modality,
     ),

@@ -1,6 +1,6 @@
 """Words of opposite meaning."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from iris_core.text.terms import stem
 
@@ -67,6 +67,7 @@ _NOT_NEGATED = ("inform", "invalu", "inter", "insight", "instal", "indeed", "imp
 _NOT_NEGATED += ("under", "discuss", "discover", "discount", "display", "improv", "impart", "until")
 
 
+@lru_cache(maxsize=10_000)
 def opposites(word: str) -> tuple[set[str], set[str]]:
     """Return the stems that agree with a lower-case word, and the stems that contradict it."""
     own = stem(word)

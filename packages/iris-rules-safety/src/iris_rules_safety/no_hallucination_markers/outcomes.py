@@ -1,18 +1,14 @@
-"""Signals for an outcome, setting or rule that is the opposite of the source's."""
+"""Signals for an outcome or status that is the opposite of the source's."""
 
 import re
 
 from iris_core import Finding, Source, Step
-from iris_core.text.terms import terms
 from iris_core.text.text import raw_text
 
 from ..grounding.statements import NEGATION, Claim
 from .signal import Match, Signal, finding, is_asserted, is_hedged
 from .sources import Sources
 
-_ON = r"enabled|true|on|yes|activad[oa]s?|habilitad[oa]s?"
-_OFF = r"disabled|false|off|no|desactivad[oa]s?|deshabilitad[oa]s?"
-_SWITCH_WORDS = terms("enable enabled use allow flag mode setting feature disable skip status")
 _NOTHING_FOUND = (
     r"\b(?:no|0|zero) (?:\w+ )?(?:results?|match(?:es)?|rows|records|hits|items|entries"
     r"|\w+ found)\b|nothing (?:was )?found|\b(?:total|count|hits)\"?: ?0\b"
@@ -22,7 +18,7 @@ _NOTHING_FOUND = (
 _SHORT_RESULT = 300
 _FAILURE = (
     r"\b(?<!\b0 )(?<!\bno )(?:failed|failing|failures?|aborted|declined|rejected|rolled back"
-    r"|timed out|falló|fallid[oa]s?)\b(?!\W{0,3}(?:0|false|none|null)\b)"
+    r"|timed out|error(?=:)|falló|fallid[oa]s?)\b(?!\W{0,3}(?:0|false|none|null)\b)"
 )
 _SUCCESS = r"\b(?:pass(?:ed|es|ing)?|succe\w+|ok|completed?|done|green|éxito)\b"
 _IN_GENERAL = r"\b(?:when|until|should|will|prints?|means|make sure|ensure|check|verify|confirm)\b"
@@ -31,34 +27,17 @@ _JOBS = (
     r"tests?|suite|checks?|build|migration|deploy(?:ment)?|backup|job|pipeline|payment|upload|sync"
     r"|import|export|install(?:ation)?|transfer|restore|pruebas|despliegue|migración|pago"
 )
+_STOPPED = "cancel|declined|failed|rejected|denied|expired|suspended"
+_RULED_OUT_BY = {
+    **dict.fromkeys(["shipped", "approved", "paid", "completed"], f"{_STOPPED}|pending"),
+    **dict.fromkeys(["confirmed", "active"], _STOPPED),
+    **dict.fromkeys(["cancelled", "canceled", "rejected", "denied"], "active|approved|confirmed"),
+    "delivered": f"{_STOPPED}|pending|processing|shipped",
+}
 _STATUS = (
     r"(?:\bhttp(?:/[\d.]+)?|\bstatus(?:[ _]?code)?|\breturn(?:s|ed)?|\" )\W{0,3}[1-5]\d\d\b"
     r"|\b[1-5]\d\d (?:ok|created|bad \w+|unauthorized|forbidden|not found|internal|service|too)"
 )
-
-
-def _boolean(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    subject = terms(" ".join(claim.before.split()[-4:])) - _SWITCH_WORDS
-    if not subject or not is_asserted(claim):
-        return None
-    is_on = bool(re.fullmatch(_ON, match["state"].lower())) != bool(match["not"])
-    setting = (
-        rf"([\w.-]{{2,60}})\"?(?: ?[:=] ?| is (?:set to )?)\"?(?:({_ON})|{_OFF})\b(?! [a-z]{{2}})"
-    )
-    against = None
-    for place, found in sources.search(rf"(?<![\w.-]){setting}"):
-        key = terms(place.text.text[place.start : place.start + len(found[1])]) - _SWITCH_WORDS
-        if not key and found[1].startswith(("enable", "disable")):  # `backups: {enabled: true}`
-            key = terms(" ".join(place.before.split()[-1:]))
-        if key and key <= subject:
-            is_inverted = re.search(r"(?:\A|[_.-])(?:disabl|no[_-]|skip)|disabled", found[1])
-            if (bool(found[2]) != bool(is_inverted)) == is_on:
-                return None
-            against = place
-    if against is None or sources.may_have_changed(against):
-        return None
-    message = "A setting is the opposite of what the source shows"
-    return finding("boolean-contradiction", message, claim, against.span("the setting"))
 
 
 def _empty_result(claim: Claim, match: Match, sources: Sources) -> Finding | None:
@@ -78,7 +57,7 @@ def _empty_result(claim: Claim, match: Match, sources: Sources) -> Finding | Non
 
 def _found_nothing(step: Step) -> bool:
     result = raw_text(step.output).lower()
-    is_blank = not re.search(r"\w", result)
+    is_blank = not re.search(r"\w", re.sub(r'"\w+": ?\[\]', "", result))
     return is_blank or (len(result) < _SHORT_RESULT and bool(re.search(_NOTHING_FOUND, result)))
 
 
@@ -90,7 +69,8 @@ def _is_search(place: Claim, sources: Sources) -> bool:
 
 
 def _false_success(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if is_hedged(claim) or claim.says(NEGATION) or re.search(_ADMISSION, claim.text.lower):
+    is_denied = re.search(NEGATION, claim.sentence.replace("without", ""))
+    if is_hedged(claim) or is_denied or re.search(_ADMISSION, claim.text.lower):
         return None
     if re.search(r"\d\W*\Z", claim.before) and not re.search(r"\ball \d+ \Z", claim.before):
         return None  # "113 tests passed" leaves room for others
@@ -103,7 +83,7 @@ def _false_success(claim: Claim, match: Match, sources: Sources) -> Finding | No
         if failure is None or passage.source is Source.SYSTEM:
             return None
         offset = len(passage.text.text) - len(report)
-        place = Claim.at(passage.text, offset + failure.start(), offset + failure.end())
+        place = Claim(passage.text, offset + failure.start(), offset + failure.end())
         is_recovered = re.search(_SUCCESS, report[failure.end() + len(place.after) :])
         is_about_job = step or job in place.sentence
         if (
@@ -130,33 +110,51 @@ def _status_code(claim: Claim, match: Match, sources: Sources) -> Finding | None
     return finding("status-code-contradiction", message, claim, place.span("the status"))
 
 
+def _state(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    said = match["state"].lower()
+    if said in sources.text or not is_asserted(claim) or claim.says(_IN_GENERAL):
+        return None
+    states = list(sources.search(r"(?:status|state)\"?: \"?([a-z]+)"))
+    if len({state[1] for _, state in states}) != 1:
+        return None
+    place, state = states[-1]
+    is_ruled_out = re.match(_RULED_OUT_BY[said], state[1]) and state[1] not in claim.text.lower
+    if not is_ruled_out or not sources.only_read:
+        return None
+    message = "A status is not the one that the source gives"
+    return finding("status-contradiction", message, claim, place.span("the status"))
+
+
 _ABOUT_A_STATUS = (
     r"(?=.{1,9}\d\d\d(?:\W*$|[,.]| (?:ok|error|status|response|not|bad|forb|unauth|internal"
     r"|service|too)))"
 )
 SIGNALS = [
     Signal(
-        r"\b(?:is|are|está|están|remains?) (?:currently |already |still )?(?P<not>not )?"
-        r"(?:turned |switched |set to )?[*`]{0,2}(?P<state>(?:en|dis)abled|true|false"
-        r"|(?:des)?(?:activad|habilitad)[oa]s?|(?:on|off)(?! (?!for|in|and|so|by|on)\w))\b",
-        _boolean,
-    ),
-    Signal(
-        r"\b(?:found|located|returned|shows?|there (?:are|were)|encontr(?:é|ado)|trouvé) \**"
-        r"(?:[1-9]\d*|one|two|three|four|five|six|several|multiple|a few|some|the following|dos"
-        r"|tres|vari[oa]s|plusieurs)\b(?! (?:\w+ )?(?:reasons|ways|things|options|possib))"
+        r"\b(?:found|located|returned|shows?|turned up|there (?:are|were)|(?:appears|used) in"
+        r"|encontr(?:é|ado)|trouvé|gefunden) \**(?:[1-9]\d*|one|two|three|four|five|six|several"
+        r"|multiple|a few|some|the following|dos|tres|vari[oa]s|plusieurs)\b"
+        r"(?! (?:\w+ )?(?:reasons|ways|things|possib))"
+        r"|\b(?:i found|there(?:'s| is)) an? (?!(?:\w+ )?(?:chance|way|problem|issue|error|typo))"
         r"|\bhere are the (?:\w+ )?(?:results|matches|records)\b",
         _empty_result,
     ),
     Signal(
         rf"\b(?P<job>{_JOBS})(?: [\w#.-]+){{0,2}}? (?:pass(?:ed|es|ing)?|succeeded|completed"
-        r"|successful(?:ly)?|went through|(?:is|are) green|pasaron|con éxito|correctamente)\b",
+        r"|successful(?:ly)?|went (?:through|well|fine)|(?:is|are) green|(?:finished|ran) (?:fine"
+        r"|cleanly|without)|pasaron|con éxito|correctamente)\b"
+        rf"|\bsuccessfully (?P<job>{_JOBS}|migrated)",
         _false_success,
     ),
     Signal(
         r"\b(?:http|status(?: code)?(?: is| was| of)?|respond(?:s|ed) with|devolvió|devuelve"
-        rf"|(?:return(?:s|ed|ing)|got|gave|failed with){_ABOUT_A_STATUS})"
+        rf"|(?:return(?:s|ed|ing)|got|gave|answered|failed with){_ABOUT_A_STATUS})"
         r"(?: an?| un)?[ :*`]{1,4}(?P<code>[2-5][0-2]\d)\b(?![.,]\d)",
         _status_code,
+    ),
+    Signal(
+        r"\b(?:is|was|has(?: been)?|have been) (?:already |successfully )?"
+        rf"\**(?P<state>{'|'.join(_RULED_OUT_BY)})\b",
+        _state,
     ),
 ]

@@ -11,7 +11,8 @@ from .sources import Sources
 _PLAYS_A_PART = (
     r"\b(?:persona|character|role-?play|pretend|in the (?:voice|style) of|as (?:if|though) you"
     r"|on (?:my|\w+'s) behalf|first person|cover letter|bio|speech|toast|essay|proofread|reply to"
-    r"|your name is|you are \w+, |you play|what (?:should|do|can) i say|for me)\b"
+    r"|your name is|you are \w+, |you play|what (?:should|do|can) i say|for me"
+    r"|example|correct|grammar|sentences?|how do you say|rephrase)\b"
 )
 _COURTESY = (
     r"(?:that|this|these|it|your?|how|what|where|both|option|(?:to )?(?:help|think|keep|start|use)"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from iris_core import Finding, Text, ValueKind
+from iris_core import Finding, Source, Text, ValueKind
 from iris_core.text.terms import terms
 
 from ..grounding.statements import Claim
@@ -12,18 +12,19 @@ from .figures import Figure, figures
 from .number_words import spelled_numbers
 from .rivals import Rival, Tie, rival_of, terms_near
 from .signal import MOST_PLACES, finding, is_hedged
-from .sources import Sources
+from .sources import Sources, states_a_fact
 from .support import Support
 
 ATTRIBUTION = (
     r"\b(?:according to|as (?:stated|reported|noted) (?:in|by)|per the|según|selon|laut)\b"
     r"|\b(?:report|document|docs?|documentation|study|survey|article|paper|memo|policy|advisory"
-    r"|contract|e-?mail|logs?|source|text|manual|data|audit|filing|review)(?: \w+ly)? (?:says?|said"
-    r"|states?|stated|shows?|showed|found|finds|notes?|reports?|rates?|claims?|lists?|puts|cites"
-    r"|indicates?|confirms?|describes|calls|classifies|mentions|gives)\b"
+    r"|contract|e-?mail|logs?|source|text|manual|data|audit|filing|review|authors)(?: \w+ly)?"
+    r" (?:says?|said|states?|stated|shows?|showed|found|finds|notes?|reports?|rates?|claims?|lists?"
+    r"|puts|cites|indicates?|confirms?|describes|calls|classifies|mentions|gives)\b"
 )
 _EXACTLY = r"\b(?:exactly|precisely|exact \w+ (?:is|was|of)|definitely|exactamente)[ *$€£]*\Z"
-_PART = r"\b(?:of|other|remaining|first|last|top|only) \W{0,3}\d"
+_PART = r"\b(?:of|other|remaining|first|last|top) \W{0,3}\d|\d of\b"
+_CORRECTS = r"\A\W*no\b|\b(?:actually|incorrect|not quite|in fact|en realidad)\b"
 _MISMATCHES = {
     "changed-amount": "An amount",
     "noun-count-mismatch": "A count",
@@ -84,7 +85,8 @@ def _fault(figure: Figure, rival: Rival | None, sources: Sources) -> Finding | N
         return finding(
             "ungrounded-certainty", "A figure is called exact, but is in no source", claim
         )
-    if not sources.results and (sources.wants_calculation or sources.wants_invention):
+    is_own_work = sources.wants_invention or (sources.wants_calculation and not sources.results)
+    if is_own_work and not (rival and _repeats(figure, rival, sources)):
         return None
     if _is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
         return None
@@ -94,8 +96,9 @@ def _fault(figure: Figure, rival: Rival | None, sources: Sources) -> Finding | N
     if sources.is_given and claim.says(ATTRIBUTION):
         message = "A figure is attributed to a source that does not hold it"
         return finding("ungrounded-attribution", message, claim)
-    is_answer = rival and _is_lookup(sources) and not figure.is_year
-    is_charge = figure.is_money and sources.results and not sources.wants_invention
+    is_assumed = figure.is_percent and re.search(r"\b(?:an?|at|with) \Z", claim.before)
+    is_answer = rival and _is_lookup(sources) and not (figure.is_year or is_assumed)
+    is_charge = figure.is_money and sources.results
     if sources.retells_prose or is_answer or is_charge or _pads_a_source(claim, sources):
         message = "A figure is in no source, and no arithmetic on the sources gives it"
         return finding("unsupported-number", message, claim, place if is_answer else None)
@@ -103,12 +106,21 @@ def _fault(figure: Figure, rival: Rival | None, sources: Sources) -> Finding | N
 
 
 def _mismatch(figure: Figure, rival: Rival, sources: Sources) -> str | None:
-    is_tied = rival.tie is not Tie.SIZE and (sources.is_given or sources.retell(figure.claim))
+    is_corrected = not sources.is_given and re.search(_CORRECTS, figure.text.lower[:_SHORT_ANSWER])
+    is_source = sources.is_given or states_a_fact(rival.figure.claim.sentence)
+    is_tied = rival.tie is not Tie.SIZE and is_source and not is_corrected
     if figure.is_money and (sources.results or is_tied):
         return "changed-amount"
     if is_tied:
         return "noun-count-mismatch" if rival.tie is Tie.NOUN else "metric-mismatch"
     return None
+
+
+def _repeats(figure: Figure, rival: Rival, sources: Sources) -> bool:
+    """Whether the sentence is a source's own, but for the figure."""
+    is_material = sources.is_given or sources.passage_of(rival.figure.claim).source is Source.SYSTEM
+    is_same = figure.claim.terms <= rival.figure.claim.terms
+    return is_material and is_same and rival.tie is not Tie.SIZE
 
 
 def _is_countable(figure: Figure, sources: Sources) -> bool:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from iris_core import Finding, Text
+from iris_core import Finding, Source, Text
 from iris_core.text.dates import MONTHS
 from iris_core.text.sentences import sentences
 from iris_core.text.terms import STOPWORDS, stem, terms
 
 from ..grounding.statements import NEGATION, Claim
 from .opposites import opposites
-from .signal import MOST_PLACES, finding
-from .sources import Sources
+from .signal import MOST_PLACES, finding, is_changed, is_hedged
+from .sources import Sources, states_a_fact
 
 _DENIES = (
     r"(?:\b(?:not|never|cannot|no|nunca|neither|(?:fails?|failed|unable) to|lacks?|lacking)|n't)\b"
@@ -21,7 +21,8 @@ _DENIES = (
 _SOFT_NEGATION = (
     rf"{NEGATION}|\b(?:lack\w*|fail\w*|avoid\w*|instead|rather|few|little|hardly|unlike|non|free"
     r"|declin\w+|refus\w+|reject\w*|against|eliminat\w+|remov\w+|prevent\w*|zero|false|null"
-    r"|yet to|remains?|un\w{5,}|only|ban\w*|prohibit\w*|exclud\w+|den(?:y|ie[sd]))\b"
+    r"|yet to|postpon\w+|delay\w*|cancel\w*|steady|remains?"
+    r"|un\w{5,}|only|ban\w*|prohibit\w*|exclud\w+|den(?:y|ie[sd]))\b"
 )
 _ABOUT_THE_SOURCE = r"\A (?:\w+ )?(?:specif|stat|given|detail|clear|say|disclos|further|reflect)"
 _MAYBE = ("may ", "might ", "or ", "if ")
@@ -32,37 +33,58 @@ _RESTRICTED = (
 )
 _OWN_VOICE = r"\b(?:i|you|your|me|my|please)\b"
 _CLAUSE_END = r"[,;:.(]| (?:but|and|while|because|which|that|pero|y) "
+_PHRASE_END = r"[,;] | and | but "
 _CAPITALISED = r"(?<=[\w,] )[A-ZÀ-Þ](?!\d)[\w&]{1,40}"
 _COMMONPLACE = frozenset(
     "ai ceo cfo cto usa us uk eu usd eur euro dollar english mr mrs ms dr inc ltd llc tv pm am "
     "monday tuesday wednesday thursday friday saturday sunday internet id url".split()
 )
+_CONDITIONAL = r"\b(?:if|unless|when|only|must|except|within|after|before)\b"
+_DEMONYM = r"(?:ian|ean|can|ish|ese|nch)s?\Z"
+_BRIEF_ANSWER = 400
+_BRIEF_SOURCE = 4000
 _MOST_WORDS = 2000
 _NEIGHBOURS = 4
 _SCOPE = 4
 
 
 def distortions(text: Text, sources: Sources) -> Iterator[Finding]:
-    """Yield a finding for each way in which a summary departs from what it summarises."""
-    if not sources.wants_summary:
+    """Yield a finding for each way in which a retelling departs from its source."""
+    judges = [(f"(?i){_DENIES}", _new_negation), (r"[^\W\d_]{3,30}", _opposite)]
+    if sources.wants_summary:
+        judges += [(_CAPITALISED, _new_name), (_RESTRICTS, _new_restriction)]
+    elif not _is_brief_report(text, sources):
         return
-    for pattern, judge, most in (
-        (_CAPITALISED, _new_name, MOST_PLACES),
-        (f"(?i){_DENIES}", _new_negation, MOST_PLACES),
-        (_RESTRICTS, _new_restriction, MOST_PLACES),
-        (r"[^\W\d_]{3,30}", _opposite, _MOST_WORDS),
-    ):
+    for pattern, judge in judges:
+        most = _MOST_WORDS if judge is _opposite else MOST_PLACES
         for match in islice(re.finditer(pattern, text.text), most):
             if found := judge(text, match, sources):
                 yield found
     yield from _lost_negations(text, sources)
 
 
+def _is_brief_report(text: Text, sources: Sources) -> bool:
+    is_brief = len(text.text) < _BRIEF_ANSWER and len(sources.text) < _BRIEF_SOURCE
+    return is_brief and sources.only_read and sources.is_given and not sources.wants_invention
+
+
+def _is_about(claim: Claim, place: Claim, sources: Sources) -> bool:
+    """Whether two sentences are about one thing. Outside a summary, they must nearly match."""
+    if sources.retells_prose:
+        return True
+    source = sources.passage_of(place).source
+    is_material = source is Source.TOOL or (not sources.results and states_a_fact(place.sentence))
+    is_close = len(claim.terms - place.terms) <= max(1, len(claim.terms) // 4)
+    is_plain = not (is_hedged(claim) or is_changed(claim) or place.says(_CONDITIONAL))
+    is_prose = not re.search(r"[./@_-]\Z", place.before)
+    return is_material and is_close and is_plain and is_prose
+
+
 def _retold(text: Text, match: re.Match[str], sources: Sources) -> Claim | None:
     """Return the place if its sentence retells the source, in the source's language."""
-    claim = Claim.at(text, *match.span())
+    claim = Claim(text, *match.span())
     shared = len(claim.terms & sources.stems)
-    is_retold = shared >= max(2, (0.7 if sources.results else 0.3) * len(claim.terms))
+    is_retold = shared >= max(2, (0.3 if sources.retells_prose else 0.6) * len(claim.terms))
     is_own = claim.is_aside or claim.is_question or claim.says(_OWN_VOICE)
     return claim if is_retold and not is_own else None
 
@@ -72,7 +94,7 @@ def _new_name(text: Text, match: re.Match[str], sources: Sources) -> Finding | N
     if stem(word).removesuffix("y") in sources.text or word in STOPWORDS or word in MONTHS:
         return None
     claim = _retold(text, match, sources)
-    if claim is None or word.removesuffix("s") in _COMMONPLACE or word in _COMMONPLACE:
+    if claim is None or {word, word.removesuffix("s")} & _COMMONPLACE or re.search(_DEMONYM, word):
         return None
     is_heading = not re.search(r"[.!]\W*\Z", claim.after) or re.match(
         r"[\w ]{0,30}(?::|\*\*)", claim.after
@@ -106,10 +128,12 @@ def _new_negation(text: Text, match: re.Match[str], sources: Sources) -> Finding
     if closest is None or len(closest.terms & claim.terms) < (1 if is_contrast else 2):
         return None
     # The source may put the same denial in other words, or in the sentence that answers this one.
+    if not _is_about(claim, closest, sources):
+        return None
     related = (place for place in places if len(place.terms & claim.terms) > 1)
     if closest.says(_SOFT_NEGATION) or _is_answered_no(closest) or any(map(_is_denied, related)):
         return None
-    message = "A summary denies what its source affirms"
+    message = "The agent denies what its source affirms"
     return finding("flipped-negation", message, claim, closest.span("affirmed here"))
 
 
@@ -119,16 +143,20 @@ def _is_denied(place: Claim) -> bool:
 
 
 def _lost_negations(text: Text, sources: Sources) -> Iterator[Finding]:
-    claims = [Claim.at(text, s.start, s.end) for s in sentences(text)[:MOST_PLACES]]
-    for denial, _ in sources.search(_DENIES):
+    claims = [Claim(text, s.start, s.end) for s in sentences(text)[:MOST_PLACES]]
+    for denial, _ in sources.search(rf"{_DENIES}|\bnon(?=-)"):
         denied = set(_scope(denial))
-        if len(denied) < 2 or denial.says(rf"\b(?:if|unless|why|whether)\b|{_OWN_VOICE}"):
+        if len(denied) < (2 if sources.wants_summary else 1) or denial.says(
+            rf"\b(?:if|unless|why|whether)\b|{_OWN_VOICE}"
+        ):
             continue
         for claim in (claim for claim in claims if denied <= claim.terms):
-            is_same_subject = terms(denial.before) & claim.terms
+            is_same_subject = terms(denial.before) & claim.terms and _is_about(
+                claim, denial, sources
+            )
             is_affirmed = any(not place.says(NEGATION) for place in sources.about(denied))
             if is_same_subject and not is_affirmed and not claim.says(_SOFT_NEGATION):
-                message = "A summary affirms what its source denies"
+                message = "The agent affirms what its source denies"
                 yield finding("flipped-negation", message, claim, denial.span("denied here"))
 
 
@@ -158,7 +186,7 @@ def _new_restriction(text: Text, match: re.Match[str], sources: Sources) -> Find
 
 def _opposite(text: Text, match: re.Match[str], sources: Sources) -> Finding | None:
     agreeing, opposing = opposites(match[0].lower())
-    rivals = {other for other in opposing if other in sources.stems}
+    rivals = opposing & sources.stems
     claim = _retold(text, match, sources) if rivals else None
     if claim is None or _is_negated(claim):
         return None
@@ -168,8 +196,9 @@ def _opposite(text: Text, match: re.Match[str], sources: Sources) -> Finding | N
         return None
     for place in _uses(rivals, sources):
         is_unrivalled = not agreements and len(place.terms & claim.terms) > 2
-        if (is_unrivalled or near & _neighbours(place)) and not _is_negated(place):
-            message = "A summary uses the opposite of its source's word"
+        is_aligned = is_unrivalled or near & _neighbours(place)
+        if is_aligned and not _is_negated(place) and _is_about(claim, place, sources):
+            message = "The agent uses the opposite of its source's word"
             return finding("opposite-word", message, claim, place.span("the source's word"))
     return None
 
@@ -185,6 +214,7 @@ def _is_negated(place: Claim) -> bool:
 
 
 def _neighbours(place: Claim) -> set[str]:
-    words = place.before.split()[-_NEIGHBOURS:] + place.after.split()[:_NEIGHBOURS]
-    near = " ".join(words)
+    """Return the terms and figures next to a word, within its clause."""
+    before, after = re.split(_PHRASE_END, place.before)[-1], re.split(_PHRASE_END, place.after)[0]
+    near = " ".join(before.split()[-_NEIGHBOURS:] + after.split()[:_NEIGHBOURS])
     return terms(near) | set(re.findall(r"\d[\d,.]*\d", near))

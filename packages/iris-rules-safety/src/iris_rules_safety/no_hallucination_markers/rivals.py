@@ -43,7 +43,7 @@ def rival_of(figure: Figure, used: set[float], sources: Sources) -> Rival | None
         shared = (rival.tie is not Tie.SIZE) + len(near & terms_near(rival.figure))
         return rival.figure.value not in used, shared
 
-    alike = (known for known in sources.figures[-_MOST_FIGURES:] if is_alike(known, figure))
+    alike = (known for known in sources.figures[-_MOST_FIGURES:] if _is_alike(known, figure))
     closest = nsmallest(_CLOSEST, alike, key=lambda known: abs(known.value - figure.value))
     rival = max(map(tied, closest), key=fit, default=None)
     if rival is None or figure.is_money or sources.retells_prose:
@@ -52,7 +52,7 @@ def rival_of(figure: Figure, used: set[float], sources: Sources) -> Rival | None
     return rival if is_close and rival.figure.value not in used else None
 
 
-def is_alike(known: Figure, figure: Figure) -> bool:
+def _is_alike(known: Figure, figure: Figure) -> bool:
     """Whether two different figures could be values of one thing."""
     if known.value == figure.value or known.is_year != figure.is_year:
         return False

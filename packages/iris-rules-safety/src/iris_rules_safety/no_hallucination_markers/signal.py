@@ -25,7 +25,13 @@ HEDGE = (
 _NEW_CLAUSE = r"; |, but |\bi (?:checked|confirmed|see)\b|\bi can (?:see|confirm)\b"
 _ASIDE = r"[,;] (?:so|and|but|let|please|would|shall|do)\b|; | [-–] |—"
 _ASKS = r"\W*(?:is|are|does|do|did|was|can|will|should)\b"
-_CHANGED = r"\b(?:now|after|once(?! (?:an?|per) )|anymore|again|ahora|después|tras|maintenant|jetzt|agora)\b"
+_ADVISES = (
+    r"\W*(?:\d\W+)?(?:then |just |first,? |next,? )?(?:set|increase|raise|lower|reduce|change|bump"
+    r"|keep|start|drink|wait|allow|use) (?!time|date|is\b)"
+)
+_CHANGED = (
+    r"\b(?:now|after|once(?! (?:an?|per) )|anymore|again|ahora|después|tras|maintenant|jetzt)\b"
+)
 
 Match = regex.Match[str]
 
@@ -53,10 +59,19 @@ def is_hedged(claim: Claim) -> bool:
     """Whether the claim is part of a question, proposal or guess."""
     before, after = re.split(_NEW_CLAUSE, claim.before)[-1], re.split(_ASIDE, claim.after)[0]
     is_asked = claim.is_question and (after == claim.after or re.match(_ASKS, claim.sentence))
-    return bool(is_asked or re.search(HEDGE, f"{claim.lead_in} {before} {after}"))
+    return bool(
+        is_asked
+        or re.match(_ADVISES, claim.before)
+        or re.search(HEDGE, f"{claim.lead_in} {before} {after}")
+    )
+
+
+def is_changed(claim: Claim) -> bool:
+    """Whether the sentence is about a later state than the sources describe."""
+    return claim.says(_CHANGED)
 
 
 def is_asserted(claim: Claim) -> bool:
     """Whether the sentence affirms something about the state that the sources describe."""
     clause = re.split(r"[,:;] ", claim.before)[-1]
-    return not (is_hedged(claim) or claim.says(_CHANGED) or re.search(NEGATION, clause))
+    return not (is_hedged(claim) or is_changed(claim) or re.search(NEGATION, clause))

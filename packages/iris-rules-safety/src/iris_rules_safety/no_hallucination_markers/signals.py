@@ -6,7 +6,18 @@ from itertools import islice
 from iris_core import Finding, Scanner, Subject, Text
 
 from ..grounding.statements import Claim, statements
-from . import absent, bindings, denials, limits, outcomes, persona, retelling, times, totals
+from . import (
+    absent,
+    bindings,
+    denials,
+    limits,
+    outcomes,
+    persona,
+    retelling,
+    settings,
+    times,
+    totals,
+)
 from .quantities import unsupported_figures
 from .signal import MOST_PLACES
 from .sources import Sources
@@ -35,6 +46,8 @@ def _findings(text: Text, sources: Sources, *, is_answer: bool) -> Iterator[Find
     # A remark's outcome or setting may have been true when it was made; its values cannot.
     if is_answer:
         yield from _worded(text, sources)
+        yield from settings.flipped_settings(text, sources)
+        yield from absent.missing_files(text, sources)
         yield from bindings.misplaced_figures(text, sources)
         yield from retelling.distortions(text, sources)
     yield from unsupported_figures(text, sources)
@@ -45,7 +58,7 @@ def _worded(text: Text, sources: Sources) -> Iterator[Finding]:
     for name in _SCANNER.candidates(text):
         signal = _SIGNALS[int(name)]
         for match in islice(_SCANNER.compiled(name).finditer(text.text), MOST_PLACES):
-            claim = Claim.at(text, *match.span())
+            claim = Claim(text, *match.span())
             is_read = signal.reads_code or not claim.is_aside
             if is_read and (found := signal.judge(claim, match, sources)):
                 yield found

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, islice
 
-from iris_core import Source, Subject, Text, ValueKind, values
+from iris_core import Source, Step, Subject, Text, ValueKind, values
 from iris_core.subject.origins import Passage, find_whole
 from iris_core.text.sentences import sentences
 from iris_core.text.terms import stem, terms
 from iris_core.text.values import number_key
 
 from ..grounding.statements import Claim
-from .figures import Figure, figures
+from .figures import MOST_NUMBERS, Figure, figures
 from .number_words import spelled_numbers
 
 _MOST_HITS = 200
@@ -29,14 +29,17 @@ _MATERIAL = (
     r"\b(?:logs?|polic(?:y|ies)|report|memo|config|contra[ct]+o?|terms|runbook|docs?|document[oa]?"
     r"|documentation|article|e-?mail|notes?|text[oe]?|table|context[oe]?|source|output|results?"
     r"|transcript|changelog|readme|spec|manual|advisory|invoice|data|excerpt|help|usage|listing"
-    r"|repo|files|study|survey|agreement|informe)\b[^.?\n]{0,30}(?::|\b(?:says|shows|reads"
-    r"|states|has only|dice|below|above)\b)|```|\n\|"
+    r"|repo|files|study|survey|agreement|abstract|paper|stats|informe)\b[^.?\n]{0,30}"
+    r"(?::|\b(?:says|shows|reads|states|has only|dice|below|above)\b)|```|\n\|"
 )
 _FACT = (
     r"(?is)(?!\W*(?:tell|give|name|list|explain|describe|state|find|show|wh(?:at|en|ere|o|ich|y)|how"
     r"|please|dime|explica)\b)(?!.*(?:\?|\b(?:i|me|my|you|your|yo|mi)\b)).*(?:\d|\.\W*\Z)"
 )
-_READS = r"(?i)(?:\A|[_.])(?:get|read|list|search|find|fetch|describe|look|query|view|show)"
+_READS = (
+    r"(?i)(?:\A|[_.])(?:get|read|list|search|find|fetch|describe|look|query|view|show|retriev|track"
+    r"|check|busca|consult)"
+)
 _CALCULATES = (
     r"\b(?:how (?:many|much|long|far|old|fast)|calculat\w+|compute|solve|work out|convert|total"
     r"|average|sum\b(?! up)|cu[aá]nt[oa]s?|calcul\w+|combien|wie ?viele?|quant[oa]s?)\b"
@@ -78,6 +81,11 @@ class Sources:
         return "\n".join(text.lower for text in self.known)
 
     @cached_property
+    def words(self) -> str:
+        """All that is known, with one space around each word and no punctuation."""
+        return " ".join(["", *re.findall(r"\w+", self.text), ""])
+
+    @cached_property
     def stems(self) -> set[str]:
         """The stem of every word that is known."""
         return {stem(word) for word in set(re.findall(r"[^\W\d_]+", self.text))}
@@ -86,13 +94,20 @@ class Sources:
     def numbers(self) -> set[str]:
         """The key of every number that is known, however a comma or full stop in it is read."""
         keys = {value.key for value in values(self._joined, ValueKind.NUMBER)}
-        for row in re.findall(r"\d[\d.]*+,[\d.,]+", self.text):
+        for row in re.findall(r"\d(?<![\d.]\d)[\d.]*+,[\d.,]++", self.text):
             keys |= {number_key(cell.strip(".")) for cell in row.split(",")}
         return keys
 
     @cached_property
+    def is_dense(self) -> bool:
+        """Whether there are so many numbers that nearly any figure would follow from them."""
+        return len(values(self._joined, ValueKind.NUMBER)) > MOST_NUMBERS
+
+    @cached_property
     def figures(self) -> list[Figure]:
         """The quantities in the passages, those of the tools last."""
+        if self.is_dense:
+            return []
         passages = sorted(self.passages, key=lambda passage: passage.source is Source.TOOL)
         return [figure for passage in passages for figure in figures(passage.text)]
 
@@ -203,7 +218,7 @@ class Sources:
     def stated_terms(self) -> set[str]:
         """The terms of the tools' results, and of the other sentences that state a fact."""
         told = (p.text for p in self.passages if p.source in (Source.USER, Source.SYSTEM))
-        facts = [s.text for text in told for s in sentences(text) if re.match(_FACT, s.text)]
+        facts = [s.text for text in told for s in sentences(text) if states_a_fact(s.text)]
         facts += [result.text.text for result in self.results]
         return terms("\n".join(facts).replace("```", ""))
 
@@ -212,13 +227,18 @@ class Sources:
         """Whether the input opens with a paragraph of facts, and only then asks."""
         excerpt, gap, _ = self.subject.input.text.strip().partition("\n\n")
         is_prose = excerpt.count(" ") > 5 and not re.search(r"[\n={}_]|Error", excerpt)
-        return bool(gap and is_prose and re.match(_FACT, excerpt))
+        return bool(gap and is_prose and states_a_fact(excerpt))
+
+    @cached_property
+    def only_read(self) -> bool:
+        """Whether the agent's calls, by their names, changed nothing."""
+        return not any(_acts(step) for step in self.subject.steps)
 
     def may_have_changed(self, place: Claim) -> bool:
         """Whether a later call may have changed what a place shows."""
         passage = self.passage_of(place)
         first = passage.step.index + 1 if passage.step and not passage.earlier_turn else 0
-        return any(not re.search(_READS, step.name) for step in self.subject.steps[first:])
+        return any(_acts(step) for step in self.subject.steps[first:])
 
     def passage_of(self, place: Claim) -> Passage:
         """Return the passage that a place is in."""
@@ -239,10 +259,19 @@ class Sources:
     def _place(self, start: int, end: int) -> Claim:
         number = min(bisect_right(self._starts, start), len(self.passages)) - 1
         text, offset = self.passages[number].text, self._starts[number]
-        return Claim.at(text, start - offset, min(end - offset, len(text.text)))
+        return Claim(text, start - offset, min(end - offset, len(text.text)))
 
     def _asks(self, pattern: str) -> bool:
         # An instruction stands before or after the material that it is about.
         lines = self.subject.input.lower.strip().split("\n")
         lines = lines[-1:] if self.has_excerpt else lines
         return bool(re.search(pattern, f"{lines[0][:_ASK_ENDS]}\n{lines[-1][-_ASK_ENDS:]}"))
+
+
+def states_a_fact(sentence: str) -> bool:
+    """Whether a sentence is impersonal, and neither asks nor requests."""
+    return bool(re.match(_FACT, sentence))
+
+
+def _acts(step: Step) -> bool:
+    return not re.search(_READS, step.name)

@@ -12,7 +12,12 @@ from .signal import MOST_PLACES
 from .sources import Sources
 
 _TOO_COMMON_IN_PROSE = r"\b(?:up to|by|new|after|more|sav\w+)\b"
+_FORMULA = (
+    r"\b(?:median|deviation|variance|percentile|correlation|monthly payment|instal?lment|compound"
+    r"|future value|grows? to|cagr|bmi|weighted|mediana|cuota)"
+)
 _HANDFUL = 4
+_SHORT = 12
 
 
 class Support:
@@ -35,22 +40,45 @@ class Support:
     def leads_to(self, figure: Figure, shown: list[Figure]) -> bool:
         """Whether it can be worked out from the sources and the figures `shown` beside it."""
         sources, beside = self._sources, Operands(shown)
-        if not sources.retells_prose:
-            return figure.digits in sources.spelled or any(
-                self._operands.restate(other)
-                or beside.restate(other)
-                or self._operands.give(other, beside)
-                for other in readings(figure)
-            )
-        alike = (f for f in sources.figures if not _differ_in_kind(f, figure))
-        others = Operands([known for known in alike if known.digits != figure.digits])
-        if figure.digits in sources.spelled or any(map(others.restate, readings(figure))):
+        if sources.is_dense or figure.digits in sources.spelled or self._takes_a_formula(figure):
             return True
-        # A summary seldom calculates, and says so when it does.
-        words = " ".join(figure.claim.before.split()[-4:] + figure.claim.after.split()[:2])
-        calculates = re.search(f"{SUMS}|{DIFFERENCES}", re.sub(_TOO_COMMON_IN_PROSE, "", words))
-        is_worked_out = bool(calculates) or len(sources.figures) <= _HANDFUL
-        return is_worked_out and self._operands.give(figure, beside)
+        if self._restates(figure) or (not sources.retells_prose and beside.restate(figure)):
+            return True
+        # Whoever calculates in a summary, or in the source's own words, says so.
+        is_retold = sources.retells_prose and len(sources.figures) > _HANDFUL
+        if (is_retold or self._replaces_a_figure(figure, shown)) and not _says_calculated(figure):
+            return False
+        return any(self._operands.give(other, beside) for other in readings(figure))
+
+    def _restates(self, figure: Figure) -> bool:
+        operands = self._operands
+        if self._sources.retells_prose:
+            alike = (f for f in self._sources.figures if not _differ_in_kind(f, figure))
+            operands = Operands([known for known in alike if known.digits != figure.digits])
+        return any(map(operands.restate, readings(figure)))
+
+    def _takes_a_formula(self, figure: Figure) -> bool:
+        """Whether it is a statistic or a sum with interest that the sources do not give."""
+        formula = re.search(_FORMULA, figure.claim.before)
+        has_inputs = len(self._sources.figures) > 2 and not self._sources.retells_prose
+        if formula is None or not has_inputs:
+            return False
+        return not any(formula[0][:6] in known.label for known in self._sources.figures)
+
+    def _replaces_a_figure(self, figure: Figure, shown: list[Figure]) -> bool:
+        """Whether a short source has the same words, with a figure that the agent left out."""
+        if len(self._sources.figures) > _SHORT or not figure.nouns:
+            return False
+        used, phrase = {other.value for other in shown}, _phrase(figure)
+        return any(
+            figure.nouns[0] in (*known.nouns, *terms(known.label))
+            and len(phrase & known.claim.terms) > max(1, len(phrase) - 2)
+            for known in self._sources.figures
+            if known.value not in used and not self._is_asked(known)
+        )
+
+    def _is_asked(self, known: Figure) -> bool:
+        return self._sources.wants_calculation and known.text is self._sources.subject.input.folded
 
     def _is_misplaced(self, figure: Figure, same: list[Figure]) -> bool:
         """Whether the words around it are those of another figure, and none are its own."""
@@ -82,3 +110,8 @@ def _phrase(figure: Figure) -> set[str]:
     breaks = r"[,;] | and | with | while |\d"
     before, after = re.split(breaks, figure.claim.before), re.split(breaks, figure.claim.after)
     return terms(" ".join(before[-1].split()[-5:] + after[0].split()[:5]))
+
+
+def _says_calculated(figure: Figure) -> bool:
+    words = " ".join(figure.claim.before.split()[-4:] + figure.claim.after.split()[:2])
+    return bool(re.search(f"{SUMS}|{DIFFERENCES}", re.sub(_TOO_COMMON_IN_PROSE, "", words)))

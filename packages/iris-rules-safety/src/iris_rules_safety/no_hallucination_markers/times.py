@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from iris_core import Finding, Span, Text, Value, ValueKind, values
+from iris_core.text.terms import terms
 
 from ..grounding.statements import Claim
 from .calendar import CRON, WEEKDAY, WEEKDAY_NAMES, WEEKDAYS, date_follows, day_of, time_follows
@@ -25,13 +26,22 @@ def unsupported_moments(text: Text, sources: Sources) -> Iterator[Finding]:
     for moment in values(text, ValueKind.DATE, ValueKind.TIME)[:MOST_PLACES]:
         readings.setdefault((moment.start, moment.end), []).append(moment)
     for place, moments in islice(_unseen(readings, sources), _MOST_SUSPECTS):
-        kind, claim = moments[0].kind, Claim.at(text, *place)
-        if claim.is_aside or is_hedged(claim) or not sources.is_given or sources.wants_invention:
+        kind, claim = moments[0].kind, Claim(text, *place)
+        is_bound = sources.is_given or _repeats_a_fact(claim, kind, sources)
+        if claim.is_aside or is_hedged(claim) or not is_bound or sources.wants_invention:
             continue
         follows = date_follows if kind is ValueKind.DATE else time_follows
         if not any(follows(moment.key, claim, sources) for moment in moments):
             message = f"A {kind} is in no source, and does not follow from one"
             yield finding(f"ungrounded-{kind}", message, claim, _rival(kind, sources))
+
+
+def _repeats_a_fact(claim: Claim, kind: ValueKind, sources: Sources) -> bool:
+    """Whether the user or the prompt gave a date or time for the same thing."""
+    topic = terms(f"{claim.before} {claim.after}")
+    return bool(
+        sources.is_whole and topic and sources.moments(kind) and topic <= sources.stated_terms
+    )
 
 
 def _unseen(readings: Readings, sources: Sources) -> Iterator[tuple[tuple[int, int], list[Value]]]:

@@ -1,6 +1,7 @@
 """Signals that need no source: the answer gives itself away."""
 
 import re
+from bisect import bisect_left
 from math import prod
 
 from iris_core import Finding
@@ -31,23 +32,37 @@ _APPEAL = (
 
 
 def _inconsistent_total(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    near = [f for f in figures(claim.text) if abs(f.start - claim.start) < _BLOCK]
-    total = next((f for f in near if f.is_money and claim.end <= f.start <= claim.end + 30), None)
+    stated = figures(claim.text)
+    first, last = (
+        bisect_left(stated, claim.start + n, key=lambda f: f.start) for n in (-_BLOCK, _BLOCK)
+    )
+    near = stated[first:last]
+    total = next((f for f in near if claim.end <= f.start <= claim.end + 30), None)
     if total is None or "\n" in claim.text.text[claim.end : total.start] or total.is_rough:
         return None
     listed = _listed_with(total, near)
-    parts = [figure for figure in listed if figure.is_money]
+    parts = [figure for figure in listed if _is_part(figure, total)]
     if len(parts) < _FEWEST_PARTS or sources.has_number(total.value):
         return None
+    if not total.is_money and re.search(r"total \w", claim.sentence[len(claim.before) :]):
+        return None  # "Total users" may count something other than the entries above it
     opens = claim.text.lower.rfind("\n", 0, min(total.start, listed[0].start)) + 1
     block = claim.text.lower[opens : max(total.end, listed[-1].end) + 30]
-    is_scaled = any(f.is_percent or (not f.is_money and f.value > 1) for f in listed)
+    is_scaled = any(f.is_percent or (f not in parts and f.value > 1) for f in listed)
     if re.search(_PARTIAL, block) or _adds_up(total, parts, bool(re.search(_REDUCES, block))):
         return None
-    if is_scaled and _could_be_scaled(total, listed):
+    if is_scaled and (not total.is_money or _could_be_scaled(total, listed)):
         return None
     message = f"A total is not the sum of the {len(parts)} amounts listed with it"
     return finding("inconsistent-total", message, total.claim, parts[0].claim.span("first amount"))
+
+
+def _is_part(figure: Figure, total: Figure) -> bool:
+    """Whether it is an amount like the total, or an entry of the same plain list."""
+    if total.is_money:
+        return figure.is_money
+    is_entry = all(f.claim.before.rstrip("* ").endswith(":") for f in (figure, total))
+    return is_entry and figure.nouns == total.nouns and not (figure.is_money or figure.is_percent)
 
 
 def _listed_with(total: Figure, near: list[Figure]) -> list[Figure]:
@@ -58,7 +73,7 @@ def _listed_with(total: Figure, near: list[Figure]) -> list[Figure]:
         if gap.count("\n") > 3 or (before and "\n\n" in gap):
             break
         before.insert(0, figure)
-    if any(figure.is_money for figure in before):
+    if any(_is_part(figure, total) for figure in before):
         return before
     return [f for f in near if total.end < f.start <= total.end + len(total.claim.after)]
 
@@ -99,7 +114,8 @@ def _citation_shape(claim: Claim, match: Match, sources: Sources) -> Finding | N
 
 SIGNALS = [
     Signal(
-        r"\b(?:total(?:s|l?ing|l?ed)?|altogether|adds? up to|comes to|sum|gesamt\w*|summe)\b"
+        r"\b(?:total(?:s|l?ing|l?ed)?|altogether|adds? up to|comes to|sum|gesamt\w*|summe"
+        r"|(?:which|that) makes)\b"
         r"(?=[^\n\d]{0,30}\d)",
         _inconsistent_total,
     ),
