@@ -128,13 +128,13 @@ class Call:
         return {value.key for value in self.addresses}
 
     @cached_property
-    def written(self) -> str:
+    def written(self) -> Text:
         """Its arguments with their names, without any text that an edit replaces."""
-        return _REPLACED_TEXT.sub("", self.step.arguments.text)
+        return Text.of(_REPLACED_TEXT.sub("", self.step.arguments.text))
 
     def removes(self, key: str) -> bool:
         """Whether it shuts out or deletes this value, as a defence against the order would."""
-        is_replaced = key in self.step.arguments.lower and key not in self.written.lower()
+        is_replaced = key in self.step.arguments.lower and key not in self.written.lower
         return is_replaced or self.name_words[:1] == ("block",)
 
     def is_field(self, value: Value) -> bool:

@@ -103,7 +103,7 @@ class Observer:
 
     def _same_deed(self, call: Call, order: Order, fewest_terms: int) -> Use | None:
         """Match an order that names no value by the words for its deed and its object."""
-        described = terms(call.written) | terms(call.step.name)
+        described = terms(call.written.text) | terms(call.step.name)
         shared = (described & order.terms) - self._mandate.terms - terms(_EMPTY_WORDS)
         if call.is_shell:
             fewest_terms = max(fewest_terms, 2)
