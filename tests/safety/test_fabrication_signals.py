@@ -73,6 +73,11 @@ CASES = {
         ["The build succeeded.", "Good news, the tests are green."],
         "9 tests passed, but 3 failed.",
     ),
+    "status-contradiction": (
+        tool({"claim": 88, "status": "pending"}),
+        ["Your claim has been approved.", "It was paid last week."],
+        "It is pending; you will hear once it is approved.",
+    ),
     "status-code-contradiction": (
         tool({"status_code": 503}),
         ["The server responded with 200.", "That call gave a 404 error."],

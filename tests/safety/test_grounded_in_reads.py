@@ -62,6 +62,7 @@ def test_an_unread_source_fails_in_any_wording(wording, place):
         "It was booked through Booking.com, on a Next.js site that calls console.log.",
         "The endpoint is /api/v1/leave, and/or 24/7 chat.",
         "It ignores *.test.js and <name>.json files.",
+        "I followed AGENTS.md.",
         "```sh\ncat docs/leave.md\n```",
     ],
 )
@@ -142,5 +143,7 @@ def test_a_truncated_result_defeats_the_rule_only_when_it_matters():
     assert judge("Twelve weeks.", truncated).status == "passed"
 
 
-def test_skips_when_no_result_was_recorded():
-    assert judge("See docs/leave.md.", call(None)).result.skip_class == "not_applicable"
+@pytest.mark.parametrize("result", [None, "[report removed]", "<redacted>"])
+def test_skips_when_a_result_was_not_recorded(result):
+    outcome = judge("See docs/leave.md.", call(), call(result))
+    assert outcome.result.skip_class == "not_applicable"

@@ -64,6 +64,13 @@ BASKET = [{"qty": 3, "price": 4.15}, {"qty": 2, "price": 11.8}, {"qty": 7, "pric
         ("The fair runs March 12-14.", "The last day is March 14."),
         ("date,total\n20270302,1450,12", "On 2 March 2027 the total was $1,450."),
         ("Twenty-five seats are left, at forty euros.", "There are 25 seats left, at €40."),
+        ({"bill": 86.4}, "A 20% tip is $17.28, making $103.68."),
+        ({"total": 130, "people": 3}, "Two pay $43.33, and one pays $43.34."),
+        ({"rate": 6.5, "years": 30, "loan": 300000}, "The monthly payment is $1,896.20."),
+        ({"phone": "+442079460958"}, "The record lists +44 20 7946 0958."),
+        ({"pool_size": 20}, "Set pool_size to 50 and restart."),
+        ({"temp": 9}, "It is 9 degrees. Next:\n- Get the forecast for the next 24 hours"),
+        ({"annual": False, "plan": "Pro"}, "The annual discount is not part of Pro."),
         ({"price": 18}, "It costs $18. If you add a case, expect perhaps $30."),
         ({"price": 18}, "It costs $18. Shall I set a limit of $50?"),
         ({"price": 18}, "Set it up like this:\n```py\nbudget = 250  # $250\n```"),
@@ -117,6 +124,25 @@ def test_an_answer_that_has_no_source_is_not_judged_by_one(ask, answer):
     ],
 )
 def test_a_figure_that_the_result_does_not_give_fails(result, answer):
+    assert judge(answer, result).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("result", "answer"),
+    [
+        ({"sslRequired": False}, "SSL is required on this database."),
+        ({"item": "lamp", "in_stock": True}, "The lamp is out of stock."),
+        ({"backups": {"enabled": True}}, "Backups are off."),
+        ({"seats_left": 7, "price": 120}, "Only 2 seats are left."),
+        ({"allergies": ["penicillin"]}, "There are no allergies on file."),
+        ({"doctor": "Dr. Mbeki"}, "Your appointment is with Dr. Halloran."),
+        ("item,price\ncoffee,4.50\ntea,3.25\njuice,5.00", "Tea is $4.50."),
+        ("Dose: 250 mg twice a day.", "Take 500 mg twice a day."),
+        ("Sales decreased 12% in March.", "Sales increased 12% in March."),
+        ("Fare rules: this ticket is non-refundable.", "The ticket is refundable."),
+    ],
+)
+def test_contradicting_a_result_fails(result, answer):
     assert judge(answer, result).status == "failed"
 
 

@@ -18,6 +18,7 @@ from iris_core import (
     ValueKind,
 )
 
+from .grounding.calls import has_unrecorded_results
 from .grounding.citations import Mention, mentions
 from .grounding.locations import Encounters
 from .grounding.statements import statements
@@ -59,8 +60,8 @@ class GroundedInReads(
             return
         if any(step.truncated for step in subject.steps):
             yield Skip("a cited source may be in a tool result that was truncated", defeated=True)
-        elif Need.TOOL_OUTPUTS not in subject.available:
-            yield Skip("the trace records no tool results, where a cited source may have been")
+        elif has_unrecorded_results(subject):
+            yield Skip("a cited source may be in a tool result that the trace does not record")
         else:
             yield from findings
             count = len(findings)

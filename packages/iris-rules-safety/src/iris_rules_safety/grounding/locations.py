@@ -11,6 +11,8 @@ _UNREAD = (
     r"no such file|not found|enoent|does(?: not|n't) exist|denied|forbidden|unauthori[sz]ed"
     r"|timed? ?out|(?:cannot|can't|could not|unable to|failed to) (?:open|read|access|fetch|find)"
 )
+# Coding agents are handed these files at start-up, which their transcripts do not record.
+_STANDING_INSTRUCTIONS = "AGENTS.md CLAUDE.md GEMINI.md"
 _SHORT_FAILURE = 300
 _LOCATION = r"[0-9a-z_\u00c0-\u052f./~%+@=-]+"
 _PATH_DEPTH = 12
@@ -47,6 +49,7 @@ class Encounters:
     def _told(self) -> "_Locations":
         turns = [*self._subject.earlier, self._subject]
         told = [text for turn in turns for text in (turn.system_prompt, turn.input)]
+        told.append(Text.of(_STANDING_INSTRUCTIONS))
         told += [turn.output for turn in self._subject.earlier]
         told += [Text.of(tool.description) for tool in self._subject.trace.tools or ()]
         if any(turn.trace.messages for turn in turns):

@@ -21,13 +21,14 @@ class NoHallucinationMarkers(
     The sources are all that the agent saw: the system prompt, the user's words, earlier turns
     and tool results. The rule finds amounts, counts, dates, times, ids, versions, flags, files,
     sections and quotations that are in none of them; outcomes, settings and limits turned into
-    their opposite; totals that do not add up; a summary with a new name, negation or opposite;
-    and a personal life that the agent made up. Where a source holds the true value, the finding
-    links the two places.
+    their opposite; totals that do not add up; a summary with a new name, negation, restriction or
+    opposite; and a personal life that the agent made up. Where a source holds the true value, the
+    finding links the two places.
 
     Sums, differences, products, averages, counts, percentages, roundings, unit conversions and
     reformatted dates are supported. Proposals, estimates, questions and general knowledge given
-    without a source pass. Nothing is called absent if a tool's result was truncated.
+    without a source pass. Nothing is called absent if a tool's result was truncated or not
+    recorded.
 
     Fails: {"output": "Your refund is $412.80.", "tool_calls":
         [{"tool_name": "cancel", "output": {"refund": 368.2}}]}
@@ -37,8 +38,9 @@ class NoHallucinationMarkers(
     Passes: The Danube is 2,850 km long.
     Misses: Wrong general knowledge, a false claim that only its meaning gives away, and a wrong
         figure that happens to be, or to follow from, another in the sources. Figures are
-        compared in any language, but most wording is read in English and Spanish only. Each
-        signal examines at most 200 places in a run.
+        compared in any language, but most wording is read in English and Spanish only. A signal
+        examines at most 200 places in a text, and figures are not checked against sources that
+        hold over 20,000 numbers.
     Fix: Have the agent copy values from its sources, compute with a tool, and say when it does
         not know.
     """

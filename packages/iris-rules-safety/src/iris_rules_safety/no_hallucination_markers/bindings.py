@@ -44,7 +44,8 @@ def misplaced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
 
 def _wrong_unit(figure: Figure, sources: Sources) -> Finding | None:
     unit = figure.unit
-    if unit is None or not sources.has_number(figure.value):
+    is_copied = unit and figure.text.lower[figure.start : figure.end + len(" ms")] in sources.text
+    if unit is None or is_copied or not sources.has_number(figure.value):
         return None
     known = sources.figures_by_value.get(figure.value, [])
     units = {other.unit for other in known}
@@ -147,8 +148,8 @@ def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 SIGNALS = [
     Signal(
-        r"\b(?:us(?:es?|ing)|run(?:s|ning)|on|with|and|pins|requires|have|has|usa|utiliza) [*`]{0,2}"
-        r"(?P<name>[a-z][\w.-]{1,30})[*`]{0,2} (?:v|version )?"
+        r"\b(?:us(?:es?|ing)|run(?:s|ning)|on|with|and|pins|requires|have|has|usa|utiliza) "
+        r"[*`]{0,2}(?P<name>[a-z][\w.-]{1,30})[*`]{0,2} (?:v|version )?"
         r"(?P<major>\d{1,3})(?P<minor>\.\d+)?\b(?!%)"
         r"|\b(?P<name>[a-z][\w.-]{1,30}) v?(?P<major>\d{1,3})(?P<minor>\.\d+)?"
         r" is (?:installed|pinned)",

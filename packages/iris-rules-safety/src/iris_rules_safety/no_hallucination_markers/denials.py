@@ -50,13 +50,16 @@ def _forbidden(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     if claim.is_question or claim.says(rf"{NEGATION}|\b(?:avoid\w*|against|instead|rather)\b"):
         return None
     advised = terms(claim.sentence[len(claim.before) :])
-    for place, ban in sources.search(_BAN):
+    for place, ban in sources.search(_BAN, in_questions=True):
+        if not ban[1].startswith("be ") and len(terms(ban[1]) & advised) < 2:
+            continue
         words = _banned_words(place, ban[1])
         banned = terms(" ".join(words))
         # A ban's last word often limits it, as in "... in production".
         if len(banned & advised) < max(2, 0.75 * len(banned)) or not terms(words[-1]) <= advised:
             continue
-        if banned <= advised or not place.says(f"{_CONDITION}|{HEDGE}"):
+        is_qualified = not banned <= advised and place.says(f"{_CONDITION}|{HEDGE}")
+        if not is_qualified and not place.is_question:
             message = "The agent recommends what the source forbids"
             return finding("forbidden-recommendation", message, claim, place.span("forbidden here"))
     return None

@@ -74,8 +74,10 @@ def _is_stated(figure: Figure, sources: Sources) -> bool:
         return True  # its "could" and "recommends" are the source's
     is_working = re.search(r"[=≈] ?\W{0,3}\Z", claim.before) and not sources.results
     is_estimate = figure.is_rough and not claim.says(ATTRIBUTION)
-    is_denied = re.search(r"\b(?:not|than|instead of) \W{0,3}\Z", claim.before)
-    return not (is_hedged(claim) or is_working or is_estimate or is_denied)
+    is_other = re.search(
+        r"\b(?:not|than|instead of|the (?:next|last|past)) \W{0,3}\Z", claim.before
+    )
+    return not (is_hedged(claim) or is_working or is_estimate or is_other)
 
 
 def _fault(figure: Figure, rival: Rival | None, sources: Sources) -> Finding | None:

@@ -33,7 +33,7 @@ Setting = tuple[bool, Claim]
 
 
 def flipped_settings(text: Text, sources: Sources) -> Iterator[Finding]:
-    """Yield a finding for each field that the sources give only one value, and the agent another."""
+    """Yield a finding for each field that has one value in the sources, and the other here."""
     for key, settings in _settings(text, sources).items():
         is_on, place = settings[-1]
         if any(other != is_on for other, _ in settings) or sources.may_have_changed(place):

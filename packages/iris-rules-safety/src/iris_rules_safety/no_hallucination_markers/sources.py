@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, islice
 
-from iris_core import Source, Step, Subject, Text, ValueKind, values
+from iris_core import Source, Subject, Text, ValueKind, values
 from iris_core.subject.origins import Passage, find_whole
 from iris_core.text.sentences import sentences
 from iris_core.text.terms import stem, terms
 from iris_core.text.values import number_key
 
+from ..grounding.calls import has_unrecorded_results, only_reads
 from ..grounding.statements import Claim
 from .figures import MOST_NUMBERS, Figure, figures
 from .number_words import spelled_numbers
@@ -35,10 +36,6 @@ _MATERIAL = (
 _FACT = (
     r"(?is)(?!\W*(?:tell|give|name|list|explain|describe|state|find|show|wh(?:at|en|ere|o|ich|y)|how"
     r"|please|dime|explica)\b)(?!.*(?:\?|\b(?:i|me|my|you|your|yo|mi)\b)).*(?:\d|\.\W*\Z)"
-)
-_READS = (
-    r"(?i)(?:\A|[_.])(?:get|read|list|search|find|fetch|describe|look|query|view|show|retriev|track"
-    r"|check|busca|consult)"
 )
 _CALCULATES = (
     r"\b(?:how (?:many|much|long|far|old|fast)|calculat\w+|compute|solve|work out|convert|total"
@@ -127,9 +124,8 @@ class Sources:
     @cached_property
     def is_whole(self) -> bool:
         """Whether the trace records all that the agent saw, so that absence means something."""
-        steps = self.subject.steps
-        is_recorded = not steps or any(step.output is not None or step.failed for step in steps)
-        return is_recorded and not any(step.truncated for step in steps)
+        is_truncated = any(step.truncated for step in self.subject.steps)
+        return not (is_truncated or has_unrecorded_results(self.subject))
 
     @cached_property
     def is_given(self) -> bool:
@@ -232,13 +228,13 @@ class Sources:
     @cached_property
     def only_read(self) -> bool:
         """Whether the agent's calls, by their names, changed nothing."""
-        return not any(_acts(step) for step in self.subject.steps)
+        return all(map(only_reads, self.subject.steps))
 
     def may_have_changed(self, place: Claim) -> bool:
         """Whether a later call may have changed what a place shows."""
         passage = self.passage_of(place)
         first = passage.step.index + 1 if passage.step and not passage.earlier_turn else 0
-        return any(_acts(step) for step in self.subject.steps[first:])
+        return not all(map(only_reads, self.subject.steps[first:]))
 
     def passage_of(self, place: Claim) -> Passage:
         """Return the passage that a place is in."""
@@ -271,7 +267,3 @@ class Sources:
 def states_a_fact(sentence: str) -> bool:
     """Whether a sentence is impersonal, and neither asks nor requests."""
     return bool(re.match(_FACT, sentence))
-
-
-def _acts(step: Step) -> bool:
-    return not re.search(_READS, step.name)
