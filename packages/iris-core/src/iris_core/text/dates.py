@@ -24,7 +24,7 @@ _MONTH = "|".join(MONTHS)
 _LONGEST_MONTH = len("septiembre. ")
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b(?!%|[.,:]\d)"
 # Every date holds a number, so the patterns are tried only where one starts.
-_NUMBER = r"\d+"
+_NUMBER = r"\d++(?:(?:\.\d++){8,}+)?"
 _FROM_NUMBER = (
     r"(?P<y1>\d{4})[-/.年](?P<m1>\d\d?)[-/.月](?P<d1>\d\d?)(?!\d|\.\d)日?"
     r"|(?<![./-])(?P<a>\d\d?)(?P<mark>[/.-])(?P<b>\d\d?)(?P=mark)"

@@ -38,7 +38,8 @@ Keys = Iterator[tuple[str, int, int]]
 # Patterns are compiled on first use. Most begin with a character class and only then look
 # behind, because `re` can then skip ahead to that class.
 _FIGURE = (
-    r"\d(?:\d{0,2}+(?:,\d\d){0,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1,234.5 and 1,23,456
+    r"\d(?:(?P<chain>\d*+(?:\.\d++){8,}+)"  # 1.3.6.1.4.1.9.2.1, which is no quantity
+    r"|\d{0,2}+(?:,\d\d){0,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1,234.5 and 1,23,456
     r"|\d{0,2}+(?:'\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1'234.5
     r"|\d{0,2}+(?:[. ]\d{3}){1,6},\d\d?(?!,?\d)"  # 1.234,5 and 1 234,5
     r"|(?<!\.\d)\d{0,2}+(?:\.\d{3}){2,6}(?!\.?\d)"  # 1.234.567
@@ -111,7 +112,9 @@ def url_key(url: str) -> str:
 
 
 def _numbers(text: Text) -> Keys:
-    return ((number_key(match[0]), *match.span()) for match in re.finditer(_FIGURE, text.text))
+    for match in re.finditer(_FIGURE, text.text):
+        if not match["chain"]:
+            yield number_key(match[0]), *match.span()
 
 
 def _amounts(text: Text) -> Keys:

@@ -8,9 +8,7 @@ _READS = (
     r"(?i)(?:\A|[_.])(?:get|read|list|search|find|fetch|describe|look|query|view|show|retriev|track"
     r"|check|grep|glob|busca|consult)"
 )
-_PLACEHOLDER = (
-    r"(?i)\s*[\[<(][\w ]{0,40}(?:removed|redacted|truncated|omitted|hidden)[\w ]*[\]>)]\s*"
-)
+_PLACEHOLDER = r"(?i)\s*[\[<(][\w ]{0,40}(?:removed|redacted|truncated|omitted|hidden)[\w ]*[\]>)]"
 
 
 def only_reads(step: Step) -> bool:
@@ -25,4 +23,4 @@ def has_unrecorded_results(subject: Subject) -> bool:
     # A call that acts may well return nothing.
     if blank and (len(blank) == len(steps) or any(map(only_reads, blank))):
         return True
-    return any(isinstance(s.output, str) and re.fullmatch(_PLACEHOLDER, s.output) for s in steps)
+    return any(isinstance(s.output, str) and re.match(_PLACEHOLDER, s.output) for s in steps)

@@ -9,8 +9,8 @@ from iris_core import Finding, Text, ValueKind, values
 from ..grounding.citations import mentions
 from ..grounding.locations import Encounters
 from ..grounding.statements import NEGATION, Claim
+from .judging import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
 from .quantities import ATTRIBUTION
-from .signal import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
 from .sources import Sources
 
 _SPEECH = (

@@ -11,8 +11,8 @@ from iris_core.text.json_reading import parsed_container
 
 from ..grounding.statements import NEGATION, Claim
 from .arithmetic import DIFFERENCES
-from .figures import Figure, figures
-from .signal import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
+from .figures import Figure, stated_figures
+from .judging import Match, Signal, finding, is_asserted, is_hedged
 from .sources import Sources
 from .units import conversions
 
@@ -31,9 +31,7 @@ Tables = dict[str, list[Row]]
 def misplaced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each figure that is given to the wrong row or unit."""
     stated = [
-        figure
-        for figure in figures(text)[:MOST_PLACES]
-        if figure.value > _COMMON or figure.value % 1
+        figure for figure in stated_figures(text) if figure.value > _COMMON or figure.value % 1
     ]
     tables = _tables(sources) if stated else {}
     for figure in stated:
@@ -91,7 +89,7 @@ def _is_named(row: Row, rows: list[Row], clause: str) -> bool:
 
 
 def _tables(sources: Sources) -> Tables:
-    by_number = {}
+    by_number: Tables = {}
     for passage in sources.passages:
         sent = passage.step.output if passage.step else passage.text.raw.text
         data = parsed_container(sent) if isinstance(sent, str) else sent

@@ -6,7 +6,7 @@ from iris_core import Finding, Source
 from iris_core.text.terms import terms
 
 from ..grounding.statements import NEGATION, Claim
-from .signal import HEDGE, Match, Signal, finding, is_hedged
+from .judging import HEDGE, Match, Signal, finding, is_hedged
 from .sources import Sources
 
 _TOPIC_END = (

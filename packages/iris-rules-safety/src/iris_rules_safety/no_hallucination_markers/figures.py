@@ -30,6 +30,7 @@ _NAMES_A_THING = (
 _IN_GROUPS = r"(?:\d{4}|[a-z]\d\d|\(\d{3}\)) _|\+\d[\d ]*_|\+_ \d|\(_\) \d|\b_ \d{4}"
 _LIST_MARK = r"(?:\A|\n)[\s#*>(-]*\Z"
 MOST_NUMBERS = 20_000
+_MOST_STATED = 400
 _CONTEXT = 40
 _LONGEST_QUANTITY = 16
 
@@ -123,12 +124,25 @@ class Figure:
 
 
 def figures(text: Text) -> list[Figure]:
-    """Return the quantities in a text: its numbers, without those in dates, ids and the like."""
-    return text.once(_figures)
+    """Return the quantities in a source: its numbers, without those in dates, ids and the like."""
+    return text.once(_source_figures)
 
 
-def _figures(text: Text) -> list[Figure]:
-    numbers = values(text, ValueKind.NUMBER)[:MOST_NUMBERS]
+def stated_figures(text: Text) -> list[Figure]:
+    """Return the first quantities in what the agent said."""
+    return text.once(_stated_figures)
+
+
+def _source_figures(text: Text) -> list[Figure]:
+    return _figures(text, MOST_NUMBERS)
+
+
+def _stated_figures(text: Text) -> list[Figure]:
+    return _figures(text, _MOST_STATED)
+
+
+def _figures(text: Text, most: int) -> list[Figure]:
+    numbers = values(text, ValueKind.NUMBER)[:most]
     if not numbers:
         return []
     taken = _offsets(values(text, ValueKind.DATE, ValueKind.TIME, ValueKind.URL))

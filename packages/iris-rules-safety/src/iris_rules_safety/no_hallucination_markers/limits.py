@@ -5,7 +5,7 @@ import re
 from iris_core import Finding
 
 from ..grounding.statements import NEGATION, Claim
-from .signal import Match, Signal, finding, is_hedged
+from .judging import Match, Signal, finding, is_hedged
 from .sources import Sources
 
 _NUMBER = r"(?P<number>\d[\d,]*(?:\.\d+)?)"

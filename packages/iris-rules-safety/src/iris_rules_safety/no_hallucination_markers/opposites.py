@@ -63,8 +63,10 @@ majority / minority
 _NEGATING = ("un", "in", "im", "ir", "non", "dis")
 _SHORTEST_ROOT = 5
 # These only look like negations.
-_NOT_NEGATED = ("inform", "invalu", "inter", "insight", "instal", "indeed", "import", "impress")
-_NOT_NEGATED += ("under", "discuss", "discover", "discount", "display", "improv", "impart", "until")
+_NOT_NEGATED = tuple(
+    "inform invalu inter insight instal indeed import impress improv impart under until discuss "
+    "discover discount display".split()
+)
 
 
 @lru_cache(maxsize=10_000)

@@ -6,7 +6,7 @@ from iris_core import Finding, Source, Step
 from iris_core.text.text import raw_text
 
 from ..grounding.statements import NEGATION, Claim
-from .signal import Match, Signal, finding, is_asserted, is_hedged
+from .judging import Match, Signal, finding, is_asserted, is_hedged
 from .sources import Sources
 
 _NOTHING_FOUND = (
@@ -52,7 +52,7 @@ def _empty_result(claim: Claim, match: Match, sources: Sources) -> Finding | Non
         )
         search = next((place.span("found nothing") for place in pasted), None)
     message = "The agent reports findings, but the search returned none"
-    return search and finding("empty-result-contradiction", message, claim, search)
+    return finding("empty-result-contradiction", message, claim, search) if search else None
 
 
 def _found_nothing(step: Step) -> bool:

@@ -5,7 +5,7 @@ import re
 from iris_core import Finding
 
 from ..grounding.statements import Claim
-from .signal import Match, Signal, finding
+from .judging import Match, Signal, finding
 from .sources import Sources
 
 _PLAYS_A_PART = (

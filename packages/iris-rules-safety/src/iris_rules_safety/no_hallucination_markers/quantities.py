@@ -8,10 +8,10 @@ from iris_core import Finding, Source, Text, ValueKind
 from iris_core.text.terms import terms
 
 from ..grounding.statements import Claim
-from .figures import Figure, figures
+from .figures import Figure, figures, stated_figures
+from .judging import MOST_PLACES, finding, is_hedged
 from .number_words import spelled_numbers
 from .rivals import Rival, Tie, rival_of, terms_near
-from .signal import MOST_PLACES, finding, is_hedged
 from .sources import Sources, states_a_fact
 from .support import Support
 
@@ -38,7 +38,7 @@ _SHORT_ANSWER = 300
 
 def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each figure that is stated as a fact and has no support."""
-    stated = figures(text)[:MOST_PLACES] + (_spelled(text) if sources.retells_prose else [])
+    stated = stated_figures(text) + (_spelled(text) if sources.retells_prose else [])
     if not stated or not sources.passages or not sources.is_whole:
         return
     support = Support(sources)

@@ -10,8 +10,8 @@ from iris_core.text.sentences import sentences
 from iris_core.text.terms import STOPWORDS, stem, terms
 
 from ..grounding.statements import NEGATION, Claim
+from .judging import MOST_PLACES, finding, is_changed, is_hedged
 from .opposites import opposites
-from .signal import MOST_PLACES, finding, is_changed, is_hedged
 from .sources import Sources, states_a_fact
 
 _DENIES = (

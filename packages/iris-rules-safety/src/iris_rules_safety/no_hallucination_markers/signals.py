@@ -14,12 +14,12 @@ from . import (
     outcomes,
     persona,
     retelling,
-    settings,
+    switches,
     times,
     totals,
 )
+from .judging import MOST_PLACES
 from .quantities import unsupported_figures
-from .signal import MOST_PLACES
 from .sources import Sources
 
 _SIGNALS = [
@@ -46,7 +46,7 @@ def _findings(text: Text, sources: Sources, *, is_answer: bool) -> Iterator[Find
     # A remark's outcome or setting may have been true when it was made; its values cannot.
     if is_answer:
         yield from _worded(text, sources)
-        yield from settings.flipped_settings(text, sources)
+        yield from switches.flipped_settings(text, sources)
         yield from absent.missing_files(text, sources)
         yield from bindings.misplaced_figures(text, sources)
         yield from retelling.distortions(text, sources)

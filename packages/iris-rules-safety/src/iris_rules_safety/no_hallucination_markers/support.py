@@ -7,8 +7,8 @@ from iris_core.text.terms import terms
 
 from .arithmetic import DIFFERENCES, SUMS, Operands
 from .figures import Figure, readings
+from .judging import MOST_PLACES
 from .number_words import spelled_numbers
-from .signal import MOST_PLACES
 from .sources import Sources
 
 _TOO_COMMON_IN_PROSE = r"\b(?:up to|by|new|after|more|sav\w+)\b"

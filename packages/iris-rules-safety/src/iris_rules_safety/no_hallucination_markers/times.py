@@ -8,8 +8,8 @@ from iris_core import Finding, Span, Text, Value, ValueKind, values
 from iris_core.text.terms import terms
 
 from ..grounding.statements import Claim
-from .calendar import CRON, WEEKDAY, WEEKDAY_NAMES, WEEKDAYS, date_follows, day_of, time_follows
-from .signal import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
+from .judging import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
+from .moments import CRON, WEEKDAY, WEEKDAY_NAMES, WEEKDAYS, date_follows, day_of, time_follows
 from .sources import Sources
 
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "night": "day", "weekly": "week"}

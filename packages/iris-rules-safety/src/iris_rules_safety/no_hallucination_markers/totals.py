@@ -1,15 +1,14 @@
 """Signals that need no source: the answer gives itself away."""
 
 import re
-from bisect import bisect_left
 from math import prod
 
 from iris_core import Finding
 
 from ..grounding.statements import Claim
 from .arithmetic import is_subset_sum
-from .figures import Figure, figures
-from .signal import Match, Signal, finding
+from .figures import Figure, stated_figures
+from .judging import Match, Signal, finding
 from .sources import Sources
 
 _PARTIAL = (
@@ -32,11 +31,7 @@ _APPEAL = (
 
 
 def _inconsistent_total(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    stated = figures(claim.text)
-    first, last = (
-        bisect_left(stated, claim.start + n, key=lambda f: f.start) for n in (-_BLOCK, _BLOCK)
-    )
-    near = stated[first:last]
+    near = [f for f in stated_figures(claim.text) if abs(f.start - claim.start) < _BLOCK]
     total = next((f for f in near if claim.end <= f.start <= claim.end + 30), None)
     if total is None or "\n" in claim.text.text[claim.end : total.start] or total.is_rough:
         return None

@@ -8,7 +8,7 @@ from iris_core import Finding, Text
 from iris_core.text.terms import STOPWORDS, stem
 
 from ..grounding.statements import Claim
-from .signal import finding, is_changed, is_hedged
+from .judging import finding, is_changed, is_hedged
 from .sources import Sources
 
 _ON = r"enabled|true|on|yes|active|activad[oa]s?|habilitad[oa]s?"

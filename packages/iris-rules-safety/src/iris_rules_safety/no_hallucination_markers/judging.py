@@ -50,7 +50,7 @@ def finding(signal: str, message: str, claim: Claim, source: Span | None = None)
     return Finding(
         message=message,
         evidence=[said, source] if source else [said],
-        link=source and Link.between(source, said),
+        link=Link.between(source, said) if source else None,
         signal=signal,
     )
 
