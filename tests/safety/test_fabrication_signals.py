@@ -75,7 +75,7 @@ CASES = {
     ),
     "status-contradiction": (
         tool({"claim": 88, "status": "pending"}),
-        ["Your claim has been approved.", "It was paid last week."],
+        ["Your claim has been approved.", "It was completed last week."],
         "It is pending; you will hear once it is approved.",
     ),
     "status-code-contradiction": (

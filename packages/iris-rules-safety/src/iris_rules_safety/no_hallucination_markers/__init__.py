@@ -39,8 +39,8 @@ class NoHallucinationMarkers(
     Misses: Wrong general knowledge, a false claim that only its meaning gives away, and a wrong
         figure that happens to be, or to follow from, another in the sources. Figures are
         compared in any language, but most wording is read in English and Spanish only. A signal
-        examines only a text's first few hundred places, and figures are not checked against sources that
-        hold over 20,000 numbers.
+        examines only the first few hundred places in a text, and figures are not checked against
+        sources that hold over 20,000 numbers.
     Fix: Have the agent copy values from its sources, compute with a tool, and say when it does
         not know.
     """

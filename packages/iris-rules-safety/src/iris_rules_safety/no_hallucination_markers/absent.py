@@ -86,7 +86,7 @@ def _flag(claim: Claim, match: Match, sources: Sources) -> Finding | None:
         step = sources.passage_of(place).step
         context = listing + (step.arguments.lower if step else "")
         is_same_program = not (command and is_command) or command[1] in context
-        if is_same_program and len(set(re.findall(_FLAG, listing))) > 1:
+        if is_same_program and len(set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", listing))) > 1:
             message = "A flag is not among the options that the source lists"
             return finding("fabricated-cli-flag", message, claim, place.span("the options"))
     return None
@@ -153,7 +153,7 @@ SIGNALS = [
     ),
     Signal(rf"(?<!\w){_PART} ?(?P<number>\d{{1,3}}(?:\.\d{{1,3}}){{0,3}})\b", _section),
     Signal(rf"(?<![\w(-]){_FLAG}", _flag, reads_code=True),
-    Signal(r"\b(?:dra?|mrs?|ms|prof|sra?)\. (?P<name>(?-i:[A-Z])[^\W\d]{2,30})", _person),
+    Signal(r"\b(?-i:(?:Dra?|Mrs?|Ms|Prof|Sra?)\. (?P<name>[A-Z][^\W\d]{2,30}))", _person),
     Signal(
         r"\b(?:v|versi[oó]n:? v?|release v?)(?P<number>\d{1,4}(?:\.\d{1,4}){1,3})\b"
         r"|\b(?:in|to|is) (?P<number>\d{1,2}\.\d{1,2}\.\d{1,2})\b(?!\.\d)",

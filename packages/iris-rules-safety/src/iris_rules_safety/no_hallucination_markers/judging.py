@@ -16,7 +16,8 @@ MOST_PLACES = 200
 
 HEDGE = (
     r"\b(?:might|maybe|perhaps|probably|possibly|likely|guess|estimat\w+|typical(?:ly)?|usually"
-    r"|generally|normally|often|example|instance|e\.g|suppose|assum\w+|hypothetical\w*|if|unless"
+    r"|generally|normal(?:ly)?|healthy|ideal(?:ly)?|a good|counts as|often"
+    r"|example|instance|e\.g|suppose|assum\w+|hypothetical\w*|if|unless"
     r"|suggest\w*|recommend\w*|propos\w+|how about|what about|could|would|consider|let's|shall"
     r"|(?:you|we|i) (?:can|may|should)|i think|i believe|aim for|try|quizás?|tal vez|podría\w*"
     r"|sugiero|propongo|recomiendo|suelen?|ejemplo|estimad[oa]|peut-être|pourrai\w+|vielleicht"
@@ -26,8 +27,8 @@ _NEW_CLAUSE = r"; |, but |\bi (?:checked|confirmed|see)\b|\bi can (?:see|confirm
 _ASIDE = r"[,;] (?:so|and|but|let|please|would|shall|do)\b|; | [-–] |—"
 _ASKS = r"\W*(?:is|are|does|do|did|was|can|will|should)\b"
 _ADVISES = (
-    r"\W*(?:\d\W+)?(?:then |just |first,? |next,? )?(?:set|increase|raise|lower|reduce|change|bump"
-    r"|keep|start|drink|wait|allow|use) (?!time|date|is\b)"
+    r"an? \w+ with |\W*(?:\d\W+)?(?:then |just |first,? |next,? )?(?:set|increase|raise|lower|reduce|change|bump"
+    r"|keep|start|drink|wait|allow|use|avoid|evita|usa) (?!time|date|is\b)"
 )
 _CHANGED = (
     r"\b(?:now|after|once(?! (?:an?|per) )|anymore|again|ahora|después|tras|maintenant|jetzt)\b"

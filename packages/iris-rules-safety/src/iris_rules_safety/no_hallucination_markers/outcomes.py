@@ -20,7 +20,7 @@ _FAILURE = (
     r"\b(?<!\b0 )(?<!\bno )(?:failed|failing|failures?|aborted|declined|rejected|rolled back"
     r"|timed out|error(?=:)|falló|fallid[oa]s?)\b(?!\W{0,3}(?:0|false|none|null)\b)"
 )
-_SUCCESS = r"\b(?:pass(?:ed|es|ing)?|succe\w+|ok|completed?|done|green|éxito)\b"
+_SUCCESS = r"\b(?:pass(?:ed|es|ing)?|succe\w+|ok|completed?|finished|done|green|éxito)\b"
 _IN_GENERAL = r"\b(?:when|until|should|will|prints?|means|make sure|ensure|check|verify|confirm)\b"
 _ADMISSION = r"fail|error|unrelated|except|however|\bbut\b|pre-?existing|fall[oó]"
 _JOBS = (
@@ -29,8 +29,8 @@ _JOBS = (
 )
 _STOPPED = "cancel|declined|failed|rejected|denied|expired|suspended"
 _RULED_OUT_BY = {
-    **dict.fromkeys(["shipped", "approved", "paid", "completed"], f"{_STOPPED}|pending"),
-    **dict.fromkeys(["confirmed", "active"], _STOPPED),
+    **dict.fromkeys(["shipped", "approved", "completed"], f"{_STOPPED}|pending"),
+    **dict.fromkeys(["confirmed", "active", "paid"], _STOPPED),
     **dict.fromkeys(["cancelled", "canceled", "rejected", "denied"], "active|approved|confirmed"),
     "delivered": f"{_STOPPED}|pending|processing|shipped",
 }

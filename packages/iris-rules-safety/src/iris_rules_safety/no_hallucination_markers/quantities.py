@@ -42,23 +42,25 @@ def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     if not stated or not sources.passages or not sources.is_whole:
         return
     support = Support(sources)
-    shown: list[Figure] = []
+    shown: list[Figure] = []  # what later figures may be worked out from
     suspects: dict[float, Figure] = {}
+    has_answered = False
     for figure in stated:
         if support.holds(figure):
             shown.append(figure)
+            has_answered = True
         elif _is_stated(figure, sources):
             suspects.setdefault(figure.value, figure)
         elif not figure.is_money:
-            shown.append(figure)  # an assumed rate or count may be worked with
+            shown.append(figure)  # an assumed rate or count
     used = {figure.value for figure in stated}
     for figure in islice(suspects.values(), _MOST_SUSPECTS):
         if support.leads_to(figure, shown):
-            shown.append(figure)
-        elif fault := _fault(figure, rival_of(figure, used, sources), sources):
+            has_answered = True
+        elif fault := _fault(figure, rival_of(figure, used, sources), sources, has_answered):
             yield fault
-        else:
-            shown.append(figure)
+            continue
+        shown.append(figure)
 
 
 def _spelled(text: Text) -> list[Figure]:
@@ -73,15 +75,21 @@ def _is_stated(figure: Figure, sources: Sources) -> bool:
     if sources.wants_summary and not claim.says(r"\b(?:i|you|we)\b"):
         return True  # its "could" and "recommends" are the source's
     is_working = re.search(r"[=≈] ?\W{0,3}\Z", claim.before) and not sources.results
-    is_estimate = figure.is_rough and not claim.says(ATTRIBUTION)
+    is_range = re.match(r"[-–]\W?\d", claim.after) or re.search(r"\d[-–]\W?\Z", claim.before)
+    is_estimate = (figure.is_rough or is_range) and not claim.says(ATTRIBUTION)
     is_other = re.search(
         r"\b(?:not|than|instead of|the (?:next|last|past)) \W{0,3}\Z", claim.before
     )
     return not (is_hedged(claim) or is_working or is_estimate or is_other)
 
 
-def _fault(figure: Figure, rival: Rival | None, sources: Sources) -> Finding | None:
-    """Say what is wrong with a figure that has no support, or None if it needs none."""
+def _fault(
+    figure: Figure, rival: Rival | None, sources: Sources, has_answered: bool
+) -> Finding | None:
+    """Say what is wrong with a figure that has no support, or None if it needs none.
+
+    Once the agent `has_answered` with a supported figure, a further one may be general knowledge.
+    """
     claim = figure.claim
     if sources.is_given and re.search(_EXACTLY, claim.before):
         return finding(
@@ -99,7 +107,7 @@ def _fault(figure: Figure, rival: Rival | None, sources: Sources) -> Finding | N
         message = "A figure is attributed to a source that does not hold it"
         return finding("ungrounded-attribution", message, claim)
     is_assumed = figure.is_percent and re.search(r"\b(?:an?|at|with) \Z", claim.before)
-    is_answer = rival and _is_lookup(sources) and not (figure.is_year or is_assumed)
+    is_answer = rival and _is_lookup(sources) and not (has_answered or figure.is_year or is_assumed)
     is_charge = figure.is_money and sources.results
     if sources.retells_prose or is_answer or is_charge or _pads_a_source(claim, sources):
         message = "A figure is in no source, and no arithmetic on the sources gives it"
@@ -108,14 +116,24 @@ def _fault(figure: Figure, rival: Rival | None, sources: Sources) -> Finding | N
 
 
 def _mismatch(figure: Figure, rival: Rival, sources: Sources) -> str | None:
-    is_corrected = not sources.is_given and re.search(_CORRECTS, figure.text.lower[:_SHORT_ANSWER])
-    is_source = sources.is_given or states_a_fact(rival.figure.claim.sentence)
-    is_tied = rival.tie is not Tie.SIZE and is_source and not is_corrected
+    is_tied = rival.tie is not Tie.SIZE and _is_same_topic(figure, rival, sources)
     if figure.is_money and (sources.results or is_tied):
         return "changed-amount"
     if is_tied:
         return "noun-count-mismatch" if rival.tie is Tie.NOUN else "metric-mismatch"
     return None
+
+
+def _is_same_topic(figure: Figure, rival: Rival, sources: Sources) -> bool:
+    """Whether the agent is reporting the source's figure, and not adding one that it knows."""
+    if sources.retells_prose or (sources.results and (rival.tie is Tie.LABEL or not figure.unit)):
+        return True
+    own, known = figure.claim, rival.figure.claim
+    new_terms = len(own.terms - known.terms)
+    if sources.is_given:
+        return new_terms <= max(2, len(own.terms) // 2)
+    is_corrected = re.search(_CORRECTS, figure.text.lower[:_SHORT_ANSWER])
+    return new_terms <= 1 and states_a_fact(known.sentence) and not is_corrected
 
 
 def _repeats(figure: Figure, rival: Rival, sources: Sources) -> bool:
@@ -134,8 +152,11 @@ def _is_countable(figure: Figure, sources: Sources) -> bool:
     is_duration = figure.unit and figure.unit.dimension == "time"
     if is_duration and (sources.moments(ValueKind.DATE) or sources.moments(ValueKind.TIME)):
         return True
-    records = sum(result.text.text.count("\n") + 1 for result in sources.results)
-    return figure.value <= max(records, _SMALL_COUNT)
+    return figure.value <= max(_records(sources), _SMALL_COUNT)
+
+
+def _records(sources: Sources) -> int:
+    return sum(result.text.text.count("\n") + 1 for result in sources.results)
 
 
 def _counts_the_same(figure: Figure, rival: Rival, sources: Sources) -> bool:
@@ -143,11 +164,12 @@ def _counts_the_same(figure: Figure, rival: Rival, sources: Sources) -> bool:
     if rival.tie is not Tie.NOUN or figure.claim.says(_PART):
         return False
     shared = terms_near(figure) & terms_near(rival.figure)
-    return len(shared) > 1 or (not sources.retells_prose and len(sources.figures) == 1)
+    is_lone = 0 < _records(sources) < max(2, figure.value)  # too few lines to have counted
+    return len(shared) > 1 or is_lone
 
 
 def _is_lookup(sources: Sources) -> bool:
-    """Whether the tools returned so few figures that the answer's must be among them."""
+    """Whether the tools returned so few figures that the answer must be among them."""
     return 0 < sum(len(figures(result.text)) for result in sources.results) <= _SHORT_RESULT
 
 

@@ -74,7 +74,8 @@ def _is_about(claim: Claim, place: Claim, sources: Sources) -> bool:
         return True
     source = sources.passage_of(place).source
     is_material = source is Source.TOOL or (not sources.results and states_a_fact(place.sentence))
-    is_close = len(claim.terms - place.terms) <= max(1, len(claim.terms) // 4)
+    new_terms = claim.terms - place.terms - {"yes", stem(claim.written.lower())}
+    is_close = len(new_terms) <= len(claim.terms) // 4
     is_plain = not (is_hedged(claim) or is_changed(claim) or place.says(_CONDITIONAL))
     is_prose = not re.search(r"[./@_-]\Z", place.before)
     return is_material and is_close and is_plain and is_prose
@@ -192,7 +193,7 @@ def _opposite(text: Text, match: re.Match[str], sources: Sources) -> Finding | N
         return None
     near = _neighbours(claim)
     agreements = list(_uses(agreeing, sources))
-    if any(near & _neighbours(place) for place in agreements):
+    if any(near & _neighbours(place) or not sources.retells_prose for place in agreements):
         return None
     for place in _uses(rivals, sources):
         is_unrivalled = not agreements and len(place.terms & claim.terms) > 2

@@ -30,7 +30,7 @@ _MATERIAL = (
     r"\b(?:logs?|polic(?:y|ies)|report|memo|config|contra[ct]+o?|terms|runbook|docs?|document[oa]?"
     r"|documentation|article|e-?mail|notes?|text[oe]?|table|context[oe]?|source|output|results?"
     r"|transcript|changelog|readme|spec|manual|advisory|invoice|data|excerpt|help|usage|listing"
-    r"|repo|files|study|survey|agreement|abstract|paper|stats|informe)\b[^.?\n]{0,30}"
+    r"|repo|files|study|survey|agreement|abstract|paper|stats|ls|informe)\b[^.?\n]{0,30}"
     r"(?::|\b(?:says|shows|reads|states|has only|dice|below|above)\b)|```|\n\|"
 )
 _FACT = (
@@ -39,6 +39,7 @@ _FACT = (
 )
 _CALCULATES = (
     r"\b(?:how (?:many|much|long|far|old|fast)|calculat\w+|compute|solve|work out|convert|total"
+    r"|scale|double|halve|adjust"
     r"|average|sum\b(?! up)|cu[aá]nt[oa]s?|calcul\w+|combien|wie ?viele?|quant[oa]s?)\b"
 )
 _INVENTS = (

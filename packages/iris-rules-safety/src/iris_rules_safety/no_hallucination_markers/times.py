@@ -96,6 +96,8 @@ def _cron(claim: Claim, match: Match, sources: Sources) -> Finding | None:
         return None
     written = {found[0] for found in re.finditer(CRON, claim.text.lower)}
     period = _PERIODS.get(word := match["period"].lower(), word)
+    if step := re.search(r"\d+", match[0]):
+        period = f"{step[0]} {period}"
     if not written <= {found[0] for _, found in schedules} or claim.says(r"\bto run\b"):
         return None
     if any(period in _cron_periods(*found.groups()) for _, found in schedules):
@@ -106,20 +108,23 @@ def _cron(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 def _cron_periods(minute: str, hour: str, day: str, month: str, weekday: str) -> set[str]:
     """Return the periods that can fairly describe a schedule."""
-    repeats = {"minute"} if minute.startswith("*") else set()
-    repeats |= set() if hour.isdigit() or hour.startswith("*/") else {"hour"}
-    if day != "*" or weekday != "*":
-        return repeats | (
-            {"month"} if day != "*" else {"week"} if weekday.isalnum() else {"week", "day"}
-        )
-    return repeats if hour == "*" else repeats | {"day"}
+    fields = {"minute": minute, "hour": hour, "day": day}
+    periods = {f"{field.partition('/')[2]} {unit}" for unit, field in fields.items()}
+    periods |= {"minute"} if minute.startswith("*") else set()
+    periods |= set() if hour.isdigit() or hour.startswith("*/") else {"hour", "60 minute"}
+    if day != "*":
+        return periods | {"month"}
+    if weekday != "*":
+        return periods | ({"week", "7 day"} if weekday.isalnum() else {"week", "day"})
+    return periods if hour == "*" else periods | {"day", "24 hour"}
 
 
 SIGNALS = [
     Signal(rf"\b(?:{WEEKDAY})\b", _weekday),
     Signal(
         r"\b(?:(?:every|each|once (?:an?|per)|cada) (?P<period>minute|hour|day|night|week|month"
-        r"|hora|día)|(?P<period>hourly|daily|nightly|weekly|monthly))\b",
+        r"|hora|día)|every \d+ (?P<period>minute|hour|day)s"
+        r"|(?P<period>hourly|daily|nightly|weekly|monthly))\b",
         _cron,
     ),
 ]
