@@ -4,6 +4,10 @@ import click
 
 from iris_core.hooks import hookimpl
 
+from .cli.compare import compare
+from .cli.export import export
+from .cli.import_ import import_
+from .cli.ingest import ingest
 from .cli.install import install
 from .cli.serve import dashboard, serve
 
@@ -12,6 +16,10 @@ from .cli.serve import dashboard, serve
 def register_commands() -> list[click.Command]:
     """Return the server's commands. Their modules import nothing heavy until one is run."""
     return [
+        ingest,
+        compare,
+        export,
+        import_,
         install,
         serve,
         dashboard,

@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from iris_core.masking import MASK, secret_spans
@@ -25,7 +26,7 @@ from .errors import KeyReusedError
 from .evaluating import is_up_to_date, verdict_on
 from .history import Histories, Reading
 from .redaction import redacted_trace, was_redacted
-from .revisions import Merge, content_digest, longer
+from .revisions import Merge, combined, content_digest
 
 if TYPE_CHECKING:
     from ..store.transaction import Transaction
@@ -62,12 +63,13 @@ def log_traces(
     evaluate: bool = True,
     eval_type: str | None = None,
     idempotency_key: str | None = None,
-    merge: Merge = longer,
+    merge: Merge | None = None,
 ) -> list[Logged]:
     """Store all the traces or none, and return once they are committed.
 
     A trace's own `source`, `evaluate` and `eval_type` outrank the arguments. One whose source and
-    external id are known goes through `merge`, and is judged again if that changes it.
+    external id are known goes through `merge`, by default `combined`, and is judged again if that
+    changes it.
     """
     slots: dict[str, _Slot] = {}
     order = []
@@ -79,7 +81,7 @@ def log_traces(
         slot.arrivals.append(trace)
         slot.eval_type = category if wanted else slot.eval_type
         order.append(slot.identity)
-    batch = _Batch(iris, slots, merge)
+    batch = _Batch(iris, slots, merge or partial(combined, limits=iris.settings.limits))
     with iris.holding_rules():
         batch.plan(iris.store.reading, slots)
         logged = iris.store.write(batch.commit)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
+from iris_core.model.limits import Limits
 from iris_core.model.trace import StoredTrace, Trace
 
 Merge = Callable[[StoredTrace, Trace], Trace]
@@ -22,9 +23,20 @@ def content_digest(trace: StoredTrace) -> str:
     return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
-def longer(stored: StoredTrace, arriving: Trace) -> Trace:
-    """Take the arriving trace, unless it is an earlier state of the stored one."""
-    return stored if _is_earlier_state(arriving, stored) else arriving
+def combined(stored: StoredTrace, arriving: Trace, limits: Limits) -> Trace:
+    """Join OpenTelemetry spans. Any other trace replaces the stored one, unless it says less."""
+    from iris_core.readers.spans.assemble import SOURCE, assemble
+
+    if stored.source == SOURCE and stored.external_id and stored.spans and arriving.spans:
+        return assemble(stored.external_id, [*stored.spans, *arriving.spans], limits)
+    says_less = _is_earlier_state(arriving, stored) or _is_retold(arriving, stored)
+    return stored if says_less else arriving
+
+
+def _is_retold(again: Trace, first: Trace) -> bool:
+    """A later request in a log of messages repeats the old turns, but not what they used."""
+    is_same = (again.input, again.output) == (first.input, first.output)
+    return is_same and bool(first.model_calls) and not again.model_calls
 
 
 def _is_earlier_state(part: Trace, whole: Trace) -> bool:

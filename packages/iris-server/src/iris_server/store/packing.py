@@ -4,16 +4,16 @@ import hashlib
 import json
 import sys
 import zlib
-from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.limits import Limits
-from iris_core.model.trace import ModelCall, StoredTrace, ToolCall, Trace, TraceSpan
+from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import Severity
-from iris_core.subject.steps import Step, span_failed, steps_of
+from iris_core.subject.steps import span_failed, steps_of
 
 from .records import StoredEvaluation
+from .usage import usage_of
 from .words import indexed_words
 
 Row = dict[str, Any]
@@ -21,13 +21,11 @@ Standing = Literal["newest", "superseded"]
 
 # What was accepted under yesterday's limits must stay readable.
 ANY_SIZE = Limits(nesting=200, steps=sys.maxsize)
-_LONGEST_NAME = 200
 _LONGEST_MESSAGE = 500
 _COPIED = (
     "trace_id revision agent_name framework run_id case_key session_id timestamp "
     "latency_ms cost_usd cost_source"
 ).split()
-_NO_USAGE = dict.fromkeys(("calls", "errors", "latency_ms", "tokens", "cost_usd", "unpriced"), 0)
 
 
 class PackedEvaluation(NamedTuple):
@@ -70,7 +68,7 @@ def pack_trace(trace: StoredTrace, digest: str, evaluation: Evaluation | None) -
     return PackedTrace(
         row=row,
         body=trace.model_dump_json(exclude_none=True),
-        usage=_usage(trace, steps),
+        usage=usage_of(trace, steps),
         words=indexed_words(trace.to_wire()),
         findings=_findings(evaluation) if evaluation else [],
         evaluation=evaluation and pack_evaluation(StoredEvaluation(evaluation=evaluation), trace),
@@ -138,47 +136,3 @@ def _findings(evaluation: Evaluation) -> list[Row]:
         }
         for position, (rule, severity, message, decides) in enumerate(found)
     ]
-
-
-def _usage(trace: Trace, steps: list[Step]) -> list[Row]:
-    usage: dict[tuple[str, str | None], Row] = {}
-    for kind, name, call, failed in _calls(trace, steps):
-        name = name and name[:_LONGEST_NAME]
-        sums = usage.setdefault((kind, name), {"kind": kind, "name": name, **_NO_USAGE})
-        sums["calls"] += 1
-        sums["errors"] += failed
-        sums["latency_ms"] += call.latency_ms or 0
-        sums["tokens"] += (call.token_usage and call.token_usage.total_tokens) or 0
-        sums["cost_usd"] += call.cost_usd or 0
-        sums["unpriced"] += call.cost_usd is None
-    return list(usage.values())
-
-
-def _calls(
-    trace: Trace, steps: list[Step]
-) -> Iterator[tuple[str, str | None, ModelCall | ToolCall, bool]]:
-    for model_call in _model_calls(trace):
-        yield "model", model_call.model, model_call, False
-    for step in steps:
-        index = int(step.pointer.rpartition("/")[2])
-        call = trace.tool_calls[index] if trace.tool_calls else _timed((trace.spans or [])[index])
-        yield "tool", step.name, call, step.failed
-
-
-def _model_calls(trace: Trace) -> list[ModelCall]:
-    calls = trace.model_calls or []
-    if len(calls) > 1 or not (calls or trace.token_usage or trace.cost_usd):
-        return calls
-    # What a trace with at most one call reports as a whole belongs to that call's model.
-    model = (trace.metadata or {}).get("model")
-    whole = ModelCall(
-        model=model if isinstance(model, str) else None,
-        token_usage=trace.token_usage,
-        cost_usd=trace.cost_usd,
-    )
-    return [whole.model_copy(update={k: v for c in calls for k, v in c if v is not None})]
-
-
-def _timed(span: TraceSpan) -> ToolCall:
-    seconds = ((span.end_time or span.start_time) - span.start_time).total_seconds()
-    return ToolCall(tool_name=span.name, latency_ms=max(0, seconds * 1000))

@@ -109,7 +109,8 @@ class Traces:
     def ids_after(self, seq: int, limit: int) -> dict[int, str]:
         """Return the ids of the traces stored next after `seq`, by their own `seq`."""
         query = select(traces.c.seq, traces.c.trace_id).where(traces.c.seq > seq)
-        return {s: i for s, i in self._connection.execute(query.order_by("seq").limit(limit))}
+        rows = self._connection.execute(query.order_by(traces.c.seq).limit(limit))
+        return {row.seq: row.trace_id for row in rows}
 
     def oldest_ids(self, before: datetime | None, limit: int) -> list[str]:
         """Return some traces from before a time, or with None from any."""

@@ -1,0 +1,155 @@
+"""The work of `iris ingest`. A trace's line is printed once it is committed."""
+
+import json
+import select
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TextIO
+
+from iris_core.cli.gate import ExitCode, Gate, has_crashed_rule
+from iris_core.cli.progress import Progress
+from iris_core.cli.terminal import complain, counted
+from iris_core.errors import IrisError
+from iris_core.readers.records import Record, read_records
+
+from ..iris import Iris
+from ..services.errors import StorageError
+from ..services.recording import Logged, log_traces
+
+_BATCH_TRACES = 200
+_BATCH_BYTES = 4_000_000
+_STATES = ("pass", "fail", "unknown")
+
+
+class Ingestion:
+    """One run of the command."""
+
+    def __init__(
+        self,
+        iris: Iris,
+        out: TextIO,
+        source: str,
+        evaluate: bool,
+        eval_type: str | None,
+        fail_on: Sequence[str],
+    ) -> None:
+        self._iris = iris
+        self._out = out
+        self._options: dict[str, Any] = {
+            "source": source,
+            "evaluate": evaluate,
+            "eval_type": eval_type,
+        }
+        self._gate = Gate(fail_on)
+        self._progress = Progress("Stored")
+        self._seen: Counter[str] = Counter()
+
+    def run(self, files: Sequence[str], format_name: str | None) -> ExitCode:
+        """Store what the files hold, and return how the command ends."""
+        evaluator = self._iris.evaluator
+        if self._options["evaluate"]:
+            self._check_rules()
+        readers, limits = evaluator.plugins.readers, self._iris.settings.limits
+        records = read_records(files, readers=readers, limits=limits, format=format_name)
+        with self._progress:
+            for batch in _batches(self._reporting(records), from_stdin=not files or "-" in files):
+                self._store(batch)
+        print(self._summary(), file=sys.stderr)
+        if fault := self._gate.fault:
+            complain("error", fault)
+        return self._gate.exit_code
+
+    def _check_rules(self) -> None:
+        ruleset = self._iris.evaluator.ruleset
+        if eval_type := self._options["eval_type"]:
+            ruleset.selected(eval_type)
+        for problem in ruleset.problems:
+            complain("error", problem.message)
+        for warning in ruleset.warnings:
+            complain("warning", warning)
+        self._gate.broken = bool(ruleset.problems)
+
+    def _reporting(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
+            if record.trace is None:
+                self._reject(record, record.error)
+            yield record
+
+    def _reject(self, record: Record, reason: object) -> None:
+        self._gate.rejected += 1
+        self._progress.clear()
+        complain("error", f"{record.file}:{record.line}: {reason}")
+
+    def _store(self, batch: Sequence[Record]) -> None:
+        traces = [record.trace for record in batch if record.trace]
+        try:
+            stored = log_traces(self._iris, traces, **self._options)
+        except StorageError as error:
+            done = f"Stored before this: {counted(self._gate.traces, 'trace')}."
+            raise StorageError(f"{error} {done}") from None
+        except IrisError as error:
+            if len(batch) == 1:
+                self._reject(batch[0], error)
+            else:  # find the one at fault, and store the rest
+                for record in batch:
+                    self._store([record])
+            return
+        self._progress.clear()
+        self._out.writelines(json.dumps(self._line(logged)) + "\n" for logged in stored)
+        self._out.flush()
+        self._progress.advance(len(stored))
+
+    def _line(self, logged: Logged) -> dict[str, Any]:
+        trace, evaluation = logged.trace, logged.evaluation
+        tripped = self._gate.admit(evaluation and evaluation.verdict)
+        self._seen[logged.outcome] += 1
+        if evaluation is None:
+            return {"trace_id": trace.trace_id, "status": "stored"}
+        self._seen[evaluation.verdict.state] += 1
+        self._gate.broken |= has_crashed_rule(evaluation)
+        verdict = evaluation.verdict.to_wire()
+        line = {
+            "trace_id": trace.trace_id,
+            "evaluation_id": evaluation.id,
+            "passed": evaluation.passed,
+            "verdict": {k: verdict[k] for k in ("state", "basis", "by", "also") if k in verdict},
+        }
+        extras = {
+            "unjudged": [q.id for q in evaluation.coverage.questions if q.status == "unjudged"],
+            "tripped": tripped,
+        }
+        return line | {key: value for key, value in extras.items() if value}
+
+    def _summary(self) -> str:
+        seen = self._seen
+        sentences = [f"Stored {counted(seen['created'], 'new trace')}"]
+        if seen["revised"] or seen["unchanged"]:
+            sentences[0] += f"; {seen['revised']:,} updated, {seen['unchanged']:,} unchanged"
+        if any(seen[state] for state in _STATES):
+            sentences.append("Verdicts: " + ", ".join(f"{seen[s]:,} {s}" for s in _STATES))
+        if self._gate.tripped:
+            sentences.append(f"{counted(self._gate.tripped, 'verdict')} matched --fail-on")
+        return ". ".join(sentences) + "."
+
+
+def _batches(records: Iterable[Record], *, from_stdin: bool) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        if record.trace:
+            batch.append(record)
+            size += len(record.trace.model_dump_json(exclude_none=True))
+        is_full = len(batch) >= _BATCH_TRACES or size >= _BATCH_BYTES
+        if batch and (is_full or (from_stdin and _is_stdin_idle())):
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _is_stdin_idle() -> bool:
+    """Whether reading on could wait, while the sender waits for its trace's line."""
+    try:
+        return not select.select([sys.stdin], [], [], 0)[0]
+    except (OSError, ValueError):  # Windows cannot tell
+        return True

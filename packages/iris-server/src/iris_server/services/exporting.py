@@ -1,0 +1,82 @@
+"""Stored records as lines of JSON or CSV. Text is as it was stored, secrets included."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from iris_core.model.trace import StoredTrace
+
+from ..iris import Iris
+from ..store.records import Judged
+from .evaluations import with_texts
+
+Record = dict[str, Any]
+
+_FIRST = ("trace_id", "timestamp", "agent_name", "verdict")
+TRACE_COLUMNS = (
+    *_FIRST,
+    *(n for n, field in StoredTrace.model_fields.items() if n not in _FIRST and not field.exclude),
+)
+EVALUATION_COLUMNS = tuple(
+    "id created_at trace_id reference_trace_id run_id kind eval_type verdict passed score "
+    "output_text expected_text cost_usd erased_at rule_results".split()
+)
+
+_RECORDS_A_READ = 50
+# A spreadsheet runs a cell that opens with one of these. The quote is here so that it can be undone.
+_OPENS_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def trace_record(judged: Judged) -> Record:
+    """Return a trace with its verdict, in a form that can be ingested again."""
+    verdict = {"verdict": judged.evaluation.to_wire()["verdict"]} if judged.evaluation else {}
+    return judged.trace.to_wire() | verdict
+
+
+def trace_records(iris: Iris) -> Iterator[Record]:
+    """Yield every trace, in the order of storing."""
+    last = 0
+    while True:
+        with iris.store.reading() as db:
+            if not (ids := db.traces.ids_after(last, _RECORDS_A_READ)):
+                return
+            page, last = db.traces.get_all(list(ids.values())), max(ids)
+        yield from map(trace_record, page)
+
+
+def evaluation_records(iris: Iris) -> Iterator[Record]:
+    """Yield every evaluation, in the order of storing."""
+    last = 0
+    while True:
+        with iris.store.reading() as db:
+            if not (found := db.evaluations.after(last, _RECORDS_A_READ)):
+                return
+            page, last = with_texts(db, list(found.values())), max(found)
+        yield from (stored.to_wire() for stored in page)
+
+
+def json_lines(records: Iterable[Record]) -> Iterator[str]:
+    """Yield a line for each record. It is ASCII, so that no tool can find a line break in it."""
+    return (json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+
+
+def csv_lines(records: Iterable[Record], columns: Sequence[str]) -> Iterator[str]:
+    """Yield a heading, then a row for each record. A verdict is its state; other objects are JSON."""
+    yield _row(columns)
+    for record in records:
+        flat = {**record, "verdict": record.get("verdict", {}).get("state")}
+        yield _row([_cell(flat.get(column)) for column in columns])
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else json.dumps(value, ensure_ascii=False)
+    return f"'{value}" if value.startswith(_OPENS_FORMULA) else value
+
+
+def _row(cells: Sequence[str]) -> str:
+    row = io.StringIO()
+    csv.writer(row).writerow(cells)
+    return row.getvalue()

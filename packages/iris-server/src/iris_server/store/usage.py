@@ -1,0 +1,81 @@
+"""What each model and tool accounts for in one trace."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from iris_core.model.trace import ModelCall, ToolCall, Trace, TraceSpan
+from iris_core.subject.steps import Step
+
+_LONGEST_NAME = 200
+_NO_USAGE = dict.fromkeys(("calls", "errors", "latency_ms", "tokens", "cost_usd", "unpriced"), 0)
+
+
+def usage_of(trace: Trace, steps: list[Step]) -> list[dict[str, Any]]:
+    """Return the sums for each model and each tool, as `usage_totals` names them."""
+    usage: dict[tuple[str, str | None], dict[str, Any]] = {}
+    for kind, name, call, failed in _calls(trace, steps):
+        name = name and name[:_LONGEST_NAME]
+        sums = usage.setdefault((kind, name), {"kind": kind, "name": name, **_NO_USAGE})
+        sums["calls"] += 1
+        sums["errors"] += failed
+        sums["latency_ms"] += call.latency_ms or 0
+        sums["tokens"] += (call.token_usage and call.token_usage.total_tokens) or 0
+        sums["cost_usd"] += call.cost_usd or 0
+        sums["unpriced"] += call.cost_usd is None
+    return list(usage.values())
+
+
+def _calls(
+    trace: Trace, steps: list[Step]
+) -> Iterator[tuple[str, str | None, ModelCall | ToolCall, bool]]:
+    for model_call in _model_calls(trace):
+        yield "model", model_call.model, model_call, False
+    for step in steps:
+        index = int(step.pointer.rpartition("/")[2])
+        call = trace.tool_calls[index] if trace.tool_calls else _timed((trace.spans or [])[index])
+        yield "tool", step.name, call, step.failed
+
+
+def _model_calls(trace: Trace) -> list[ModelCall]:
+    model = (trace.metadata or {}).get("model")
+    usual = model if isinstance(model, str) else None
+    calls = [
+        call.model_copy(update={"model": call.model or usual}) for call in trace.model_calls or ()
+    ]
+    if estimated := _estimated(trace):
+        return _with_prices(calls, estimated)
+    if len(calls) > 1 or not (calls or trace.token_usage or trace.cost_usd):
+        return calls
+    # What a trace with at most one call reports as a whole belongs to that call's model.
+    whole = ModelCall(model=usual, token_usage=trace.token_usage, cost_usd=trace.cost_usd)
+    return [whole.model_copy(update={k: v for c in calls for k, v in c if v is not None})]
+
+
+def _estimated(trace: Trace) -> list[ModelCall]:
+    lines = (trace.cost_estimate or {}).get("calls", ())
+    try:
+        return [
+            ModelCall(model=line["model"], cost_usd=line["cost_usd"], token_usage=line)
+            for line in lines
+        ]
+    except (LookupError, TypeError, ValueError):  # a sender may put anything in `cost_estimate`
+        return []
+
+
+def _with_prices(calls: list[ModelCall], estimated: list[ModelCall]) -> list[ModelCall]:
+    """Give each call the next price for its model. Prices that are left stand for themselves."""
+    prices: dict[str | None, deque[ModelCall]] = defaultdict(deque)
+    for line in estimated:
+        prices[line.model].append(line)
+    for call in calls:
+        if prices[call.model]:
+            line = prices[call.model].popleft()
+            call.cost_usd, call.token_usage = line.cost_usd, call.token_usage or line.token_usage
+    return [*calls, *chain.from_iterable(prices.values())]
+
+
+def _timed(span: TraceSpan) -> ToolCall:
+    seconds = ((span.end_time or span.start_time) - span.start_time).total_seconds()
+    return ToolCall(tool_name=span.name, latency_ms=max(0.0, seconds * 1000))
