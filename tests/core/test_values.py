@@ -27,6 +27,8 @@ def keys(text, kind):
         ("38,5", "38.5"),
         ("007", "7"),
         ("0.50", "0.5"),
+        ("0,125", "0.125"),
+        ("0,480.509", "480.509"),
         ("١٢٣", "123"),
     ],
 )
@@ -155,3 +157,8 @@ def test_an_amount_is_found_at_its_offsets_after_any_text(before, cents):
 def test_a_date_is_found_at_its_offsets_after_any_text(before, day, style):
     written = day.strftime(style)
     assert found(f"{before} on {written}.", ValueKind.DATE)[-1] == (day.isoformat(), written)
+
+
+@given(st.text("0129.,' ", max_size=20))
+def test_the_key_of_a_number_is_a_number(text):
+    assert all(float(key) >= 0 for key in keys(text, ValueKind.NUMBER))

@@ -97,7 +97,7 @@ def number_key(figure: str) -> str:
     if figure.isdigit():
         return figure.lstrip("0") or "0"
     whole, comma, last = figure.rpartition(",")
-    if comma and (len(last) < 3 or whole == "0"):
+    if comma and (len(last) < 3 or (whole == "0" and "." not in last)):
         figure = f"{whole.replace('.', '')}.{last}"
     elif figure.count(".") > 1:
         figure = figure.replace(".", "")

@@ -33,7 +33,7 @@ _FEW = 8
 _SEVERAL = 24
 _MOST_OPERANDS = 1000
 _MOST_TERMS = 40
-_LARGEST_SUM = 10**5
+_MOST_STEPS = 10**6
 
 
 class Operands:
@@ -214,7 +214,7 @@ def _is_total(series: Sequence[float], value: float, margin: float, *, any_part:
 
 def is_subset_sum(numbers: Sequence[float], value: float, margin: float) -> bool:
     """Whether some of the numbers add up to `value`."""
-    step = max(0.01, value / _LARGEST_SUM / 10)
+    step = max(0.01, (value + margin) / _MOST_STEPS)
     if step > 0.01:
         margin += step * len(numbers) / 2
     low, high = max(0, round((value - margin) / step + 0.49)), int((value + margin) / step)

@@ -116,10 +116,10 @@ def _drawn_tables(text: str) -> Iterator[list[Row]]:
         yield [line.split(": ") for line in scores[0].splitlines()]
 
 
-def _record_lists(data: Any) -> Iterator[list[Row]]:
-    if isinstance(data, dict):
+def _record_lists(data: Any, depth: int = 4) -> Iterator[list[Row]]:
+    if isinstance(data, dict) and depth:
         for value in data.values():
-            yield from _record_lists(value)
+            yield from _record_lists(value, depth - 1)
     elif isinstance(data, list):
         records = (record.values() for record in data if isinstance(record, dict))
         yield [

@@ -15,13 +15,13 @@ MOST_PLACES = 200
 """How many places one signal examines, since each may cost a pass over the sources."""
 
 HEDGE = (
-    r"\b(?:might|maybe|perhaps|probably|possibly|likely|guess|estimat\w+|typical(?:ly)?|usually"
-    r"|generally|normal(?:ly)?|healthy|ideal(?:ly)?|a good|counts as|often"
-    r"|example|instance|e\.g|suppose|assum\w+|hypothetical\w*|if|unless"
-    r"|suggest\w*|recommend\w*|propos\w+|how about|what about|could|would|consider|let's|shall"
-    r"|(?:you|we|i) (?:can|may|should)|i think|i believe|aim for|try|quizás?|tal vez|podría\w*"
-    r"|sugiero|propongo|recomiendo|suelen?|ejemplo|estimad[oa]|peut-être|pourrai\w+|vielleicht"
-    r"|könnte\w*|talvez|forse)\b|'d\b"
+    r"\b(?:might|maybe|perhaps|probably|possibly|likely|guess|estimat\w+|i think|i believe"
+    r"|typical(?:ly)?|usually|generally|normal(?:ly)?|often|healthy|ideal(?:ly)?|a good|counts as"
+    r"|example|instance|e\.g|suppose|assum\w+|hypothetical\w*|if|unless|could|would"
+    r"|suggest\w*|recommend\w*|propos\w+|how about|what about|consider|let's|shall|aim for|try"
+    r"|(?:you|we|i) (?:can|may|should)"
+    r"|quizás?|tal vez|podría\w*|sugiero|propongo|recomiendo|suelen?|ejemplo|estimad[oa]"
+    r"|peut-être|pourrai\w+|vielleicht|könnte\w*|talvez|forse)\b|'d\b"
 )
 _NEW_CLAUSE = r"; |, but |\bi (?:checked|confirmed|see)\b|\bi can (?:see|confirm)\b"
 _ASIDE = r"[,;] (?:so|and|but|let|please|would|shall|do)\b|; | [-–] |—"

@@ -18,6 +18,7 @@ _DENIES = (
     r"(?:\b(?:not|never|cannot|no|nunca|neither|(?:fails?|failed|unable) to|lacks?|lacking)|n't)\b"
     r"(?! (?:only|just|solo|sólo|matter|doubt)\b|-)"
 )
+_SOURCE_DENIES = r"n(?:'t|(?<!\wn)(?:ot?|ever|unca|on(?=-))|(?<=cann)ot)\b(?! (?:only|just|solo)\b)"
 _SOFT_NEGATION = (
     rf"{NEGATION}|\b(?:lack\w*|fail\w*|avoid\w*|instead|rather|few|little|hardly|unlike|non|free"
     r"|declin\w+|refus\w+|reject\w*|against|eliminat\w+|remov\w+|prevent\w*|zero|false|null"
@@ -32,6 +33,7 @@ _RESTRICTED = (
     r"|must|requir\w+|(?:no|none|nothing|nobody) (?:other|else|but)|s[oó]lo|únic\w+)\b"
 )
 _OWN_VOICE = r"\b(?:i|you|your|me|my|please)\b"
+_OPEN = rf"\b(?:if|unless|why|whether)\b|\?|{_OWN_VOICE}"
 _CLAUSE_END = r"[,;:.(]| (?:but|and|while|because|which|that|pero|y) "
 _PHRASE_END = r"[,;] | and | but "
 _CAPITALISED = r"(?<=[\w,] )[A-ZÀ-Þ](?!\d)[\w&]{1,40}"
@@ -145,11 +147,12 @@ def _is_denied(place: Claim) -> bool:
 
 def _lost_negations(text: Text, sources: Sources) -> Iterator[Finding]:
     claims = [Claim(text, s.start, s.end) for s in sentences(text)[:MOST_PLACES]]
-    for denial, _ in sources.search(rf"{_DENIES}|\bnon(?=-)"):
+    said = set().union(*(claim.terms for claim in claims))
+    for denial, match in sources.search(_SOURCE_DENIES, in_questions=True):
+        if said.isdisjoint(terms(sources.text[match.end() : match.end() + 30])):
+            continue
         denied = set(_scope(denial))
-        if len(denied) < (2 if sources.wants_summary else 1) or denial.says(
-            rf"\b(?:if|unless|why|whether)\b|{_OWN_VOICE}"
-        ):
+        if len(denied) < (2 if sources.wants_summary else 1) or denial.says(_OPEN):
             continue
         for claim in (claim for claim in claims if denied <= claim.terms):
             is_same_subject = terms(denial.before) & claim.terms and _is_about(

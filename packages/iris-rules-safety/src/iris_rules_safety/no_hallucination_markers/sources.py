@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from iris_core import Source, Subject, Text, ValueKind, values
@@ -48,6 +48,8 @@ _INVENTS = (
     r"|traduce|inventa|écris|schreibe?)\b"
 )
 
+_stem = lru_cache(maxsize=20_000)(stem)
+
 
 class Sources:
     """The passages that the agent saw. A place in one is a `Claim` too."""
@@ -86,7 +88,7 @@ class Sources:
     @cached_property
     def stems(self) -> set[str]:
         """The stem of every word that is known."""
-        return {stem(word) for word in set(re.findall(r"[^\W\d_]+", self.text))}
+        return set(map(_stem, set(re.findall(r"[^\W\d_]{1,30}", self.text))))
 
     @cached_property
     def numbers(self) -> set[str]:
