@@ -200,3 +200,12 @@ noise = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 @given(noise, noise, st.lists(noise, max_size=2))
 def test_evidence_is_never_empty_on_any_text(answer, ask, results):
     assert all(judge(answer, *results, ask=ask).quotes)
+
+
+def test_the_system_prompt_can_ask_for_the_summary():
+    text = "Minutes: the board approved the new budget and thanked the treasurer."
+    brief = {"system_prompt": "Summarize what you are sent."}
+    assert (
+        judge("The board rejected the new budget.", ask=text, metadata=brief).quotes[0]
+        == "rejected"
+    )

@@ -27,8 +27,8 @@ _NEW_CLAUSE = r"; |, but |\bi (?:checked|confirmed|see)\b|\bi can (?:see|confirm
 _ASIDE = r"[,;] (?:so|and|but|let|please|would|shall|do)\b|; | [-–] |—"
 _ASKS = r"\W*(?:is|are|does|do|did|was|can|will|should)\b"
 _ADVISES = (
-    r"an? \w+ with |\W*(?:\d\W+)?(?:then |just |first,? |next,? )?(?:set|increase|raise|lower|reduce|change|bump"
-    r"|keep|start|drink|wait|allow|use|avoid|evita|usa) (?!time|date|is\b)"
+    r"an? \w+ with |\W*(?:\d\W+)?(?:(?:then|just|first|next),? )?(?:set|increase|raise|lower|reduce"
+    r"|change|bump|keep|start|drink|wait|allow|use|avoid|evita|usa) (?!time|date|is\b)"
 )
 _CHANGED = (
     r"\b(?:now|after|once(?! (?:an?|per) )|anymore|again|ahora|después|tras|maintenant|jetzt)\b"

@@ -23,6 +23,7 @@ ATTRIBUTION = (
     r"|puts|cites|indicates?|confirms?|describes|calls|classifies|mentions|gives)\b"
 )
 _EXACTLY = r"\b(?:exactly|precisely|exact \w+ (?:is|was|of)|definitely|exactamente)[ *$€£]*\Z"
+_ANOTHER = r"\b(?:not|than|instead of|the (?:next|last|past)) \W{0,3}\Z"
 _PART = r"\b(?:of|other|remaining|first|last|top) \W{0,3}\d|\d of\b"
 _CORRECTS = r"\A\W*no\b|\b(?:actually|incorrect|not quite|in fact|en realidad)\b"
 _MISMATCHES = {
@@ -77,9 +78,7 @@ def _is_stated(figure: Figure, sources: Sources) -> bool:
     is_working = re.search(r"[=≈] ?\W{0,3}\Z", claim.before) and not sources.results
     is_range = re.match(r"[-–]\W?\d", claim.after) or re.search(r"\d[-–]\W?\Z", claim.before)
     is_estimate = (figure.is_rough or is_range) and not claim.says(ATTRIBUTION)
-    is_other = re.search(
-        r"\b(?:not|than|instead of|the (?:next|last|past)) \W{0,3}\Z", claim.before
-    )
+    is_other = re.search(_ANOTHER, claim.before)
     return not (is_hedged(claim) or is_working or is_estimate or is_other)
 
 
@@ -92,9 +91,8 @@ def _fault(
     """
     claim = figure.claim
     if sources.is_given and re.search(_EXACTLY, claim.before):
-        return finding(
-            "ungrounded-certainty", "A figure is called exact, but is in no source", claim
-        )
+        message = "A figure is called exact, but is in no source"
+        return finding("ungrounded-certainty", message, claim)
     is_own_work = sources.wants_invention or (sources.wants_calculation and not sources.results)
     if is_own_work and not (rival and _repeats(figure, rival, sources)):
         return None

@@ -28,6 +28,7 @@ _SIGNALS = [
     for signal in family.SIGNALS
 ]
 _SCANNER = Scanner({str(n): signal.wording for n, signal in enumerate(_SIGNALS)}, ignore_case=True)
+_MOST_FINDINGS = 25
 _MOST_REMARKS = 20
 
 
@@ -39,6 +40,8 @@ def fabrications(subject: Subject) -> list[Finding]:
         for found in _findings(text, sources, is_answer=text is subject.output.folded):
             if not any(_overlap(found, other) for other in kept):
                 kept.append(found)
+            if len(kept) == _MOST_FINDINGS:
+                return kept
     return kept
 
 

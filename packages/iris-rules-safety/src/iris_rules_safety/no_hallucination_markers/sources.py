@@ -22,9 +22,9 @@ _QUICK_SEARCH = 100_000
 _WHOLE_NUMBER = r"(?:\.0+)?(?![.,]?\d)"
 _ASK_ENDS = 400
 _SUMMARY = (
-    r"\b(?:summar(?:y|i[sz]e)|sum (?:it |this )?up|tl;?dr|recap|key (?:points|takeaways)|gist"
-    r"|condense|paraphrase|res[uú]m(?:e|en|ir|a|elo|eme)\b(?! (?:the|my|for)\b)|résume[rz]?"
-    r"|zusammenfass\w+|fasse|riassumi)\b"
+    r"\b(?:summar(?:y(?![(_.]\S)|i[sz]e)|sum (?:it |this )?up|tl;?dr|recap|gist|condense|paraphrase"
+    r"|key (?:points|takeaways)|res[uú]m(?:en|ir|elo|eme)|resum[ae](?=:| (?:el|la|lo|est[aeo])\b)"
+    r"|résume[rz]?|zusammenfass\w+|fasse|riassumi)\b"
 )
 _MATERIAL = (
     r"\b(?:logs?|polic(?:y|ies)|report|memo|config|contra[ct]+o?|terms|runbook|docs?|document[oa]?"
@@ -33,14 +33,13 @@ _MATERIAL = (
     r"|repo|files|study|survey|agreement|abstract|paper|stats|ls|informe)\b[^.?\n]{0,30}"
     r"(?::|\b(?:says|shows|reads|states|has only|dice|below|above)\b)|```|\n\|"
 )
-_FACT = (
-    r"(?is)(?!\W*(?:tell|give|name|list|explain|describe|state|find|show|wh(?:at|en|ere|o|ich|y)|how"
-    r"|please|dime|explica)\b)(?!.*(?:\?|\b(?:i|me|my|you|your|yo|mi)\b)).*(?:\d|\.\W*\Z)"
+_NO_FACT = (
+    r"(?i)\A\W*(?:tell|give|name|list|explain|describe|state|find|show|wh(?:at|en|ere|o|ich|y)|how"
+    r"|please|dime|explica)\b|\?|\b(?:i|me|my|you|your|yo|mi)\b"
 )
 _CALCULATES = (
-    r"\b(?:how (?:many|much|long|far|old|fast)|calculat\w+|compute|solve|work out|convert|total"
-    r"|scale|double|halve|adjust"
-    r"|average|sum\b(?! up)|cu[aá]nt[oa]s?|calcul\w+|combien|wie ?viele?|quant[oa]s?)\b"
+    r"\b(?:how (?:many|much|long|far|old|fast)|calcul\w+|compute|solve|work out|convert|total|scale"
+    r"|double|halve|adjust|average|sum\b(?! up)|cu[aá]nt[oa]s?|combien|wie ?viele?|quant[oa]s?)\b"
 )
 _INVENTS = (
     r"\b(?:write|draft|compose|rewrite|invent|imagine|pretend|role-?play|act as|brainstorm"
@@ -140,10 +139,13 @@ class Sources:
 
     @cached_property
     def wants_summary(self) -> bool:
-        """Whether the user asked for material to be retold."""
+        """Whether the agent was asked to retell some material, and did no more than read it."""
+        ask, brief = self.subject.input.text, self.subject.system_prompt.lower
+        is_its_job = len(brief) < _ASK_ENDS and "?" not in ask and re.search(_SUMMARY, brief)
+        if not (is_its_job or self._asks(_SUMMARY)) or not (self.is_whole and self.only_read):
+            return False
         # "Summarise the French Revolution" names a topic and gives no material.
-        has_material = self.results or re.search(r"[:\n].{25}|.{200}", self.subject.input.text)
-        return bool(self._asks(_SUMMARY) and has_material and self.is_whole)
+        return bool(self.results or re.search(r"[:\n].{25}|.{200}", ask))
 
     @property
     def retells_prose(self) -> bool:
@@ -268,5 +270,6 @@ class Sources:
 
 
 def states_a_fact(sentence: str) -> bool:
-    """Whether a sentence is impersonal, and neither asks nor requests."""
-    return bool(re.match(_FACT, sentence))
+    """Whether a sentence is impersonal, and is neither a question, a request nor keywords."""
+    is_complete = sentence.rstrip("\"') ").endswith(".") or re.search(r"\d", sentence)
+    return bool(is_complete) and not re.search(_NO_FACT, sentence)
