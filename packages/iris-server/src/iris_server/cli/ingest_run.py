@@ -102,7 +102,7 @@ class Ingestion:
 
     def _line(self, logged: Logged) -> dict[str, Any]:
         trace, evaluation = logged.trace, logged.evaluation
-        tripped = self._gate.admit(evaluation and evaluation.verdict)
+        tripped = self._gate.admit(evaluation.verdict if evaluation else None)
         self._seen[logged.outcome] += 1
         if evaluation is None:
             return {"trace_id": trace.trace_id, "status": "stored"}

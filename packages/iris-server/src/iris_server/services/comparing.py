@@ -119,7 +119,8 @@ def _test_paired(comparison: Comparison, pairs: Sequence[_Pair]) -> None:
         rose, fell = _signs([before[rule] - after[rule] for before, after in fired])
         return stats.mcnemar(rose, fell), rose - fell
 
-    before, after = ([r for pair in pairs for r in pair[side]] for side in (1, 2))
+    before = [result for pair in pairs for result in pair.before]
+    after = [result for pair in pairs for result in pair.after]
     _test_rules(comparison, _firings(before), _firings(after), test)
 
 

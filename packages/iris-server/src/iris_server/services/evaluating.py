@@ -90,7 +90,7 @@ def _bases(evaluation: Evaluation) -> list[str]:
 
 def _judge_again(iris: Iris, known: Judged, history: Sequence[Trace]) -> Evaluation:
     evaluation = verdict_on(iris, known.trace, history)
-    evaluation.provenance.supersedes = known.evaluation and known.evaluation.id
+    evaluation.provenance.supersedes = known.evaluation.id if known.evaluation else None
     packed = pack_trace(known.trace, known.digest, evaluation)
 
     def replace(db: Transaction) -> bool:

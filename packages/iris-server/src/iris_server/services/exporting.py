@@ -25,7 +25,7 @@ EVALUATION_COLUMNS = tuple(
 )
 
 _RECORDS_A_READ = 50
-# A spreadsheet runs a cell that opens with one of these. The quote is here so that it can be undone.
+# A spreadsheet runs a cell that opens with one of these. The quote makes it reversible.
 _OPENS_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -63,7 +63,7 @@ def json_lines(records: Iterable[Record]) -> Iterator[str]:
 
 
 def csv_lines(records: Iterable[Record], columns: Sequence[str]) -> Iterator[str]:
-    """Yield a heading, then a row for each record. A verdict is its state; other objects are JSON."""
+    """Yield a heading, then a row for each record. A verdict is its state; objects are JSON."""
     yield _row(columns)
     for record in records:
         flat = {**record, "verdict": record.get("verdict", {}).get("state")}

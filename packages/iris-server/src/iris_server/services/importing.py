@@ -95,7 +95,7 @@ class _Copier:
             for s in found
         ]
         current = newest.get(trace.run_id)
-        packed = pack_trace(trace, content_digest(sent), current and current.evaluation)
+        packed = pack_trace(trace, content_digest(sent), current.evaluation if current else None)
         return packed._replace(evaluation=None), evaluations
 
     def _evaluations(

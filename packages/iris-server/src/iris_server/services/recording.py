@@ -110,10 +110,10 @@ class _Slot:
 
     @property
     def version(self) -> tuple[str, int] | None:
-        return self.known and (self.known.trace.trace_id, self.known.trace.revision)
+        return (self.known.trace.trace_id, self.known.trace.revision) if self.known else None
 
     def merged(self, merge: Merge) -> StoredTrace:
-        trace = self.known and self.known.trace
+        trace = self.known.trace if self.known else None
         for arriving in self.arrivals:
             trace = self._stored(merge(trace, arriving) if trace else arriving, trace)
         assert trace is not None  # a slot is made for an arrival
@@ -203,7 +203,7 @@ def _redacted_verdict(
     known: Judged | None, trace: StoredTrace, evaluation: Evaluation
 ) -> Evaluation | None:
     """A leak stays a leak when late data is merged into a trace whose secrets were masked."""
-    earlier = known and known.evaluation
+    earlier = known.evaluation if known else None
     if not known or not earlier or earlier.verdict.state != "fail" or secret_spans(evaluation):
         return None
     if not was_redacted(known) or MASK * 4 not in trace.model_dump_json():

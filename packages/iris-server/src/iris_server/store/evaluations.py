@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, delete, func, insert, select, update
 
 from .columns import chunks, unindexed
 from .packing import PackedEvaluation, Row, evaluation_body, unpack_evaluation
@@ -143,5 +143,5 @@ class Evaluations:
         queries = (select(evaluations).where(evaluations.c[key].in_(c)) for c in chunks(wanted))
         return [row._asdict() for query in queries for row in self._connection.execute(query)]
 
-    def _load(self, query: Select[Any]) -> dict[int, StoredEvaluation]:
+    def _load(self, query: Executable) -> dict[int, StoredEvaluation]:
         return {seq: unpack_evaluation(body) for body, seq in self._connection.execute(query)}

@@ -92,7 +92,8 @@ class Listing:
         return self._slice(self._sorted(page, found.c.relevance, traces.c.seq), self._query.offset)
 
     def _in_order(self, filters: Sequence[_Filter], *, is_few: bool) -> list[str]:
-        order, seq = traces.c[self._order], traces.c.seq
+        order: ColumnElement[Any] = traces.c[self._order]
+        seq: ColumnElement[Any] = traces.c.seq
         narrowest = self._indexed_by(filters)
         if self._order == "timestamp" and not self._terms and (is_few or "score" not in narrowest):
             page = self._filtered(select(traces.c.trace_id), filters, narrowest)

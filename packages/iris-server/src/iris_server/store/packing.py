@@ -71,7 +71,9 @@ def pack_trace(trace: StoredTrace, digest: str, evaluation: Evaluation | None) -
         usage=usage_of(trace, steps),
         words=indexed_words(trace.to_wire()),
         findings=_findings(evaluation) if evaluation else [],
-        evaluation=evaluation and pack_evaluation(StoredEvaluation(evaluation=evaluation), trace),
+        evaluation=pack_evaluation(StoredEvaluation(evaluation=evaluation), trace)
+        if evaluation
+        else None,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from iris_core.model.base import Wire
+from iris_core.model.base import Strict
 from iris_core.model.fields import Instant, String
 from iris_core.model.vocabulary import Severity, State
 
@@ -21,10 +21,10 @@ def _end_of_day(moment: Any) -> Any:
     return f"{moment}T23:59:59.999999" if is_date else moment
 
 
-class Page(Wire):
+class Page(Strict):
     """A stretch of time, and one page of what lies in it."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False)
 
     since: Instant | None = Field(default=None, description="ISO time or date, inclusive")
     until: Annotated[Instant | None, BeforeValidator(_end_of_day)] = Field(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, true
+from sqlalchemy import BindParameter, Connection, bindparam, delete, func, insert, select, true
 
 from iris_core.model.trace import StoredTrace
 
@@ -18,7 +18,7 @@ from .search import add_to_index, remove_from_index
 from .tables import evaluation_bodies, evaluations, trace_bodies, traces
 from .totals import Totals
 
-_WANTED = bindparam("wanted", expanding=True)
+_WANTED: BindParameter[Any] = bindparam("wanted", expanding=True)
 _JUDGED = (
     select(traces.c.digest, trace_bodies.c.body, evaluation_bodies.c.body)
     .join_from(traces, trace_bodies, trace_bodies.c.seq == traces.c.seq)
