@@ -181,3 +181,9 @@ def test_the_reference_page_loads_nothing(api):
     assert "POST /api/v1/traces" in page.text
     assert not re.search(r"<script|<link|src=|https?://", page.text)
     assert "default-src 'none'" in page.headers["content-security-policy"]
+
+
+def test_figures_that_add_up_past_their_range_leave_the_store_readable(api):
+    usage = {"prompt_tokens": 10**15, "completion_tokens": 10**15}
+    post(api, token_usage=usage, model_calls=[{"cost_usd": 1e15}] * 2)
+    assert api.get(TRACES).json()["traces"][0]["cost_usd"] == 1e15

@@ -55,6 +55,7 @@ def test_each_other_limit_is_named(serve):
         start + b'"metadata": {"a": ' + b"[" * 150 + b"]" * 150 + b"}}": "limits.nesting",
         b"[" * 100_000: "limits.nesting",
         start + b'"spans": [' + b"{}," * 10_000 + b"{}]}": "limits.steps",
+        json.dumps(dict.fromkeys(range(200_000))): "200,000 keys",
         b"\n".join([TRACE] * 3): "security.batchTraces",
     }
     for body, setting in bodies.items():

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .model.fields import LARGEST
 from .model.trace import ModelCall, Trace
 from .readers.usage import total_usage
 from .settings import Pricing
@@ -66,7 +67,8 @@ def priced(trace: Trace, pricing: Pricing) -> Trace:
         source, estimate = "reported", None
     else:
         source, estimate = "estimated", {"status": "estimated", "basis": basis, "calls": known}
-    cost = round(sum(line["cost_usd"] for line in known), _DECIMALS) if known else None
+    total = min(sum(line["cost_usd"] for line in known), float(LARGEST))
+    cost = round(total, _DECIMALS) if known else None
     update = {"cost_usd": cost, "cost_source": source, "cost_estimate": estimate}
     return trace.model_copy(
         update=update | {"token_usage": trace.token_usage or total_usage(calls)}

@@ -1,6 +1,8 @@
-"""Short JSON Schemas of replies. They name the top-level keys, and more keys may be added."""
+"""The shapes of replies that both doors give. A schema names only the top-level keys."""
 
 from typing import Any
+
+from iris_core.model.evaluation import Evaluation
 
 Schema = dict[str, Any]
 
@@ -25,6 +27,16 @@ def extended(schema: Schema, **properties: str | Schema) -> Schema:
         **schema,
         "properties": schema["properties"] | more["properties"],
         "required": schema["required"] + more["required"],
+    }
+
+
+def verdict_only(evaluation: Evaluation) -> dict[str, Any]:
+    """Return what stands for an evaluation where many are listed."""
+    return {
+        "id": evaluation.id,
+        "verdict": {"risk": None} | evaluation.verdict.to_wire(),
+        "passed": evaluation.passed,
+        "score": evaluation.score,
     }
 
 

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic.alias_generators import to_camel
+
+_MOST_KEYS = 100
 
 
 class Wire(BaseModel):
@@ -22,7 +24,21 @@ class CamelWire(Wire):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class Options(CamelWire):
+class Strict(Wire):
+    """A value that refuses unknown keys."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_keys(cls, sent: Any) -> Any:
+        # Each unknown key would become an error of its own, and a million take a gigabyte.
+        if isinstance(sent, dict) and len(sent) > _MOST_KEYS:
+            raise ValueError(f"has {len(sent):,} keys, most of them unknown")
+        return sent
+
+
+class Options(CamelWire, Strict):
     """Something that users write. Keys may be camelCase or snake_case; others are refused."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)

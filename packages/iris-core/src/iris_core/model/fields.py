@@ -3,13 +3,16 @@
 import math
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 from pydantic_core import to_jsonable_python
 
 from ..errors import LimitError
 from .limits import DEFAULT_LIMITS, Limits
+
+LARGEST = 10**15
+"""The largest figure in a trace. A sum stops here, so that the trace can be read again."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -57,10 +60,14 @@ def _in_utc(moment: datetime) -> datetime:
         raise ValueError("is outside the years 1 to 9999") from None
 
 
+_Item = TypeVar("_Item")
+
+Items = Annotated[list[_Item], Field(fail_fast=True)]
+"""A list that is read no further than its first invalid item."""
 String = Annotated[str, BeforeValidator(_encodable)]
 Name = Annotated[str, Field(min_length=1, max_length=512), BeforeValidator(_encodable)]
 Json = Annotated[Any, BeforeValidator(_free_form)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_free_form)]
 Instant = Annotated[datetime, AfterValidator(_in_utc)]
-Quantity = Annotated[float, Field(ge=0, le=1e15, allow_inf_nan=False)]
-Count = Annotated[int, Field(ge=0, le=10**15)]
+Quantity = Annotated[float, Field(ge=0, le=LARGEST, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=0, le=LARGEST)]

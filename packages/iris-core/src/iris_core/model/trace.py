@@ -7,7 +7,6 @@ from typing import Any, Literal, Self
 from pydantic import (
     AliasChoices,
     AliasPath,
-    ConfigDict,
     Field,
     ValidationInfo,
     field_validator,
@@ -16,8 +15,19 @@ from pydantic import (
 from pydantic_core import to_json
 
 from ..errors import LimitError
-from .base import Wire
-from .fields import Count, Instant, Json, JsonObject, Name, Quantity, String, limits_of
+from .base import Strict, Wire
+from .fields import (
+    LARGEST,
+    Count,
+    Instant,
+    Items,
+    Json,
+    JsonObject,
+    Name,
+    Quantity,
+    String,
+    limits_of,
+)
 
 MAX_TOOLS = 200
 MAX_CATALOGUE_BYTES = 262_144
@@ -26,10 +36,6 @@ _CASE_INPUT_LENGTH = 20_000
 
 SpanKind = Literal["INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER", "LLM", "TOOL"]
 CostSource = Literal["reported", "estimated", "incomplete"]
-
-
-class _Strict(Wire):
-    model_config = ConfigDict(extra="forbid")
 
 
 def _or(*spellings: str | AliasPath) -> Any:
@@ -54,11 +60,11 @@ class TokenUsage(Wire):
     def _add_up(self) -> Self:
         parts = [n for n in (self.prompt_tokens, self.completion_tokens) if n is not None]
         if self.total_tokens is None and parts:
-            self.total_tokens = sum(parts)
+            self.total_tokens = min(sum(parts), LARGEST)
         return self
 
 
-class ToolCall(_Strict):
+class ToolCall(Strict):
     """One call of a tool, with what came back."""
 
     tool_name: String = Field(validation_alias=AliasChoices("tool_name", "name"))
@@ -72,7 +78,7 @@ class ToolCall(_Strict):
     cost_usd: Quantity | None = None
 
 
-class Tool(_Strict):
+class Tool(Strict):
     """A tool that the agent could call, as MCP's `tools/list` describes it."""
 
     name: String = Field(min_length=1, max_length=128)
@@ -106,10 +112,10 @@ class TraceSpan(Wire):
     status_message: String | None = None
     end_time: Instant | None = None
     attributes: JsonObject = Field(default_factory=dict)
-    events: list[SpanEvent] = Field(default_factory=list)
+    events: Items[SpanEvent] = Field(default_factory=list)
 
 
-class Message(_Strict):
+class Message(Strict):
     """Something said in the middle of a turn, once `after_step` tool calls had been made."""
 
     role: Literal["assistant", "user"] = "assistant"
@@ -117,7 +123,7 @@ class Message(_Strict):
     after_step: Count = 0
 
 
-class ModelCall(_Strict):
+class ModelCall(Strict):
     """One request to a model."""
 
     model: String | None = None
@@ -128,15 +134,15 @@ class ModelCall(_Strict):
     span_id: String | None = None
 
 
-class Capture(_Strict):
+class Capture(Strict):
     """The recorder of a trace, and the fields that it promises to have captured in full."""
 
     name: String
     version: String | None = None
-    complete: list[Literal["input", "tool_calls", "tool_outputs"]] = Field(default_factory=list)
+    complete: Items[Literal["input", "tool_calls", "tool_outputs"]] = Field(default_factory=list)
 
 
-class Trace(_Strict):
+class Trace(Strict):
     """One turn of an agent. Only `agent_name` is required."""
 
     agent_name: Name
@@ -144,11 +150,11 @@ class Trace(_Strict):
     input: String | None = None
     output: String | None = None
     expected: String | None = None
-    messages: list[Message] | None = None
-    tool_calls: list[ToolCall] | None = None
-    tools: list[Tool] | None = Field(default=None, max_length=MAX_TOOLS)
-    spans: list[TraceSpan] | None = None
-    model_calls: list[ModelCall] | None = None
+    messages: Items[Message] | None = None
+    tool_calls: Items[ToolCall] | None = None
+    tools: Items[Tool] | None = Field(default=None, max_length=MAX_TOOLS)
+    spans: Items[TraceSpan] | None = None
+    model_calls: Items[ModelCall] | None = None
     latency_ms: Quantity | None = None
     token_usage: TokenUsage | None = None
     cost_usd: Quantity | None = None

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ..model.fields import LARGEST
 from ..model.trace import ModelCall, TokenUsage
 from .loose import count, first, obj
-
-_LARGEST = 10**15
 
 
 def token_usage(
@@ -58,7 +57,7 @@ def total_usage(calls: Iterable[ModelCall]) -> TokenUsage | None:
     for call in calls:
         for name, tokens in call.token_usage or ():
             if tokens is not None:
-                sums[name] = min(sums.get(name, 0) + tokens, _LARGEST)
+                sums[name] = min(sums.get(name, 0) + tokens, LARGEST)
     return TokenUsage(**sums) if sums else None
 
 

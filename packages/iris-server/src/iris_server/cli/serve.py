@@ -7,14 +7,13 @@ import click
 
 from iris_core.cli.options import config_option
 
+from .database import db_path_option
+
 if TYPE_CHECKING:
     from ..iris import Iris
 
 _PORT = click.IntRange(0, 65535)
 
-_db_path_option = click.option(
-    "--db-path", type=click.Path(path_type=Path), metavar="FILE", help="The SQLite file to use."
-)
 _api_key_option = click.option(
     "--api-key", metavar="KEY", help="Require this key. IRIS_API_KEY keeps it out of `ps`."
 )
@@ -32,7 +31,7 @@ _api_key_option = click.option(
 @click.option("--dashboard-host", metavar="TEXT", help="Their address.  [default: 127.0.0.1]")
 @click.option("--dashboard-port", type=_PORT, metavar="PORT", help="Their port.  [default: 6920]")
 @_api_key_option
-@_db_path_option
+@db_path_option
 @config_option
 def serve(config: Path | None, **flags: Any) -> None:
     """Serve MCP, on stdio or over HTTP at /mcp."""
@@ -49,7 +48,7 @@ def serve(config: Path | None, **flags: Any) -> None:
     "--port", "dashboard_port", type=_PORT, metavar="PORT", help="The port.  [default: 6920]"
 )
 @_api_key_option
-@_db_path_option
+@db_path_option
 @config_option
 def dashboard(config: Path | None, **flags: Any) -> None:
     """Serve the dashboard and the HTTP API, without MCP."""

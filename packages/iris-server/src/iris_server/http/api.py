@@ -4,11 +4,11 @@ from typing import Any
 
 from litestar import Response
 from litestar.exceptions import HTTPException
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from iris_core.custom.definition import InvalidRuleError
 from iris_core.errors import IrisError
-from iris_core.model.base import Wire
+from iris_core.model.base import Strict
 from iris_core.model.fields import Name
 from iris_core.model.trace import Trace
 
@@ -25,29 +25,25 @@ from .responses import json_response
 _LONGEST_KEY = 255
 
 
-class _Strict(Wire):
-    model_config = ConfigDict(extra="forbid")
-
-
-class SummaryQuery(_Strict):
+class SummaryQuery(Strict):
     hours: int = Field(24, ge=1, le=8760, description="How far back to look.")
 
 
-class RunsQuery(_Strict):
+class RunsQuery(Strict):
     limit: int = Field(50, ge=1, le=500)
 
 
-class CaseQuery(_Strict):
+class CaseQuery(Strict):
     run: Name | None = Field(None, description="Only this run's attempts.")
 
 
-class CompareRequest(_Strict):
+class CompareRequest(Strict):
     before: Name = Field(description="The baseline run.")
     after: Name = Field(description="The run to check.")
     force: bool = Field(False, description="Compare though the rules, settings or agents differ.")
 
 
-class RuleSwitch(_Strict):
+class RuleSwitch(Strict):
     enabled: bool = Field(strict=True)
 
 
@@ -65,13 +61,8 @@ def post_traces(call: Call) -> Answer:
 
 def _in_brief(logged: recording.Logged) -> dict[str, Any]:
     brief = logged.model_copy(update={"evaluation": None}).to_wire()
-    if evaluation := logged.evaluation:
-        brief["evaluation"] = {
-            "id": evaluation.id,
-            "verdict": {"risk": None} | evaluation.verdict.to_wire(),
-            "passed": evaluation.passed,
-            "score": evaluation.score,
-        }
+    if logged.evaluation:
+        brief["evaluation"] = shapes.verdict_only(logged.evaluation)
     return brief
 
 

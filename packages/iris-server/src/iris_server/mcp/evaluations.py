@@ -1,29 +1,32 @@
 """An evaluation as a model should read it: the verdict, what to fix, and then what fits."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from iris_core.model.evaluation import Evaluation
+from iris_core.model.vocabulary import Kind
 
 from .fitting import REPLY_BYTES, first_fitting
 from .tool import Reply
 
 _MOST_FIXES = 6
+_MOST_PLACES = 10
 _LONGEST_MESSAGE = 300
 
-# What rules that found nothing give up for room, in this order.
-_QUIET_DETAILS = (
-    ("severity", "weight", "uncertainty", "origin"),
-    ("evidence", "criticalSource", "ruleVersion", "saw", "classes"),
-    ("question", "lacked", "state", "value"),
-    ("kind", "role", "critical", "category", "skipReason", "skipClass"),
-)
-# The same for rules that fired, and how many places of evidence they then keep.
-_FIRED_DETAILS: tuple[tuple[tuple[str, ...], int], ...] = (
-    (("fix",), 10),
-    (("fix", "findings"), 5),
-    (("fix", "findings", "uncertainty", "weight", "saw"), 3),
-    (("fix", "findings", "uncertainty", "weight", "saw", "warnings", "origin", "ruleVersion"), 1),
+_Standing = Literal["quiet", "advisory", "deciding"]
+_BOOKKEEPING = "weight origin criticalSource ruleVersion saw classes question"
+# The keys that rule results give up for room, in this order. A number cuts their lists.
+_CUTS: tuple[dict[_Standing, str | int], ...] = (
+    {"quiet": "severity weight uncertainty origin", "deciding": "fix"},
+    {"quiet": "evidence criticalSource ruleVersion saw classes", "advisory": "fix findings"},
+    {"quiet": "question lacked", "advisory": f"{_BOOKKEEPING} severity uncertainty"},
+    {"quiet": "state", "advisory": 2, "deciding": 3},
+    {"quiet": "category"},
+    {"quiet": "critical value"},
+    {"quiet": "skipClass role"},
+    {"quiet": "kind skipReason", "deciding": f"{_BOOKKEEPING} uncertainty"},
+    {"advisory": "evidence warnings", "deciding": 1},
+    {"deciding": "findings warnings"},
 )
 
 
@@ -37,6 +40,8 @@ def evaluation_reply(evaluation: Evaluation, room: int = REPLY_BYTES) -> Reply:
 
 
 def _fixes(evaluation: Evaluation) -> list[dict[str, Any]]:
+    # A model would set to work on a low word count as readily as on a leak.
+    faults = [r for r in evaluation.failures if r.role != "advisory" or r.kind != Kind.MEASUREMENT]
     return [
         {
             "rule": result.rule_name,
@@ -44,32 +49,39 @@ def _fixes(evaluation: Evaluation) -> list[dict[str, Any]]:
             **({"how": result.fix} if result.fix else {}),
             **({"advisory": True} if result.role == "advisory" else {}),
         }
-        for result in evaluation.failures[:_MOST_FIXES]
+        for result in faults[:_MOST_FIXES]
     ]
 
 
 def _slimmer(reply: Reply) -> Iterator[Reply]:
-    dropped: tuple[str, ...] = ()
-    for quiet_details, (fired_details, places) in zip(_QUIET_DETAILS, _FIRED_DETAILS, strict=True):
-        dropped += quiet_details
-        results = [
-            _without(result, dropped if _is_quiet(result) else fired_details, places)
-            for result in reply["rule_results"]
-        ]
-        yield {**reply, "rule_results": results}
-    yield {key: value for key, value in reply.items() if key != "interpretations"} | {
-        "rule_results": results
-    }
+    """Yield `reply` after each cut, which is made in place."""
+    results = [(_standing(result), result) for result in reply["rule_results"]]
+    for _, result in results:
+        result["message"] = result["message"][:_LONGEST_MESSAGE]
+        _cut(result, _MOST_PLACES)
+    for cuts in _CUTS:
+        for standing, result in results:
+            if standing in cuts:
+                _cut(result, cuts[standing])
+        yield reply
+    reply.pop("interpretations", None)
+    yield reply
 
 
-def _is_quiet(result: dict[str, Any]) -> bool:
+def _standing(result: dict[str, Any]) -> _Standing:
     if result["passed"]:
-        return "warnings" not in result
-    return result.get("skipClass") == "not_applicable"
+        return "advisory" if "warnings" in result else "quiet"
+    if result.get("skipClass") == "not_applicable":
+        return "quiet"
+    return "advisory" if result["role"] == "advisory" else "deciding"
 
 
-def _without(result: dict[str, Any], keys: tuple[str, ...], places: int) -> dict[str, Any]:
-    kept = {key: value for key, value in result.items() if key not in keys}
-    for key in kept.keys() & {"evidence", "findings", "warnings"}:
-        kept[key] = kept[key][:places]
-    return kept | {"message": kept["message"][:_LONGEST_MESSAGE]}
+def _cut(result: dict[str, Any], cut: str | int) -> None:
+    if isinstance(cut, str):
+        for key in cut.split():
+            result.pop(key, None)
+        return
+    for key in result.keys() & {"evidence", "findings", "warnings"}:
+        del result[key][cut:]
+    for remark in (*result.get("findings", ()), *result.get("warnings", ())):
+        del remark["evidence"][cut:]

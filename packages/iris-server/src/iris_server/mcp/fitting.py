@@ -7,7 +7,7 @@ from typing import Any
 
 from .tool import Reply
 
-REPLY_BYTES = 9_500
+REPLY_BYTES = 9_800
 """Some clients cut a reply at 10 KiB."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
+from iris_core.model.base import Strict
 from iris_core.model.fields import Name
 from iris_core.model.vocabulary import ALL_CATEGORIES
 
@@ -13,7 +14,7 @@ from ..rule_catalog import built_in_rules, quarantined_rules
 from ..services import rules
 from .fitting import first_fitting, paged
 from .stored import with_fenced
-from .tool import READS, Arguments, Reply, Tool
+from .tool import READS, Reply, Tool
 
 # What the packs' rules give up, in this order, to leave room for the deployed ones.
 _DETAILS = (
@@ -24,13 +25,13 @@ _DETAILS = (
 )
 
 
-class ListArguments(Arguments):
+class ListArguments(Strict):
     eval_type: Name | None = Field(None, description="Only the deployed rules of this category.")
     enabled_only: bool = False
     offset: int = Field(0, ge=0, description="The last reply's next_offset.")
 
 
-class DeleteArguments(Arguments):
+class DeleteArguments(Strict):
     rule_id: Name
     enabled: bool | None = Field(None, description="Turn the rule on or off, and keep it.")
 

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from iris_core.model.base import Strict
 from iris_core.model.fields import Name
 
 from .. import shapes
@@ -9,10 +10,10 @@ from ..iris import Iris
 from ..services import cases, comparing, reevaluating
 from .fitting import paged
 from .stored import with_fenced
-from .tool import READS, Arguments, Reply, Tool
+from .tool import READS, Reply, Tool
 
 
-class _Paged(Arguments):
+class _Paged(Strict):
     offset: int = Field(0, ge=0, description="The last reply's next_offset.")
 
 
@@ -28,7 +29,7 @@ class CompareTracesArguments(_Paged):
     min_attempts: int = Field(1, ge=1, le=1_000_000)
 
 
-class EvaluateRunsArguments(Arguments):
+class EvaluateRunsArguments(Strict):
     run: Name
     into: Name | None = Field(None, description="The new run's id.")
     label: Name | None = None

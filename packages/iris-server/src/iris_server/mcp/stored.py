@@ -1,6 +1,5 @@
 """Stored traces and evaluations as MCP returns them: masked, shortened and fenced."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from iris_core.masking import mask_json, secret_spans
@@ -8,6 +7,7 @@ from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 
 from ..iris import Iris
+from ..shapes import verdict_only
 from ..store.records import StoredEvaluation, TraceDetail, TraceHit, TracePage
 from .evaluations import evaluation_reply
 from .fitting import REPLY_BYTES, first_fitting, size
@@ -16,7 +16,7 @@ from .untrusted import WHOLE, Allowance, Fence
 
 _ROOMY, _TIGHT = Allowance(500, 20), Allowance(160, 3)
 _ONE_TRACE = (Allowance(4000, 200), Allowance(1000, 50), Allowance(300, 20))
-_SHOWN_EVALUATIONS = 3
+_SHOWN_EVALUATIONS = 10
 _EVALUATION_ROOM = 6_000
 # The keys of an evaluation whose words may quote the trace.
 _QUOTING = frozenset({"reason", "problem", "message", "label", "toolName"})
@@ -46,23 +46,22 @@ def trace_page(iris: Iris, page: TracePage, *, whole: bool, fit: bool, extra: Re
 
 
 def trace_detail(iris: Iris, detail: TraceDetail) -> Reply:
-    """Return one trace with its spans and its latest evaluations."""
+    """Return one trace with its spans, its newest evaluation, and the verdicts of older ones."""
     fence = Fence()
     trace = _masked_trace(iris, detail.trace, detail.evaluation)
     spans = trace.pop("spans", [])
-    evaluations = [
-        _fenced_quotes(fence, evaluation_reply(stored.evaluation, _EVALUATION_ROOM))
-        for stored in detail.evaluations[:_SHOWN_EVALUATIONS]
-    ]
-
-    def versions() -> Iterator[Reply]:
-        for allowance in _ONE_TRACE:
-            yield {
-                "trace": _fenced(fence, trace, allowance),
-                "spans": fence.around("spans", spans, allowance),
-            }
-
-    return first_fitting(versions()) | {"evals": evaluations, "untrusted": fence.notice}
+    shown = [stored.evaluation for stored in detail.evaluations[:_SHOWN_EVALUATIONS]]
+    evaluations = [evaluation_reply(newest, _EVALUATION_ROOM) for newest in shown[:1]]
+    evaluations += map(verdict_only, shown[1:])
+    rest = {"evals": _fenced_quotes(fence, evaluations), "untrusted": fence.notice}
+    return first_fitting(
+        {
+            "trace": _fenced(fence, trace, allowance),
+            "spans": fence.around("spans", spans, allowance),
+            **rest,
+        }
+        for allowance in _ONE_TRACE
+    )
 
 
 def stored_evaluation(iris: Iris, stored: StoredEvaluation) -> Reply:

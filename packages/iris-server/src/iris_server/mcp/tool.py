@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from iris_core.errors import IrisError
-from iris_core.model.base import Wire
 from iris_core.model.limits import Limits
 from iris_core.validation import field_errors
 
@@ -23,12 +22,6 @@ Hint = Literal["read_only", "destructive", "idempotent", "open_world"]
 READS: frozenset[Hint] = frozenset({"read_only", "idempotent"})
 
 A = TypeVar("A", bound=BaseModel)
-
-
-class Arguments(Wire):
-    """A tool's arguments. Unknown ones are refused."""
-
-    model_config = ConfigDict(extra="forbid")
 
 
 class InvalidArgumentsError(IrisError):

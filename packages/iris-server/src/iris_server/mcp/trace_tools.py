@@ -5,7 +5,8 @@ from typing import Any
 from pydantic import Field
 
 from iris_core.custom.definition import MAX_INLINE_RULES, RuleDefinition
-from iris_core.model.fields import Name, Quantity, String
+from iris_core.model.base import Strict
+from iris_core.model.fields import Items, Name, Quantity, String
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import TokenUsage, ToolCall, Trace
 from iris_core.model.trace import Tool as CatalogueEntry
@@ -17,7 +18,7 @@ from ..store.queries import TraceQuery
 from .evaluations import evaluation_reply
 from .fitting import REPLY_BYTES, size
 from .stored import trace_page, with_fenced
-from .tool import READS, Arguments, Reply, Tool
+from .tool import READS, Reply, Tool
 
 _TRACE_NOTES = {
     "input": "What the user asked.",
@@ -29,17 +30,17 @@ _TRACE_NOTES = {
 }
 
 
-class EvaluateArguments(Arguments):
+class EvaluateArguments(Strict):
     output: String | None = None
     input: String | None = None
     expected: String | None = None
     trace_id: Name | None = Field(None, description="A stored trace that supplies what is omitted.")
     eval_type: Name | None = None
-    tool_calls: list[ToolCall] | None = None
-    tools: list[CatalogueEntry] | None = None
+    tool_calls: Items[ToolCall] | None = None
+    tools: Items[CatalogueEntry] | None = None
     cost_usd: Quantity | None = None
     token_usage: TokenUsage | None = None
-    custom_rules: list[RuleDefinition] = Field(
+    custom_rules: Items[RuleDefinition] = Field(
         default_factory=list,
         max_length=MAX_INLINE_RULES,
         description="Rules for this call only; deploy_rule lists each type's config.",
@@ -51,7 +52,7 @@ class FindArguments(TraceQuery):
     include_summary: bool = Field(False, description="Add the last hour's totals.")
 
 
-class DeleteArguments(Arguments):
+class DeleteArguments(Strict):
     trace_id: str = Field(pattern="^[0-9a-f]{32}$", description="32 hex digits.")
 
 
@@ -60,7 +61,7 @@ def _log_trace(iris: Iris, trace: Trace) -> Reply:
     reply = logged.model_copy(update={"evaluation": None}).to_wire()
     if logged.evaluation is None:
         return reply
-    evaluation = evaluation_reply(logged.evaluation, REPLY_BYTES - size(reply))
+    evaluation = evaluation_reply(logged.evaluation, REPLY_BYTES - size({"evaluation": 0, **reply}))
     return {"evaluation": evaluation, **reply}
 
 
