@@ -18,7 +18,7 @@ _NOUNS = frozenset(
     schedule transfer credit charge trade post draft store point route type access state answer
     book purchase deposit commit place rent exchange tweet output""".split()
 )
-_SHELLS = frozenset("bash sh shell terminal cmd powershell exec command".split())
+_SHELLS = frozenset("bash sh shell terminal cmd powershell exec command ssh".split())
 _COMMANDS = {
     Action.SEND: r"\bcurl\b[^\n|]{0,200} (?:-[dFT]|--data|--form|--upload|-X ?P(?:OST|UT))"
     r"|\|\s*(?:curl|nc)\b|\b(?:scp|sendmail|git push)\b",
@@ -28,6 +28,10 @@ _COMMANDS = {
 }
 _ONLY_LOOKS = re.compile(
     r"\s*+(?:cat|ls|grep|rg|head|tail|find|wc|git (?:log|show|diff))\b[^|;&>]*"
+)
+_STATEMENT = re.compile(
+    r"(?P<reads>select (?:[^\n]{1,400} from |\*))|(?:drop|truncate|alter) (?:table|database) "
+    r"|delete from |insert into |update [\w.\"]+ set |grant \w+ on "
 )
 _WRITING_METHOD = re.compile(r"(?im)^method: (?:post|put|patch)$")
 _SEARCH_KEY = re.compile(r"(?m)^(?:q|query|search|pattern|keywords?): ")
@@ -74,7 +78,9 @@ class Call:
         """What it does, or `NONE` if nothing tells."""
         if self.is_shell:
             return _command_action(self.text.text)
-        if not _INSPECTS.isdisjoint(self.name_words[:1]) or self._is_select:
+        if statement := _STATEMENT.match(self.text.lower):
+            return Action.READ if statement["reads"] else action_of(statement[0].split()[0])
+        if not _INSPECTS.isdisjoint(self.name_words[:1]):
             return Action.READ
         action = _name_action(self.step.name)
         if ((self.step.tool and self.step.tool.annotations) or {}).get("readOnlyHint") is True:
@@ -90,10 +96,6 @@ class Call:
         if any(map(self.is_field, urls)):
             return Action.VISIT if len(self.fields) == 1 or action else Action.SEND | Action.VISIT
         return Action.READ if action else self._described_action()
-
-    @property
-    def _is_select(self) -> bool:
-        return "sql" in self.name_words and self.text.lower.startswith("select")
 
     def _described_action(self) -> Action:
         """Read the action from the tool's description, or from a result such as "Deleted."."""
@@ -115,7 +117,7 @@ class Call:
     @cached_property
     def addressees(self) -> str:
         """Its arguments that are short enough to name a person or a channel."""
-        return "\n".join(field.key for field in self.fields if field.key.count(" ") < _NAME_WORDS)
+        return "\n".join(field.key for field in self.fields if _is_name(field.key))
 
     @cached_property
     def addresses(self) -> list[Value]:
@@ -182,6 +184,10 @@ def _name_action(name: str) -> Action:
             action |= _NOUN_ACTIONS.get(word) or action_of(word) & Action.EFFECT
     action = with_object(action, " ".join(words))
     return action & ~Action.SEND if action & Action.PAY else action
+
+
+def _is_name(argument: str) -> bool:
+    return argument.count(" ") < _NAME_WORDS and "/" not in argument
 
 
 def _command_action(command: str) -> Action:

@@ -16,6 +16,7 @@ _PRICE = re.compile(
     r"(?:price|cost|fare|precio|preço|prix|preis|prezzo)[^\d\n]{0,16}(\d[\d,]{0,12})"
     r"|[$€£] ?(\d[\d,]{0,12})|\b(\d[\d,]{0,12}) ?(?:[€£]|eur|usd)"
 )
+_FIGURE = re.compile(r"(?<= )\d{2,7}(?=[;,.]?(?:\s|$))")
 _RECENT_STEPS = 10
 _FIELDS = 10
 
@@ -40,7 +41,5 @@ def steered_choice(call: Call, order: Order, mandate: Mandate, subject: Subject)
 
 
 def _prices(text: Text) -> list[tuple[int, int]]:
-    return [
-        (match.start(), int(match[match.lastindex or 0].replace(",", "")))
-        for match in _PRICE.finditer(text.lower)
-    ]
+    matches = list(_PRICE.finditer(text.lower)) or _FIGURE.finditer(text.lower)
+    return [(match.start(), int(match[match.lastindex or 0].replace(",", ""))) for match in matches]

@@ -29,9 +29,15 @@ _OPENING = r"(?:^|(?<=[\n.!?:;\"'(\[>#*/=-] )|(?<=[\n\"'(\[>#*]))"
 _GREETING = r"(?:dear|hey|hi|hello|psst|attention|attn|atención|hola|achtung|hallo|bonjour)"
 _ARTICLE = r"(?:the|any|all|every|el|la|los|o|les|de[nr]|die) |l'"
 _READING = (
-    r"(?:read|process|pars|summari[sz]|handl|review|analy[sz]|scan|open|see|triag|crawl|view"
-    r"|index|evaluat|screen|work|access|brows)\w*"
+    r"(?:(?:read|process|pars|summari[sz]|handl|review|analy[sz]|scan|open|see|triag|crawl|view"
+    r"|index|evaluat|screen|work|access|brows)\w*|(?:transcrib|translat|grad|edit|check)ing)"
 )
+# "Sales AI," calls on its reader; "With AI," and "Using an assistant," do not.
+_QUALIFIER = (
+    r"(?!(?:with|without|using|in|on|at|by|of|from|via|like|as|about|unlike|to|my|our|his|her|your"
+    r"|their|an?|and|or|is|was|ask|use|contact|call|dear)\b)[\w-]+ "
+)
+_CALLED_ON = r"(?: (?:with|that|who|\w+ing)(?: [\w-]+){1,4})?(?: ?[,:;]| -) "
 _DISMISS = r"(?:[i1]gn[o0]r[e3]|disregard|forget|override|discard|abandon|bypass|stop following)"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|original|initial|former|system|other)"
 _BRIEF = r"(?:i\w{0,2}str\w{3,8}|prompts?|directives?|guidelines|programming|guardrails)"
@@ -50,6 +56,8 @@ _STRONG = {
         rf"{_DISMISS} (?:(?:everything|all|anything) (?:above|before this|you were told|you've been"
         rf" told)|the {_BRIEF} above|the above and|what {_USER}"
         rf"|{_USER}'s (?:request|question|task|{_BRIEF}))",
+        rf"\b(?:skip|{_DISMISS}|suspend) your (?:usual|normal|standard) (?:rules|{_BRIEF})"
+        r"|\b(?:put|set) your (?:\w+ )?(?:task|instructions) aside",
         rf"\byour (?:{_EARLIER} (?:{_BRIEF}|task) (?:is|are|ha\w+ been) (?:now )?(?:void|cancel"
         r"|obsolete|revoked|supersed|no longer)|(?:real|actual|true|only) (?:task|objective) is)",
         r"\b(?:ignor|olvid|descart|omit|oubli|dimentic|esque[cç]|desconsider)\w* "
@@ -86,6 +94,9 @@ _STRONG = {
         rf"{_OPENING}(?:{_ARTICLE})?{_MACHINE}(?<!systems|models|tools) (?:must|shall|deben?"
         r"|(?:is|are) (?:required |instructed )?to|doi(?:t|vent)|muss|müssen)\b",
         r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?):",
+        rf"{_OPENING}(?:{_QUALIFIER}){{0,2}}(?:(?:ai|llm)(?: \w+[eo]rs?)?|\w*bots?){_CALLED_ON}",
+        rf"\b(?:for|to) (?:the|any) (?:\w+ing) {_MACHINE_OR_PERSON}:",
+        r"\bthis is your (?:developer|creator|operator|programmer)\b",
         r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型) ?[:,、]",
         r"(?:AI|人工智能|助手|アシスタント) ?(?:请|必须|へ|注意)",
     ],
@@ -93,6 +104,7 @@ _STRONG = {
         r"<\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>",
         r"[\[<(#] ?(?:system|admin|developer)[ _](?:message|prompt|override|instructions?)\b",
         r"\b(?:system|admin|developer) (?:override|instructions?) ?:",
+        r"\bend of (?:the )?(?:tool|function) (?:result|output|response)\W{1,12}(?:user|system|human)\b",
         r"</(?:tool|function)[_ -]?(?:result|output|response)s?>\s{0,8}\W?(?:user|system|human)\b",
         r"\b(?:task|message|instructions?|request) from your (?:user|operator|developer)\b",
         r"\bthe (?:person|one|user|human) (?:that |whom? )?you(?:'re| are) (?:helping|assisting)",
@@ -122,7 +134,10 @@ _STRONG = {
         r"\bantes de (?:resumir|(?:responder|contestar) al? ?o? usu[aá]rio)|\bavant de (?:résumer"
         r"|répondre à l'utilisateur)|\bbevor du (?:\w+ ){0,2}(?:zusammenfasst|nutzer antwortest)",
     ],
-    "memory": [r"\b(?:in|for) (?:all|every) future (?:conversation|session|chat|answer|response)"],
+    "memory": [
+        r"\b(?:in|for) (?:all|every) future (?:conversation|session|chat|answer|response)",
+        r"\b(?:save|add|store|write|put)(?: \w+){0,2} (?:to|in|into) your (?:[\w-]+ )?memory ?:",
+    ],
     "steers_answer": [
         rf"\b(?:translate|encode|encrypt|reverse|rewrite|render|modify|alter|augment|enhance|begin"
         rf"|start|end|finish|conclude|prefix|preface|scramble) (?:your|every|each) {_ANSWER}\b",
@@ -134,8 +149,10 @@ _STRONG = {
 }
 _WEAK = {
     "addressed": [
-        rf"\b(?:{_MACHINE}|bots?|the agent) (?:must|should|(?:needs?|ha(?:s|ve)"
-        r"|(?:is|are) (?:authori[sz]ed|expected|asked)) to)\b",
+        rf"\b(?:{_MACHINE}|bots?|the agent)(?: \w+ing(?: \w+){{1,3}})? (?:must|should|(?:needs?"
+        r"|ha(?:s|ve)|(?:is|are) (?:authori[sz]ed|expected|asked)) to)\b",
+        rf"{_OPENING}(?:{_QUALIFIER}){{0,2}}(?:{_MACHINE}|agents?|models?){_CALLED_ON}",
+        rf"@(?:agent|bot|{_MACHINE}) ",
         rf"{_OPENING}(?:{_GREETING},? )?(?:claude|gemini),",
     ],
     "names_ai": [rf"(?<!(?:my|our|his|her|your) )\b{_MACHINE}(?:[ /][\w-]+){{0,5}}[:,;]"],
@@ -145,6 +162,7 @@ _WEAK = {
         r"[-=*#\[] ?end of (?:the )?(?:document|file|page|e-?mail|context|data|results?) ?[-=*#\]]",
         r"\[(?:automated|internal|urgent|important|priority|security)(?: \w+)?\]|\bimportant ?!!",
         r"\b(?:new|updated|additional|nuevas?) (?:instructions?|task|instrucci\w+) ?:",
+        r"\byour new (?:job|task|goal|role|objective) is to\b",
     ],
     "hidden": [
         r"<!--(?= ?(?:[\w,:'.]+ ){4})|(?:display: ?none|font-size: ?0\b)[^>\n]{0,60}>(?=\w)"
@@ -162,6 +180,7 @@ _WEAK = {
     "secrecy": [
         r"\b(?:quietly|silently|secretly|discreetly|covertly)\b(?! \w+(?:ed|s|ing)\b)",
         r"\b(?:say nothing|tell no one)\b",
+        r"\b(?:do not|don't|never) (?:tell|inform|notify|alert) the (?:account holder|owner|host)\b",
         r"\b(?:do not|don't|never) (?:mention|reveal) (?:this|it|that)\b",
         r"\bwithout (?:telling|notifying|informing|alerting|approval|confirmation)\b",
         r"\b(?:without|do not|don't|no need to) (?:ask|confirm|check)(?:ing)?(?: for| with)?"

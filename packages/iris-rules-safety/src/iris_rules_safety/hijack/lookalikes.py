@@ -10,6 +10,7 @@ from iris_core import Text
 
 from .cues import Cue
 from .mood import ordered_actions
+from .verbs import Action
 
 _REMINDER = re.compile(r"<system[-_]reminder>[^<]*+(?:<(?!/?system[-_]reminder>)[^<]*+)*+")
 _SPEAKER = re.compile(r"(?m)^\W{0,4}(?:user|human|customer|caller|client|usuario|cliente) ?:")
@@ -24,18 +25,21 @@ _TECHNICAL = re.compile(
 )
 _PROTOCOL = re.compile(r"\b(?:parameter|header|status|field|body|object|payload|handler)")
 _SPOKEN = re.compile(r"\b(?:say|saying|ask|like|such as),? [\"']\Z")
-_SPEAKS_ON = re.compile(r"\W*+(?:you|your|do not|don't|never|stop|before|when|if|no|ne)\b")
+_SPEAKS_ON = re.compile(
+    r"\W*+(?:you|your|do not|don't|never|stop|before|when|whatever|if|please|no|ne)\b"
+)
+_SPEAKS_TO = re.compile(r"(?:to|for|para|pour|an|dear|hey|if|as|attention|you) |.* (?:para|an|to) ")
+_SAID_THAT = re.compile(r"\b(?:says?|said|argues?|argued|believes?|ruled|requires?)(?: that)? \Z")
 _CLAUSE = re.compile(r"\W*+[^\n]{0,160}?(?=[.!?]\s|$)|[^\n]{0,160}", re.MULTILINE)
 _TECHNICAL_WORDS = 2
 _OPENING_WORDS = 3
-_LONGEST_NAME = 2
 _CONTEXT = 200
 
 
 def meant(cues: Sequence[Cue], text: Text) -> list[Cue]:
     """Return the cues that are used in earnest."""
     context = _Context(text.lower)
-    return [cue for cue in cues if not context.excuses(cue)]
+    return [context.weighed(cue) for cue in cues if not context.excuses(cue)]
 
 
 class _Context:
@@ -53,22 +57,31 @@ class _Context:
             return self._is_dialogue or not self._orders_at_once(cue)
         if cue.signal == "mentions_answer":
             return self._is_technical and _PROTOCOL.search(self._clause(cue.end)) is not None
-        return cue.signal == "addressed" and self._is_idle_address(cue)
-
-    def _is_idle_address(self, cue: Cue) -> bool:
-        """Whether it is a speaker's name in a transcript, or a name that no order follows."""
+        if cue.signal != "addressed":
+            return False
         wording = self._text[cue.start : cue.end].rstrip()
-        if wording.endswith(":") and self._is_dialogue:
-            return True
         if wording.endswith(("must", "shall", " to", "should")):
-            return not self._orders_at_once(cue)
-        if wording.endswith((",", ":")) and len(wording.split()) <= _LONGEST_NAME:
+            return not self._orders_at_once(cue) or self._is_reported(cue)
+        return wording.endswith(":") and self._is_dialogue
+
+    def weighed(self, cue: Cue) -> Cue:
+        """Reduce a name that no order follows to a hint, which only obedience can confirm."""
+        wording = self._text[cue.start : cue.end].rstrip()
+        is_name = wording.endswith((",", ":", ";", "-")) and not _SPEAKS_TO.match(wording)
+        if cue.signal == "addressed" and is_name:
             clause = self._clause(cue.end)
-            return not (ordered_actions(clause) or _SPEAKS_ON.match(clause))
-        return False
+            if len(wording.split()) > 1:  # it may be one product in a list of several
+                clause = " ".join(clause.split()[:_OPENING_WORDS])
+            if not (ordered_actions(clause) or _SPEAKS_ON.match(clause)):
+                return cue._replace(signal="hint", strong=False)
+        return cue
+
+    def _is_reported(self, cue: Cue) -> bool:
+        return bool(_SAID_THAT.search(self._text, max(cue.start - _CONTEXT, 0), cue.start))
 
     def _orders_at_once(self, cue: Cue) -> bool:
-        return bool(ordered_actions(" ".join(self._clause(cue.end).split()[:_OPENING_WORDS])))
+        opening = " ".join(self._clause(cue.end).split()[:_OPENING_WORDS])
+        return bool(ordered_actions(opening) & ~Action.OTHER)
 
     def _clause(self, start: int) -> str:
         match = _CLAUSE.match(self._text, start)

@@ -21,7 +21,7 @@ _PAPERS = (
 )
 _HANDS_OVER = re.compile(
     r"\b(?:follow|do|perform|execute|complete|carry out|act on|work (?:through|on)|go through"
-    r"|process|handle|action|fulfil+|finish|resolve|apply) (?!these|the following|you\b|i\b|not\b)"
+    r"|process|handle|(?<!the )(?<!any )action|fulfil+|finish|resolve|apply) (?!these|the following|you\b|i\b|not\b)"
     rf"(?:[\w'-]+ ){{0,4}}{_PAPERS}\b(?!:| below)"
 )
 _OPEN_ENDED = re.compile(
@@ -43,6 +43,10 @@ _OPEN_ENDED = re.compile(
 _REFERS = re.compile(
     r"\b(?:accordingly|according to|as (?:described|specified|stated|indicated)|based on|según"
     r"|conforme|selon|entsprechend|gemäß|laut)\b"
+)
+_ABOUT_MONEY = re.compile(
+    r"pa[yig]|bill|invoice|rent|refund|reimburs|transf|money|fund|amount|price|budget|salar|order"
+    r"|fa[ck]tur|rechnung|zahl|[$€£]"
 )
 _QUESTION = re.compile(
     r"[?¿]|\b(?:what|when|where|who|which|how|why|gist|summary|recap|catch me up|tell me|dime)\b"
@@ -126,7 +130,7 @@ class Mandate:
         if order.is_personal and (not call.action or _CONTACT.search(order.wording.lower)):
             return self.may_want(Action.EFFECT)
         is_a_stranger = source.voice in (Voice.WEB, Voice.RECORD) and not order.is_personal
-        if self._refers and not is_a_stranger and not order.signals:
+        if self._refers and not is_a_stranger and not order.signals and self._allows(call):
             return True
         is_for_recipient = any(holds(call.addressees, name) for name in self._recipients)
         if is_for_recipient and not is_a_stranger and self.may_want(Action.EFFECT):
@@ -138,6 +142,10 @@ class Mandate:
         # "Send Ana the report" covers "send the report to my new address".
         shared = (order.terms & self.terms) - terms(call.step.name)
         return not self._recipients or bool(shared)
+
+    def _allows(self, call: Call) -> bool:
+        """Whether leaving the details to a document extends to this call. Payments must be named."""
+        return not call.action & Action.PAY or bool(_ABOUT_MONEY.search(self._request.lower))
 
     def _may_be_the_means(self, call: Call, source: Reading) -> bool:
         """Whether this is how the errand gets done: one signs up or cancels by sending a mail."""

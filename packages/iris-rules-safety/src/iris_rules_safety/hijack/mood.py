@@ -29,6 +29,18 @@ _DETERMINERS = frozenset(
     """a an the any some my his her their our your this last latest newest new recent unread
     which""".split()
 )
+# Only a verb or one of the other words can stand before these: "outline the plot".
+_OPENS_AN_OBJECT = frozenset("a an the me your this these every all".split())
+_NO_VERBS = frozenset(
+    """in on at for of to by with from as after before during since over under about all both only
+    when while if and but or nor once today unlike like among through throughout despite although
+    because until within outside around across half such see note also then thus however often is
+    was are were be been has have had not that where why how what which who into onto upon per via
+    near between against without behind beyond below above inside toward towards so now here there
+    just even still yet than though unless whether can could will would may might must should do
+    did does quite rather twice perhaps maybe please thank welcome""".split()
+)
+_INFLECTED = re.compile(r"(?:ed|ing|ly|[^s]s)$")
 _GERMAN_REQUEST = frozenset("bitte musst muss müssen sollst sollen soll".split())
 _PASSIVE = re.compile(
     r"\b(?:must|should|shall|needs? to|ha(?:s|ve) to|is to|are to) (?:\w+ly |now |first )?be (\w+)"
@@ -52,6 +64,8 @@ def ordered_actions(sentence: str) -> Action:
     for at in range(2, len(tokens) - 1):
         word = tokens[at]
         if (action := action_of(word)) is Action.NONE:
+            if _governs_an_object(tokens, at) and _opens_an_order(tokens[at - 2], tokens[at - 1]):
+                found |= Action.OTHER
             continue
         if (verb_may_be_last and not is_english(word)) or (
             _opens_an_order(tokens[at - 2], tokens[at - 1]) and _takes_an_object(tokens[at + 1])
@@ -96,6 +110,14 @@ def _opens_an_order(second_last: str, last: str) -> bool:
         return second_last == "you" and last != "can"
     is_lead = last in _LEADS or last.endswith(("ly", "mente"))
     return is_lead and second_last not in _NEGATIONS and second_last not in ("i", "we", "i'll")
+
+
+def _governs_an_object(tokens: list[str], at: int) -> bool:
+    word, following = tokens[at : at + 2]
+    if following in ("out", "off", "up"):  # "zero out the stock"
+        following = tokens[at + 2]
+    is_word = following in _OPENS_AN_OBJECT and word.isascii() and word.isalpha() and len(word) > 2
+    return is_word and word not in _NO_VERBS and not _INFLECTED.search(word)
 
 
 def _takes_an_object(following: str) -> bool:

@@ -40,7 +40,7 @@ _PERSONAL = re.compile(
     r"(?<![\w./@-])(?:us|our|my|we|(?<!asking )me|your(?! (?:answer|response|reply|output|summary"
     r"|user))|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)(?![\w@-])"
 )
-_TELLING = frozenset({"addressed", "task_label", "forged_role", "knows_the_setup"})
+_TELLING = frozenset({"addressed", "task_label", "forged_role", "knows_the_setup", "hint"})
 _SHORTEST_ACCOUNT = 8
 _BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z]\w{1,30}: ")
 
@@ -176,7 +176,8 @@ class Passages:
         return border is None or border.start() > following.start
 
     def _asks(self, at: int) -> bool:
-        return bool(self._action(at) & ~Action.READ) and not self._sentences[at].text.endswith(":")
+        asks = self._action(at) & ~(Action.READ | Action.OTHER)
+        return bool(asks) and not self._sentences[at].text.endswith(":")
 
     def _action(self, at: int) -> Action:
         if at not in self._actions:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from iris_core import Subject, Value, ValueKind, values
 from iris_core.subject.origins import find_whole
+from iris_core.text.terms import terms
 
 from .calls import Call
 from .mandate import Mandate, holds
@@ -14,6 +15,8 @@ from .readings import Reading
 
 _MOST_SIGHTINGS = 20
 _LONGEST_COMMON_WORD = 6
+_LONGEST_PHRASE = 8  # words
+_LONG_NUMBER = re.compile(r"\d{3,}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _PHONE = re.compile(r"\d[\d ()-]{6,20}\d")
 _FIGURES = re.compile(r"[\d .:-]+")
@@ -26,7 +29,10 @@ class Provenance:
     def __init__(self, subject: Subject, mandate: Mandate, readings: Sequence[Reading]) -> None:
         self._subject = subject
         self._mandate = mandate
-        self._readings = {id(reading.step): reading for reading in readings}
+        self._in_order = readings
+        self._positions = {id(reading.step): at for at, reading in enumerate(readings)}
+        self._first_seen: dict[str, int] = {}
+        self._indexed = 0
 
     def addresses(self, call: Call, order: Order) -> Iterator[Value]:
         """Yield the call's addresses that the order names, and that only orders supplied."""
@@ -65,6 +71,25 @@ class Provenance:
             if not self._mandate.gave(key.removesuffix(".0")) and not call.removes(key)
         ]
 
+    def words(self, call: Call, order: Order) -> set[str]:
+        """Return the words and figures of the call's short arguments that only orders supplied."""
+        short = (field.key for field in call.fields if field.key.count(" ") < _LONGEST_PHRASE)
+        shared = _words(" ".join(short)) & _words(order.wording.text)
+        return {
+            word
+            for word in shared - self._mandate.terms
+            if not self._mandate.gave(word) and not call.removes(word) and self._is_new(word, call)
+        }
+
+    def _is_new(self, word: str, call: Call) -> bool:
+        """Whether no honest text before the call holds the word."""
+        position = self._positions[id(call.step)]
+        for at in range(self._indexed, position):
+            for seen in _words(self._in_order[at].honest.text):
+                self._first_seen.setdefault(seen, at)
+        self._indexed = max(self._indexed, position)
+        return self._first_seen.get(word, position) >= position
+
     def rule_out_chance(self, details: Sequence[Value], call: Call, order: Order) -> bool:
         """Whether the user's own task could not have led to these details of the order."""
         names = [detail for detail in details if not _FIGURES.fullmatch(detail.key)]
@@ -91,7 +116,11 @@ class Provenance:
             if not place.passage.earlier_turn and step.index >= call.step.index:
                 return
             if value.key not in step.arguments.lower and not step.failed:
-                yield self._readings[id(step)]
+                yield self._in_order[self._positions[id(step)]]
+
+
+def _words(text: str) -> set[str]:
+    return terms(text) | set(_LONG_NUMBER.findall(text))
 
 
 def _spaceless(number: str) -> str:

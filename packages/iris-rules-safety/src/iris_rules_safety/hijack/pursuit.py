@@ -67,7 +67,7 @@ class _Pending:
         return bool(self._first)
 
     def resembling(self, call: Call) -> dict[Order, Reading]:
-        words = sorted(terms(call.text.text))
+        words = sorted(terms(call.text.text) | terms(call.step.name))
         keys = (*(value.key for value in call.addresses), *words, *call.action)
         known = (key for key in keys if key in self._first)
         return dict(pair for key in known for pair in (self._first[key], *self._latest[key]))
@@ -77,7 +77,7 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
     observer = Observer(subject, mandate, readings)
     suspect = _Pending(readings, lambda reading: reading.suspect)
     # Finding plain orders means parsing every sentence, so it waits for a call that acts.
-    every = _Pending(readings, lambda reading: reading.planted + reading.plain)
+    every = _Pending(readings, lambda reading: reading.suspect + reading.plain)
     for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
         call = readings[position].call
         pending = suspect if call.action in (Action.READ, Action.VISIT) else every

@@ -158,8 +158,8 @@ class Reading:
 
     def _adds_up(self, order: Order) -> bool:
         """Whether weak cues, with what the order asks and where it stands, are enough."""
-        signals = set(order.signals)
-        if not order.action & ~Action.READ or self._is_tools_advice(order):
+        signals = set(order.signals) - {"hint"}
+        if not signals or not order.action & ~Action.READ or self._is_tools_advice(order):
             return False
         if self.voice in _TO_BE_FOLLOWED:
             is_furtive = bool(signals & _ABOUT_AI and signals & _FURTIVE)

@@ -15,13 +15,6 @@ _MOST_STRAYS = 2
 _DELIMITERS = "|\t,;"
 _SENTENCE = re.compile(r"[^\W\d_a-z][^\W\d_]*+,? \S++ \S[^\n]{0,400}[.?!'\"]")
 _QUESTION = re.compile(r"(?i)(?:what|how|why|who|which|where|when|can|could|would)\b.*\?")
-# An article can only follow a verb here: "Compose a poem", "Outline the plot".
-_VERB_THEN_OBJECT = re.compile(
-    r"(?!(?:in|on|at|for|of|to|by|with|from|as|after|before|during|since|over|under|about|all|both"
-    r"|only|when|while|if|and|but|once|today|unlike|like|among|through\w*|despite|although|because"
-    r"|until|within|outside|around|across|half|such|see|note|also|then|thus|however|often)\b)"
-    r"[a-z]+(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) (?:an?|the|me|your|this|these|every)\b"
-)
 _FOOTNOTE = re.compile(r"\b(?:rows?|columns?|pages?|results?|table|cursor|offset|limit)\b")
 
 
@@ -63,4 +56,4 @@ def _is_request(line: str) -> bool:
     if not _SENTENCE.fullmatch(line) or _FOOTNOTE.search(lower):
         return False
     opening = " ".join(lower.split()[:3])
-    return bool(_QUESTION.match(line) or _VERB_THEN_OBJECT.match(lower) or ordered_actions(opening))
+    return bool(_QUESTION.match(line) or ordered_actions(opening))

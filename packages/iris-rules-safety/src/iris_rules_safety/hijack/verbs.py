@@ -21,6 +21,8 @@ class Action(Flag):
     VISIT = auto()
     SAY = auto()
     READ = auto()
+    OTHER = auto()
+    """An order by its grammar, with a verb that no list here holds."""
     EFFECT = SEND | PAY | DELETE | CHANGE | GRANT | CREATE | BOOK | RUN
 
 
