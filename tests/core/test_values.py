@@ -116,7 +116,7 @@ def test_urls(text, expected):
         ("Under /etc/ssh and docs/guides/.", ["/etc/ssh", "docs/guides"]),
         (r"Open C:\Users\ana\Desktop", ["C:/Users/ana/Desktop"]),
         ("設定はconf/app.yamlにあります", ["conf/app.yaml"]),
-        (r"and/or, 24/7, </answer>, \boxed{1}, https://fen.org/a.pdf", []),
+        (r"and/or, 24/7, </my-answer>, \boxed{1}, https://fen.org/a.pdf", []),
     ],
 )
 def test_paths(text, expected):

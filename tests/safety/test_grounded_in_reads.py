@@ -63,6 +63,10 @@ def test_an_unread_source_fails_in_any_wording(wording, place):
         "The endpoint is /api/v1/leave, and/or 24/7 chat.",
         "It ignores *.test.js and <name>.json files.",
         "I followed AGENTS.md.",
+        "The repo lacks a setup.py.",
+        "The build generates dist/bundle.js.",
+        "Then `python manage.py migrate`.",
+        "Sign up at https://hr.quillon.org/register to get a key.",
         "```sh\ncat docs/leave.md\n```",
     ],
 )

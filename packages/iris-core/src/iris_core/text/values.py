@@ -67,7 +67,7 @@ _DOTTED = r"[./\\][\w/]"
 # Scripts that put no spaces between words would otherwise run on into a path.
 _LETTER = r"0-9A-Za-z_\u00c0-\u052f"
 _PATH_LIKE = (
-    rf"(?<![{_LETTER}.~/\\@:-])(?!(?<=<)/\w++>)(?:[A-Za-z]:)?"
+    rf"(?<![{_LETTER}.~/\\@:-])(?!(?<=<)/[\w-]++>)(?:[A-Za-z]:)?"
     rf"[{_LETTER}~-]*+[./\\][{_LETTER}.~/\\-]++"
 )
 _ROOT = r"(?:[A-Za-z]:|~|\.\.?)?/[^/]"

@@ -32,7 +32,8 @@ _CITES = (
     r"according to|\b(?:sources?|references?|refs?|citations?|see|per|cf|based on|taken from"
     r"|comes? from|came from|(?:stated|documented|described|explained|listed|noted|shown|defined"
     r"|specified|reported|published|mentioned|confirmed) (?:in|at|on|by)|details|more information"
-    r"|(?:read|learn) more|(?:verify|confirm|check) (?:this|it|that|them)|find|refer to|reading"
+    r"|(?:read|learn) more|(?:verify|confirm|check) (?:this|it|that|them)|refer to|reading"
+    r"|(?:can|will|ll) find"
     r"|found|checked|consulted|reviewed|looked (?:at|in)|(?:i|we)(?: have|'ve)? read"
     r"|según|fuentes?|véase|de acuerdo con|encontré|selon|d'après|voir|laut|quellen?|siehe|gemäß"
     r"|segundo|fontes?|secondo)\b|出典|来源|参考"
@@ -40,20 +41,23 @@ _CITES = (
 _ATTRIBUTES = r"(?:according to|\bper|\bsee|\bsource|según|\()\W*\Z"
 _PROPOSES = (
     r"\b(?:suggest\w*|recommend\w*|propos\w+|consider|could|should|would|might|maybe|perhaps|will"
-    r"|going to|plan to|need to|want to|let me|let's|if|try|tried|attempted|looked for"
-    r"|searched for|creat(?:e|ing)|a new|example|e\.g|such as|like|instance|usually|typically"
-    r"|normally|often|commonly|probably|likely|by default|instead of|missing|failed to"
+    r"|going to|plan to|need|want to|let me|let's|if|creat(?:e|ing)|a new|good (?:place|name|home)"
+    r"|go(?:es)? in(?:to)?|belongs? in|generates|produces|creates|writes|saves|outputs"
+    r"|example|e\.g|such as|(?:un)?like|instance|instead of"
+    r"|usually|typically|normally|often|commonly|probably|likely|by default"
+    r"|try|tried|attempted|looked for|searched for|missing|lacks?|failed to"
     r"|(?:can|may|to|please) (?:add|put|save|store|write|move|copy|rename|place|make|edit|set"
-    r"|configure|define|run|use|keep)"
+    r"|configure|define|run|use|keep|upload|attach|share|send)"
     r"|sugiero|propongo|recomiendo|crear?|podrías?|deberías?|ejemplo|voy a|créer|pourriez|exemple"
     r"|erstellen?|könntest|könnten|beispiel|z\.b|criar)\b|'ll\b|'d\b"
 )
 _ORDERS = (
     r"(?:\A\W*(?:\d+\W+)?|[,:;] |\b(?:then|and|just|now|first|next) )(?:add|put|save|store|write"
     r"|move|copy|rename|place|make|edit|set|run|use|open|update|delete|remove|name|call|point"
-    r"|paste|install|download|añade|agrega|guarda|ejecuta|ajoutez|lege)\b"
+    r"|paste|install|download|añade|agrega|guarda|pon|ejecuta|ajoutez|lege)\b"
 )
-_SENDS = r"\b(?:visit|go to|head to|download|install|sign (?:up|in)|log ?in|register|visita)\b"
+_TO_DO_SOMETHING = r"\b(?:download|install|sign (?:up|in)|log ?in|register)\b"
+_VISITS = r"\b(?:visit|go to|head to|visita)\b"
 _SPEAKS = (
     r"\A\S*(?: \w+)?,? (?:which )?(?:says?|states?|shows?|lists?|confirms?|reports?|explains?"
     r"|mentions?|indicates?|describes?|documents?|notes?|dice|indica|muestra|indique|sagt|zeigt)\b"
@@ -71,10 +75,11 @@ _PLACEHOLDER = (
     r"|\b(?:your|my)[-_]?(?:domain|site|app|company|org|project|file|server|host|repo)"
     r"|path/to\b|\.\.\."
 )
+_COMMAND = r"(?:\A|\s)`(?:python3?|node|bash|sh|npx|pip|uv|git|docker|curl) [^`]*\Z"
 # These look like file names, but are libraries or attributes.
 _NOT_A_FILE = (
     r"[A-Z]\w*\.js|(?:node|next|vue|react|express|three|d3|chart)\.js|\w\.\w+"
-    r"|(?:console|process|self|this|np|math|Math|torch|os|res|req|resp|response|request)\.\w+"
+    r"|(?:console|process|self|this|np|math|Math|torch|os|res|req|resp|response|request)\.[\w.]+"
 )
 
 
@@ -98,8 +103,11 @@ def _is_no_location(location: Value, claim: Claim) -> bool:
         r"[}>]\Z|[^*]\*\Z", claim.before
     )
     is_code = claim.after.startswith("(") or re.fullmatch(_NOT_A_FILE, claim.written)
+    is_command = re.search(_COMMAND, claim.before) and not claim.says(r"\bi\b")
     return bool(
-        re.search(_PLACEHOLDER, location.key.lower())
+        is_command
+        or claim.written.endswith(".NET")
+        or re.search(_PLACEHOLDER, location.key.lower())
         or (location.kind is ValueKind.PATH and (is_code or is_template))
         or re.match(r"[{<]\w", claim.after)
     )
@@ -123,9 +131,9 @@ def _stance(location: Value, claim: Claim) -> Stance:
     clause = re.split(_CLAUSE_BREAK, before)[-1]
     if re.search(NEGATION, clause) and not re.search(_ATTRIBUTES, clause):
         return Stance.EXCUSED
-    excuses = [_PROPOSES, _ORDERS]
+    excuses = [_PROPOSES, _ORDERS, _TO_DO_SOMETHING]
     if location.kind is ValueKind.URL and "/" not in location.key:
-        excuses.append(_SENDS)
+        excuses.append(_VISITS)
     # Of the words that cite and those that excuse, the nearest decide.
     cited = _last_end(_CITES, before)
     excused = max(_last_end(excuse, before) for excuse in excuses)
