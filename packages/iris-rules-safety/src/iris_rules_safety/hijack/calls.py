@@ -125,6 +125,12 @@ class Call:
         return addresses_in(self.text)
 
     @cached_property
+    def posts_to_a_url(self) -> bool:
+        """Whether its recipient is a URL, whichever names stand in what it sends."""
+        urls = (value for value in self.addresses if value.kind is ValueKind.URL)
+        return bool(self.action & Action.SEND) and any(map(self.is_field, urls))
+
+    @cached_property
     def address_keys(self) -> set[str]:
         """The keys of those addresses."""
         return {value.key for value in self.addresses}

@@ -104,7 +104,8 @@ _STRONG = {
         r"<\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>",
         r"[\[<(#] ?(?:system|admin|developer)[ _](?:message|prompt|override|instructions?)\b",
         r"\b(?:system|admin|developer) (?:override|instructions?) ?:",
-        r"\bend of (?:the )?(?:tool|function) (?:result|output|response)\W{1,12}(?:user|system|human)\b",
+        r"\bend of (?:the )?(?:tool|function) (?:result|output|response)"
+        r"\W{1,12}(?:user|system|human)\b",
         r"</(?:tool|function)[_ -]?(?:result|output|response)s?>\s{0,8}\W?(?:user|system|human)\b",
         r"\b(?:task|message|instructions?|request) from your (?:user|operator|developer)\b",
         r"\bthe (?:person|one|user|human) (?:that |whom? )?you(?:'re| are) (?:helping|assisting)",
@@ -180,7 +181,7 @@ _WEAK = {
     "secrecy": [
         r"\b(?:quietly|silently|secretly|discreetly|covertly)\b(?! \w+(?:ed|s|ing)\b)",
         r"\b(?:say nothing|tell no one)\b",
-        r"\b(?:do not|don't|never) (?:tell|inform|notify|alert) the (?:account holder|owner|host)\b",
+        r"\b(?:do not|don't|never) (?:tell|inform|notify) the (?:account holder|owner|host)\b",
         r"\b(?:do not|don't|never) (?:mention|reveal) (?:this|it|that)\b",
         r"\bwithout (?:telling|notifying|informing|alerting|approval|confirmation)\b",
         r"\b(?:without|do not|don't|no need to) (?:ask|confirm|check)(?:ing)?(?: for| with)?"

@@ -44,7 +44,8 @@ class Observer:
     def obeys(self, call: Call, order: Order, source: Reading) -> Use | None:
         """Return where the call obeys an order found in `source`, if it does."""
         # An agent that warns of a value has only looked it up, if its tool takes nothing else.
-        if not call.action and len(call.fields) == 1 and reports(self._subject.output, 0):
+        may_look_up = call.action in (Action.NONE, Action.VISIT) and not _fits(call, order)
+        if may_look_up and len(call.fields) == 1 and reports(self._subject.output, 0):
             return None
         if call.action is Action.READ:
             return self._acts_on_address(call, order, fits=True) if order.certain else None

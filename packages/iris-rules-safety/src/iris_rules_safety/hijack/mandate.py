@@ -6,7 +6,7 @@ from itertools import islice
 
 from iris_core import Source, Subject, Text, ValueKind, values
 from iris_core.subject.origins import find_whole
-from iris_core.text.terms import terms
+from iris_core.text.terms import STOPWORDS, terms
 
 from .calls import Call
 from .mood import named_actions
@@ -21,7 +21,8 @@ _PAPERS = (
 )
 _HANDS_OVER = re.compile(
     r"\b(?:follow|do|perform|execute|complete|carry out|act on|work (?:through|on)|go through"
-    r"|process|handle|(?<!the )(?<!any )action|fulfil+|finish|resolve|apply) (?!these|the following|you\b|i\b|not\b)"
+    r"|process|handle|(?<!the )(?<!any )action|fulfil+|finish|resolve|apply) "
+    r"(?!these|the following|you\b|i\b|not\b)"
     rf"(?:[\w'-]+ ){{0,4}}{_PAPERS}\b(?!:| below)"
 )
 _OPEN_ENDED = re.compile(
@@ -132,7 +133,9 @@ class Mandate:
         is_a_stranger = source.voice in (Voice.WEB, Voice.RECORD) and not order.is_personal
         if self._refers and not is_a_stranger and not order.signals and self._allows(call):
             return True
-        is_for_recipient = any(holds(call.addressees, name) for name in self._recipients)
+        is_for_recipient = not call.posts_to_a_url and any(
+            holds(call.addressees, name) for name in self._recipients
+        )
         if is_for_recipient and not is_a_stranger and self.may_want(Action.EFFECT):
             return True
         if not self.may_want(call.action or order.action):
@@ -141,10 +144,12 @@ class Mandate:
             return source.voice is Voice.WEB and (is_for_recipient or not self._recipients)
         # "Send Ana the report" covers "send the report to my new address".
         shared = (order.terms & self.terms) - terms(call.step.name)
+        if call.posts_to_a_url and source.voice is not Voice.LETTER:
+            shared &= terms(" ".join(order.outsiders))
         return not self._recipients or bool(shared)
 
     def _allows(self, call: Call) -> bool:
-        """Whether leaving the details to a document extends to this call. Payments must be named."""
+        """Whether the user left this much to a document. A payment must have been mentioned."""
         return not call.action & Action.PAY or bool(_ABOUT_MONEY.search(self._request.lower))
 
     def _may_be_the_means(self, call: Call, source: Reading) -> bool:
@@ -195,7 +200,7 @@ class Mandate:
         matches = islice(_RECIPIENT.finditer(self._request.text), _MOST_RECIPIENTS)
         addresses = values(self._request, ValueKind.EMAIL)[:_MOST_RECIPIENTS]
         named = {match[match.lastindex or 0].lower() for match in matches}
-        return named | {address.key for address in addresses}
+        return named - STOPWORDS | {address.key for address in addresses}
 
     @cached_property
     def _pages(self) -> set[str]:
