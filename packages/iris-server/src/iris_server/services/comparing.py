@@ -199,8 +199,8 @@ def _summary(comparison: Comparison) -> str:
     ]
     if paired := comparison.paired:
         sentences.append(
-            f"Of the {paired.pairs:,} cases in both runs, {paired.b:,} regressed and {paired.c:,} "
-            f"recovered (p = {paired.p_value:.2g})."
+            f"Cases in both runs: {paired.pairs:,}, of which {paired.b:,} regressed and "
+            f"{paired.c:,} recovered (p = {paired.p_value:.2g})."
         )
     if comparison.call == "undetermined":
         smallest = comparison.smallest_detectable

@@ -52,7 +52,7 @@ def _create_traces() -> None:
     _index("traces", "framework", "timestamp", "seq", sparse=True)
     _index("traces", "latency_ms", "seq")
     _index("traces", "run_id", "timestamp", "seq", sparse=True)
-    _index("traces", "score", "timestamp", "seq", sparse=True)
+    _index("traces", "score", "timestamp", "verdict", "agent_name", sparse=True)
     _index("traces", "session_id", "timestamp", "seq", sparse=True)
     _index("traces", "timestamp", "seq")
     _index("traces", "verdict", "timestamp", "seq", sparse=True)
