@@ -190,6 +190,18 @@ def test_a_browser_is_sent_to_a_plugins_sign_in_page_and_gets_a_session(serve):
     assert client.post("/page", headers={"origin": "http://localhost:1"}).status_code == 401
 
 
+def test_a_plugin_cannot_take_over_a_route_or_stop_the_server(serve, caplog):
+    @get("/api/v1/traces", opt={"public": True})
+    async def usurper() -> str:
+        return "mine"
+
+    module = SimpleNamespace(register_routes=hookimpl(lambda: [usurper, "no route"]))
+    client = serve(security=KEYED, plugins=Plugins([Pack("bad", module=module), *pages().packs]))
+    assert client.get("/api/v1/traces").status_code == 401
+    assert client.get("/style.css").text == "style"
+    assert caplog.text.count("is left out") == 2
+
+
 def test_a_key_in_the_address_is_traded_for_a_session_that_other_servers_honour(serve):
     first, second = serve(security=KEYED), serve(security=KEYED)
     answer = first.get(f"/api/v1/runs?key={KEY}&limit=1")

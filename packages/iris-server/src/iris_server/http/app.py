@@ -1,5 +1,6 @@
 """The applications of the two ports, behind the same guards."""
 
+import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
@@ -9,7 +10,7 @@ from litestar import Litestar, asgi
 from litestar.di import Provide
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from iris_core.errors import SettingsError
+from iris_core.plugins import Plugins
 
 from ..mcp.framing import without_lone_surrogates
 from ..runtime import Runtime
@@ -22,6 +23,8 @@ from .responses import error_response
 from .sites import Sites
 from .throttle import Throttle
 
+_log = logging.getLogger(__name__)
+
 Lifespan = Callable[[Litestar], AbstractAsyncContextManager[None]]
 
 
@@ -31,14 +34,7 @@ def api_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     routes = [endpoint.handler(runtime) for endpoint in ENDPOINTS] + reference_routes(ENDPOINTS)
     throttle = Throttle(server.security.rate_limit.api, "requests", "security.rateLimit.api")
     app = _guarded(runtime, access, routes, throttle)
-    for route in runtime.iris.evaluator.plugins.routes:
-        try:
-            app.register(route)
-        except Exception as error:
-            raise SettingsError(
-                f"a pack's route ({route}) cannot be served: {error}. "
-                "Remove the pack, or add it to eval.disabledPacks."
-            ) from None
+    _add_plugin_routes(app, runtime.iris.evaluator.plugins)
     return SiteGuard(app, Sites(server.dashboard.host, server.security))
 
 
@@ -73,6 +69,20 @@ def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     throttle = Throttle(server.security.rate_limit.mcp, "requests", "security.rateLimit.mcp")
     app = _guarded(runtime, access, routes, throttle, [lifespan])
     return SiteGuard(app, Sites(server.transport.host, server.security))
+
+
+def _add_plugin_routes(app: Litestar, plugins: Plugins) -> None:
+    known = plugins.problems
+    for route in plugins.routes:
+        before = list(app.routes)
+        try:
+            app.register(route)
+        except Exception as error:
+            app.routes[:] = before  # Litestar has swapped the route in by the time it objects.
+            _log.error("A pack's route (%s) is left out: %s", route, error)
+    for problem in plugins.problems:
+        if problem not in known:
+            _log.error("%s", problem.message)
 
 
 def _guarded(

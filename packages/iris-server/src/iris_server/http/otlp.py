@@ -1,0 +1,140 @@
+"""`POST /v1/traces`: OTLP over HTTP, in protobuf or JSON."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from litestar import Response
+from litestar.datastructures import Headers, MutableScopeHeaders
+from litestar.enums import ScopeType
+from litestar.exceptions import HTTPException
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
+
+from iris_core.errors import IrisError, LimitError
+from iris_core.readers.loose import items, objects
+from iris_core.readers.spans.decode import spans_in
+
+from ..otel import protobuf
+from ..services.recording import Logged
+from ..services.spans import Received, receive_spans
+from ..shapes import shape
+from .endpoint import Answer, Call, Endpoint
+
+_PATH = "/v1/traces"
+_PROTOBUF = "application/x-protobuf"
+_JSON = "application/json"
+_FULL_TRACES_A_REQUEST = 10
+_WANTED = ("input", "output", "token_usage")
+
+
+def export_spans(call: Call) -> Answer:
+    """Take OpenTelemetry spans, as OTLP in protobuf or JSON."""
+    media_type = _media_type(call.headers.get("content-type", ""))
+    if media_type not in (_PROTOBUF, _JSON):
+        raise HTTPException(f"Content-Type should be {_PROTOBUF} or {_JSON}", status_code=415)
+    record = _from_protobuf(call) if media_type == _PROTOBUF else _from_json(call)
+    try:
+        received = receive_spans(call.iris, spans_in(record, call.iris.settings.limits))
+    except LimitError as error:
+        raise HTTPException(str(error), status_code=413) from None
+    warning = received.first_fault or next(iter(received.unjudged.values()), "")
+    if media_type == _PROTOBUF:
+        return Response(protobuf.response(received.rejected_spans, warning), media_type=_PROTOBUF)
+    partial = {"rejectedSpans": received.rejected_spans, "errorMessage": warning}
+    own = {
+        "count": len(received.logged),
+        "evaluate_on_ingest": call.iris.server.otel.evaluate_on_ingest,
+        "stored": [_entry(logged, received) for logged in received.logged],
+    }
+    return {**({"partialSuccess": partial} if warning else {}), "iris-eval": own}
+
+
+OTLP = Endpoint(
+    "POST",
+    _PATH,
+    export_spans,
+    shape(**{"partialSuccess": "object?", "iris-eval": "object"}),
+    refusals={415: "The Content-Type or Content-Encoding is unknown."},
+)
+
+
+def _media_type(header: str) -> str:
+    return header.partition(";")[0].strip().lower()
+
+
+def _from_protobuf(call: Call) -> dict[str, Any]:
+    request = protobuf.parse_request(call.content)
+    _check_span_count(call, protobuf.span_count(request))
+    return protobuf.as_record(request)
+
+
+def _from_json(call: Call) -> dict[str, Any]:
+    sent = call.decoded(call.content)
+    batches = sent.get("resourceSpans", None if sent else []) if isinstance(sent, dict) else None
+    if not isinstance(batches, list):
+        raise IrisError(
+            'the body should be an OTLP request, {"resourceSpans": [...]}. '
+            "Send Iris's own traces to /api/v1/traces."
+        )
+    scopes = (scope for batch in objects(batches) for scope in objects(batch.get("scopeSpans")))
+    _check_span_count(call, sum(len(items(scope.get("spans"))) for scope in scopes))
+    return {"resourceSpans": batches}
+
+
+def _check_span_count(call: Call, count: int) -> None:
+    """An empty span takes two bytes, so the size of the body bounds too little."""
+    if count > (most := _FULL_TRACES_A_REQUEST * call.iris.settings.limits.steps):
+        setting = f"{_FULL_TRACES_A_REQUEST} times the setting limits.steps"
+        raise HTTPException(f"more than {most:,} spans in one request ({setting})", status_code=413)
+
+
+def _entry(logged: Logged, received: Received) -> dict[str, Any]:
+    trace = logged.trace
+    entry = {
+        "otel_trace_id": trace.external_id,
+        "agent_name": trace.agent_name,
+        "spans": len(trace.spans or ()),
+        "steps": len(trace.tool_calls or ()),
+        "lacked": [name for name in _WANTED if getattr(trace, name) is None],
+        "cost_usd": None,
+        **logged.to_wire(),
+    }
+    if fault := received.unjudged.get(trace.external_id):
+        entry |= {"evaluation": None, "evaluation_error": fault}
+    return entry
+
+
+@dataclass
+class OtlpRefusals:
+    """Gives every refusal on the OTLP route, a guard's too, the `Status` body that OTLP asks for."""
+
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != ScopeType.HTTP or scope["path"].rstrip("/") != _PATH:
+            await self.app(scope, receive, send)
+            return
+        is_binary = _media_type(Headers.from_scope(scope).get("content-type", "")) == _PROTOBUF
+        refusal: Message | None = None
+
+        async def send_as_status(message: Message) -> None:
+            nonlocal refusal
+            if message["type"] == "http.response.start" and message["status"] >= 400:
+                refusal = message
+            elif refusal and message["type"] == "http.response.body":
+                body = _status(json.loads(message["body"])["error"], is_binary=is_binary)
+                headers = MutableScopeHeaders.from_message(refusal)
+                headers["content-type"] = _PROTOBUF if is_binary else _JSON
+                headers["content-length"] = str(len(body))
+                await send(refusal)
+                await send({**message, "body": body})
+            else:
+                await send(message)
+
+        await self.app(scope, receive, send_as_status)
+
+
+def _status(message: str, *, is_binary: bool) -> bytes:
+    # `error` is where the rest of the API, and so the Python client, keeps it.
+    as_json = {"message": message, "error": message}
+    return protobuf.status(message) if is_binary else json.dumps(as_json).encode()
