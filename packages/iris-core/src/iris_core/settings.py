@@ -26,6 +26,8 @@ SERVER_SECTIONS = (
     "retention",
     "security",
     "otel",
+    "judge",
+    "citations",
     "notify",
 )
 """Sections of `config.json` that only the server reads and validates."""

@@ -9,6 +9,7 @@ from .cli.export import export
 from .cli.import_ import import_
 from .cli.ingest import ingest
 from .cli.install import install
+from .cli.judge import judge
 from .cli.serve import dashboard, serve
 
 
@@ -18,6 +19,7 @@ def register_commands() -> list[click.Command]:
     return [
         ingest,
         compare,
+        judge,
         export,
         import_,
         install,

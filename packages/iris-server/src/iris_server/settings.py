@@ -18,8 +18,16 @@ from pydantic import (
 from iris_core.errors import SettingsError
 from iris_core.model.base import Options
 from iris_core.model.fields import Instant
-from iris_core.settings import SERVER_SECTIONS, home_config_path, iris_home, read_home_config
+from iris_core.settings import (
+    SERVER_SECTIONS,
+    Pricing,
+    home_config_path,
+    iris_home,
+    read_home_config,
+)
 from iris_core.validation import explain, field_errors
+
+from .judge.settings import JUDGE_VARIABLES, CitationSettings, JudgeSettings
 
 VARIABLES = {
     "IRIS_TRANSPORT": "transport.type",
@@ -37,6 +45,7 @@ VARIABLES = {
     "IRIS_ALLOWED_ORIGINS": "security.allowed_origins",
     "IRIS_ALLOWED_HOSTS": "security.allowed_hosts",
     "IRIS_TRUSTED_PROXIES": "security.trusted_proxies",
+    **JUDGE_VARIABLES,
 }
 """Each variable, and the setting that it replaces."""
 
@@ -214,6 +223,10 @@ class ServerSettings(Options):
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
     security: SecuritySettings = Field(default_factory=SecuritySettings)
     otel: OtelSettings = Field(default_factory=OtelSettings)
+    judge: JudgeSettings = Field(default_factory=JudgeSettings)
+    citations: CitationSettings = Field(default_factory=CitationSettings)
+    # The judge's prices. A project file has no say in them, or a cloned one could lift the cap.
+    pricing: Pricing = Field(default_factory=Pricing)
     notify: dict[str, Any] = Field(default_factory=dict, repr=False)
     """The TypeScript Iris's webhook. Nothing is sent, and a server says so when it starts."""
 
@@ -231,7 +244,8 @@ def load_server_settings(
     config: Path | None = None, flags: Mapping[str, Any] | None = None
 ) -> ServerSettings:
     """Read the settings. `flags` is like `{"storage.path": path}`, with None for an unused flag."""
-    sections = {k: v for k, v in read_home_config(config).items() if k in SERVER_SECTIONS}
+    own = (*SERVER_SECTIONS, "pricing")
+    sections = {k: v for k, v in read_home_config(config).items() if k in own}
     try:
         settings = ServerSettings.model_validate(sections)
     except ValidationError as error:

@@ -9,7 +9,9 @@ from iris_core.errors import IrisError
 from iris_core.model.vocabulary import QUESTIONS
 from iris_core.version import VERSION
 
+from .citations.report import MOST_CITATIONS
 from .iris import Iris
+from .judge.status import citation_status, judge_status
 from .mcp.catalog import PROMPT, RESOURCES, TOOLS
 from .rule_catalog import built_in_rules
 from .runtime import Runtime
@@ -36,8 +38,8 @@ def capabilities(runtime: Runtime) -> dict[str, Any]:
         "packs": [str(pack) for pack in iris.evaluator.plugins.packs if pack.module is not None],
         "problems": [problem.message for problem in ruleset.problems],
         "masking": _masking(iris),
-        "judge": _judge(),
-        "citations": {"fetchAllowed": False, "domainsRestricted": False},
+        "judge": judge_status(iris.server.judge),
+        "citations": citation_status(iris.server.citations),
         "dashboard": {"enabled": url is not None, "url": url, "mode": runtime.mode},
         "limits": _limits(runtime),
         "retention": {"days": retention.days, "sweepIntervalHours": retention.sweep_interval_hours},
@@ -51,7 +53,7 @@ def health(runtime: Runtime) -> dict[str, Any]:
     """Check the store and the rules. Anyone may read this, so it names no path or count."""
     storage = storage_health(runtime.iris)
     rules_work = _rules_work(runtime.iris)
-    judge = _judge()
+    judge = judge_status(runtime.iris.server.judge)
     return {
         "status": "ok" if storage.connected else "degraded",
         "version": VERSION,
@@ -91,16 +93,13 @@ def _masking(iris: Iris) -> dict[str, Any]:
     return {"enabled": False, "note": note}
 
 
-def _judge() -> dict[str, Any]:
-    return {"enabled": False, "provider": None}
-
-
 def _limits(runtime: Runtime) -> dict[str, Any]:
     limits, security = runtime.iris.settings.limits, runtime.iris.server.security
     return {
         "customRulesPerCall": MAX_INLINE_RULES,
         "regexBudgetMs": round(TIME_LIMIT_SECONDS * 1000),
         "httpRateLimitPerMin": security.rate_limit.api,
+        "citationsPerCall": MOST_CITATIONS,
         "requestBytes": runtime.request_limit[0],
         "batchTraces": security.batch_traces,
         **limits.to_wire(),

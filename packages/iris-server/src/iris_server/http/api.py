@@ -19,6 +19,7 @@ from ..services.errors import NotFoundError
 from ..shapes import shape
 from ..store.queries import EvaluationQuery, TraceQuery
 from .endpoint import Answer, Call, Endpoint
+from .judge_routes import JUDGE_ENDPOINTS
 from .posted_traces import posted_traces
 from .responses import json_response
 
@@ -269,4 +270,5 @@ ENDPOINTS = (
         body=RuleSwitch,
     ),
     Endpoint("DELETE", "/api/v1/rules/custom/{rule_id}", delete_rule, None, status=204),
+    *JUDGE_ENDPOINTS,
 )

@@ -1,8 +1,9 @@
 """One route of the API, declared once for the router, the OpenAPI document and the docs."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from inspect import isawaitable
 from typing import Any, Literal, TypeVar
 from urllib.parse import unquote
 
@@ -65,12 +66,13 @@ class Call:
 class Endpoint:
     """A route. `run` is called in a worker thread, and its docstring is the route's summary.
 
+    If it returns an awaitable, as slow network calls should, the event loop awaits that.
     A path may end in one `{name}`. `refusals` adds to the statuses that every route can give.
     """
 
     method: Literal["GET", "POST", "PATCH", "DELETE"]
     path: str
-    run: Callable[[Call], Answer]
+    run: Callable[[Call], Answer | Awaitable[Answer]]
     answer: Schema | None
     status: int = 200
     query: type[BaseModel] | None = None
@@ -99,7 +101,10 @@ class Endpoint:
             content = await request.body()
             query = dict(request.query_params.multi_items())
             call = Call(runtime, self._id(request), query, request.headers, content)
-            response: Response[bytes] = await in_thread(self._answer, call)
+            outcome = await in_thread(self._answer, call)
+            response: Response[bytes] = (
+                self._encoded(await outcome) if isawaitable(outcome) else outcome
+            )
             return response
 
         # Run ids and case keys may hold slashes.
@@ -112,8 +117,11 @@ class Endpoint:
         path = unquote(request.scope["raw_path"].partition(b"?")[0])
         return path.partition(self.path.partition("{")[0])[2]
 
-    def _answer(self, call: Call) -> Response[bytes]:
+    def _answer(self, call: Call) -> Response[bytes] | Awaitable[Answer]:
         answer = self.run(call)
+        return answer if isawaitable(answer) else self._encoded(answer)
+
+    def _encoded(self, answer: Answer) -> Response[bytes]:
         if isinstance(answer, Response):
             return answer
         return json_response(answer.to_wire() if isinstance(answer, Wire) else answer, self.status)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +13,14 @@ from litestar.response.base import ASGIResponse
 from iris_core.custom.file import RulesFileError
 from iris_core.errors import IrisError
 
-from ..services.errors import DuplicateRuleError, KeyReusedError, NotFoundError, StorageError
+from ..judge.errors import JudgeFailedError, JudgeNotEnabledError, ProviderError
+from ..services.errors import (
+    BudgetExceededError,
+    DuplicateRuleError,
+    KeyReusedError,
+    NotFoundError,
+    StorageError,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -22,6 +30,10 @@ _STATUSES: dict[type[IrisError], int] = {
     KeyReusedError: 409,
     StorageError: 503,
     RulesFileError: 409,
+    JudgeNotEnabledError: 409,
+    BudgetExceededError: 402,
+    ProviderError: 502,
+    JudgeFailedError: 502,
 }
 _RETRY_SECONDS = {True: "1", False: "30"}
 
@@ -64,6 +76,10 @@ def error_response(_: Request[Any, Any, Any], error: Exception) -> Response[byte
         body["existing"] = error.existing
     elif isinstance(error, StorageError):
         headers["Retry-After"] = _RETRY_SECONDS[error.retryable]
+    elif isinstance(error, ProviderError):
+        body["kind"] = error.kind
+        if error.retry_after_ms is not None:
+            headers["Retry-After"] = str(math.ceil(error.retry_after_ms / 1000))
     return json_response(body, status, headers)
 
 

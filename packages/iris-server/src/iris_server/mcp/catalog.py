@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from . import rule_tools, run_tools, trace_tools
+from . import judge_tools, rule_tools, run_tools, trace_tools
 from .tool import Tool
 
 INSTRUCTIONS = (
@@ -26,6 +26,8 @@ _TOOLS: list[Tool[Any]] = [
     run_tools.COMPARE_RUNS,
     run_tools.COMPARE_TRACES,
     run_tools.EVALUATE_RUNS,
+    judge_tools.EVALUATE_WITH_LLM_JUDGE,
+    judge_tools.VERIFY_CITATIONS,
 ]
 TOOLS = {tool.name: tool for tool in _TOOLS}
 

@@ -14,6 +14,11 @@ RECOVERY = {
     "UNKNOWN_TRACE": "Find the id with get_traces, or store the trace with log_trace.",
     "DUPLICATE_RULE": "Choose another name, or pass replace: true.",
     "INVALID_RULE_CONFIG": "Correct the rule's definition, and call again.",
+    "JUDGE_NOT_ENABLED": "Show the user how to turn it on. evaluate_output needs no key.",
+    "JUDGE_UNKNOWN_MODEL": "Choose a model with a known price, or ask the user to set its price.",
+    "BUDGET_EXCEEDED": "Use a cheaper model or less text, or ask the user to raise the limit.",
+    "PROVIDER_ERROR": "There is no verdict. If it is retryable, try again after any retryAfterMs.",
+    "JUDGE_FAILED": "No citation was checked. Remove the cause in the message, and call again.",
     "STORAGE_ERROR": "Try again if it is retryable; otherwise show the user the message.",
     "INTERNAL_ERROR": "Tell the user that the server's log has the details.",
 }

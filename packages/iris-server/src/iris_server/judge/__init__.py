@@ -1,0 +1,1 @@
+"""Ask a language model to judge, within a budget. Off until a provider is configured."""
