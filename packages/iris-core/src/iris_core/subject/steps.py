@@ -154,3 +154,9 @@ def _span_step(
         _flagged=failed,
         _trace_id=trace_id,
     )
+
+
+def parts_of(step: Step) -> dict[str, str]:
+    """Return the pointers of a step's name, input, output and error."""
+    parts = {"name": step._name, "input": step._input, "output": step._output, "error": step._error}
+    return {name: part.pointer for name, part in parts.items()}

@@ -1,15 +1,18 @@
 """Find the way around what is stored: names to filter by, a trace's neighbours, ids by prefix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..iris import Iris
 from ..store.overview import Overview
+from ..store.queries import TraceQuery
 from ..store.records import Judged, StoredEvaluation
+from ..store.words import terms_of
 from .errors import UnknownTraceError
 
 _TURNS_EACH_WAY = 8
 _RUNS = 100
+_TRACES_A_READ = 50
 _RECENT_EVALUATIONS = 200
 
 
@@ -55,6 +58,15 @@ def traces_by_id(iris: Iris, trace_ids: Sequence[str]) -> dict[str, Judged]:
     """Return those of the traces that exist."""
     with iris.store.reading() as db:
         return {judged.trace.trace_id: judged for judged in db.traces.get_all(trace_ids)}
+
+
+def matching_traces(iris: Iris, query: TraceQuery) -> Iterator[Judged]:
+    """Yield every trace that matches now, in the query's order and whatever its page."""
+    everything = query.model_copy(update={"offset": 0, "limit": 2**62})
+    with iris.store.reading() as db:
+        trace_ids, _ = db.find_traces(everything, terms_of(query.q or ""))
+    for start in range(0, len(trace_ids), _TRACES_A_READ):
+        yield from traces_by_id(iris, trace_ids[start : start + _TRACES_A_READ]).values()
 
 
 def by_id_prefix(

@@ -83,6 +83,11 @@ def preview_rule(iris: Iris, request: PreviewRequest) -> Preview:
     return preview
 
 
+def result_on(iris: Iris, definition: JsonObject, trace: Trace) -> RuleResult:
+    """Run a rule on one trace, or raise `InvalidRuleError`."""
+    return _tried(iris, custom_rule(usable_definition(definition, "preview")), trace)
+
+
 def _newest(iris: Iris, since: datetime, limit: int) -> Iterator[Judged]:
     with iris.store.reading() as db:
         trace_ids, _ = db.find_traces(TraceQuery.model_construct(since=since, limit=limit))

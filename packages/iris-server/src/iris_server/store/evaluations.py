@@ -53,7 +53,7 @@ class Evaluations:
     def find(self, query: EvaluationQuery) -> tuple[list[StoredEvaluation], int]:
         """Return one page, and how many match in all."""
         created_at = evaluations.c.created_at
-        where = query.model_dump(include={"eval_type", "passed"}, exclude_none=True)
+        where = query.model_dump(include={"eval_type", "passed", "kind"}, exclude_none=True)
 
         def count(filters: dict[str, Any]) -> int:
             span = (query.since, query.until)

@@ -15,7 +15,7 @@ _NO_USAGE = dict.fromkeys(("calls", "errors", "latency_ms", "tokens", "cost_usd"
 def usage_of(trace: Trace, steps: list[Step]) -> list[dict[str, Any]]:
     """Return the sums for each model and each tool, as `usage_totals` names them."""
     usage: dict[tuple[str, str | None], dict[str, Any]] = {}
-    for kind, name, call, failed in _calls(trace, steps):
+    for kind, name, call, failed in calls_of(trace, steps):
         name = name and name[:_LONGEST_NAME]
         sums = usage.setdefault((kind, name), {"kind": kind, "name": name, **_NO_USAGE})
         sums["calls"] += 1
@@ -27,9 +27,10 @@ def usage_of(trace: Trace, steps: list[Step]) -> list[dict[str, Any]]:
     return list(usage.values())
 
 
-def _calls(
+def calls_of(
     trace: Trace, steps: list[Step]
 ) -> Iterator[tuple[str, str | None, ModelCall | ToolCall, bool]]:
+    """Yield the kind, name and figures of each model call and then each step, and if it failed."""
     for model_call in _model_calls(trace):
         yield "model", model_call.model, model_call, False
     for step in steps:

@@ -1,0 +1,1 @@
+"""`iris demo`, and its sample traces."""

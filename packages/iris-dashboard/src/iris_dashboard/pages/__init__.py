@@ -1,0 +1,1 @@
+"""One module for each page: it asks the services, and hands the answer to a template."""

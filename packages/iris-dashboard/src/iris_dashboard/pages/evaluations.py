@@ -1,0 +1,70 @@
+"""Evaluations: every result, with or without a trace."""
+
+from litestar import Response
+
+from iris_core.model.trace import Trace
+from iris_server.services.evaluations import get_evaluation, list_evaluations
+from iris_server.services.trends import KindQuery, Quality, quality
+from iris_server.store.records import StoredEvaluation
+
+from .. import charts, formats
+from ..evidence.blocks import PROSE, Blocks
+from ..evidence.marks import Marks
+from ..evidence.veil import Veil
+from ..visit import Visit
+
+_PAGE = 25
+_KINDS = ("rules", "judge", "citations")
+
+
+def listing(visit: Visit) -> Response[bytes]:
+    """Show the pass rate, the rules that fire most, and a page of results."""
+    kind, result = (
+        visit.choice("kind", "all", *_KINDS),
+        visit.choice("result", "all", "pass", "not"),
+    )
+    query = visit.query(
+        KindQuery,
+        _PAGE,
+        kind=None if kind == "all" else kind,
+        passed=None if result == "all" else result == "pass",
+    )
+    page, figures = list_evaluations(visit.iris, query), quality(visit.iris, query)
+    rates = charts.Series("Pass rate", "pass", _pass_rates(figures))
+    return visit.render(
+        "evaluations.html",
+        query=query,
+        total=page.total,
+        rows=[(stored, veil_of(visit, stored)) for stored in page.results],
+        figures=figures,
+        chart=charts.stacked(figures.axis, [rates], formats.percent, top=1),
+    )
+
+
+def show(visit: Visit) -> Response[bytes]:
+    """Show one evaluation, with the answer that it judged."""
+    stored = get_evaluation(visit.iris, visit.request.path_params["evaluation_id"])
+    marks = Marks(stored.evaluation)
+    veil = veil_of(visit, stored, is_lifted="reveal" in visit.params)
+    blocks = Blocks(veil, marks.within(), visit.params.get("expand"))
+    return visit.render(
+        "evaluation.html",
+        stored=stored,
+        evaluation=stored.evaluation,
+        remarks=marks.remarks,
+        veil=veil,
+        answer=blocks.at("/output", PROSE),
+        expected=blocks.at("/expected", PROSE),
+    )
+
+
+def veil_of(visit: Visit, stored: StoredEvaluation, *, is_lifted: bool = False) -> Veil:
+    """Return the veil over the texts that an evaluation judged."""
+    texts = Trace(agent_name="evaluation", output=stored.output_text, expected=stored.expected_text)
+    return Veil(texts, stored.evaluation, visit.iris.evaluator.maskers, is_lifted=is_lifted)
+
+
+def _pass_rates(figures: Quality) -> list[float | None]:
+    passed = figures.trend["pass"]
+    totals = map(sum, zip(*figures.trend.values(), strict=True))
+    return [part / total if total else None for part, total in zip(passed, totals, strict=True)]

@@ -1,0 +1,108 @@
+"""Write a custom rule, try it on stored traces, and deploy it."""
+
+from typing import Any
+
+from litestar import Response
+
+from iris_core.custom.types import build_rule
+from iris_core.errors import IrisError
+from iris_core.masking import MASK
+from iris_server.services.browsing import traces_by_id
+from iris_server.services.errors import DuplicateRuleError, NotFoundError, StorageError
+from iris_server.services.preview import PreviewRequest, preview_rule, result_on
+from iris_server.services.rules import DeployRequest, deploy_rule, deployed_rules
+from iris_server.store.records import Judged
+
+from ..evidence.marks import Marks
+from ..evidence.places import Places
+from ..visit import Visit, checked
+from .rule_form import BLANK, KINDS, definition_of, form_of
+
+# The newest traces are tried whatever their age: an imported log can be months old.
+_ANY_AGE_DAYS = 36_500
+_LONGEST_KEYWORD = 80
+
+
+def start(visit: Visit) -> Response[bytes]:
+    """Show the form: blank, filled from the evidence in `trace`, or with the rule `edit`."""
+    form = dict(BLANK)
+    if name := visit.params.get("edit"):
+        rule = next((r for r in deployed_rules(visit.iris).rules if r.name == name), None)
+        if rule is None:
+            raise NotFoundError("No deployed rule has this name.")
+        form = form_of(rule, build_rule(rule.definition).model_dump(mode="json", by_alias=True))
+    elif source := _source(visit):
+        form |= _suggested(visit, source)
+    return _editor(visit, form)
+
+
+def submit(visit: Visit) -> Response[bytes]:
+    """Preview the rule or, if that button was pressed, deploy it."""
+    form = visit.form
+    try:
+        definition = definition_of(form)
+        if form.get("action") != "deploy":
+            return _editor(visit, form, **_previewed(visit, definition))
+        request = checked(
+            DeployRequest,
+            name=form.get("name", "").strip() or None,
+            description=form.get("description"),
+            severity=form.get("severity"),
+            definition=definition,
+            source_moment_id=visit.params.get("trace"),
+            replace="replace" in form,
+        )
+        deploy_rule(visit.iris, request, user="dashboard")
+    except StorageError:
+        raise
+    except DuplicateRuleError:
+        problem = "A deployed rule has this name. Choose another, or tick the box to replace it."
+        return _editor(visit, form, 409, problem=problem, is_duplicate=True)
+    except IrisError as error:
+        return _editor(visit, form, 422, problem=str(error).removeprefix("config: "))
+    return visit.redirect("/rules", notice="deployed")
+
+
+def _previewed(visit: Visit, definition: dict[str, Any]) -> dict[str, Any]:
+    request = checked(PreviewRequest, definition=definition, sample_output=visit.form.get("sample"))
+    preview = preview_rule(visit.iris, request.model_copy(update={"window_days": _ANY_AGE_DAYS}))
+    source = _source(visit)
+    return {
+        "preview": preview,
+        "on_source": source and result_on(visit.iris, definition, source.trace),
+    }
+
+
+def _editor(visit: Visit, form: dict[str, str], status: int = 200, **shown: Any) -> Response[bytes]:
+    source = _source(visit)
+    blank = {"preview": None, "on_source": None, "problem": None, "is_duplicate": False}
+    return visit.render(
+        "rule_editor.html",
+        status,
+        form=form,
+        kinds=KINDS,
+        source=source,
+        veil=source and Places(visit.iris, source).veil,
+        **(blank | shown),
+    )
+
+
+def _source(visit: Visit) -> Judged | None:
+    trace_id = visit.params.get("trace")
+    return traces_by_id(visit.iris, [trace_id]).get(trace_id) if trace_id else None
+
+
+def _suggested(visit: Visit, source: Judged) -> dict[str, str]:
+    """Forbid the call or the words that the trace's worst finding points at."""
+    places = Places(visit.iris, source)
+    remark = next(iter(Marks(source.evaluation).remarks), None)
+    for mark in remark.marks if remark else ():
+        if mark.effect or mark.span.trace_id:
+            continue
+        pointer, excerpt = f"{mark.span.pointer}/", places.excerpt(mark)
+        if step := next((s for s in places.steps if pointer.startswith(f"{s.pointer}/")), None):
+            return {"type": "action_policy", "deny": places.veil.name(step.name)}
+        words = excerpt.marked if excerpt and pointer == "/output/" else ""
+        if 0 < len(words) <= _LONGEST_KEYWORD and MASK not in words:
+            return {"keywords": words}
+    return {}

@@ -1,0 +1,81 @@
+"""Between the fields of the rule editor and a rule's definition."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from iris_core.custom.deployed import DeployedRule
+from iris_core.errors import IrisError
+
+
+class Kind(NamedTuple):
+    """A type of custom rule, and the keys of its config, which name its fields too."""
+
+    label: str
+    keys: tuple[str, ...]
+
+
+KINDS = {
+    "excludes_keywords": Kind("The answer must not contain a word", ("keywords",)),
+    "contains_keywords": Kind("The answer must contain words", ("keywords", "threshold")),
+    "regex_no_match": Kind("The answer must not match a pattern", ("pattern", "flags")),
+    "regex_match": Kind("The answer must match a pattern", ("pattern", "flags")),
+    "min_length": Kind("The answer must be long enough", ("min_length",)),
+    "max_length": Kind("The answer must be short enough", ("max_length",)),
+    "json_schema": Kind("The answer must be JSON", ("schema",)),
+    "cost_threshold": Kind("The run must stay within a cost", ("max_cost",)),
+    "action_policy": Kind("The agent must keep to allowed tools", ("deny", "allow")),
+}
+BLANK = {"type": "excludes_keywords", "severity": "high"}
+
+_NUMBERS = ("threshold", "min_length", "max_length", "max_cost")
+_CONDITION = re.compile(r"\s+(/[^\s=]*)\s*=\s*")
+
+
+def definition_of(form: Mapping[str, str]) -> dict[str, Any]:
+    """Return `{type, config}` from the fields of the chosen type. The services check it."""
+    if (kind := KINDS.get(form.get("type", ""))) is None:
+        raise IrisError("type: choose what the rule checks")
+    filled = (key for key in kind.keys if form.get(key, "").strip())
+    return {"type": form["type"], "config": {key: _read(key, form[key]) for key in filled}}
+
+
+def form_of(rule: DeployedRule, config: Mapping[str, Any]) -> dict[str, str]:
+    """Return the fields that edit a deployed rule, whose `config` has its keys' usual names."""
+    keys = KINDS[rule.definition.type].keys
+    return {
+        "name": rule.name,
+        "description": rule.description,
+        "severity": rule.severity.value,
+        "type": rule.definition.type,
+        "replace": "on",
+        **{key: _written(key, config[key]) for key in keys if config.get(key) is not None},
+    }
+
+
+def _read(key: str, text: str) -> Any:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if key == "keywords":
+        return lines
+    if key in ("allow", "deny"):
+        parts = map(_CONDITION.split, lines)
+        return [{"tool": p[0], "args": dict(zip(p[1::2], p[2::2], strict=True))} for p in parts]
+    if key == "schema" or key in _NUMBERS:
+        try:
+            return float(text) if key in ("threshold", "max_cost") else json.loads(text)
+        except (ValueError, RecursionError) as error:
+            wanted = f"is not JSON: {error}" if key == "schema" else "should be a number"
+            raise IrisError(f"{key}: {wanted}") from None
+    return text
+
+
+def _written(key: str, value: Any) -> str:
+    if key == "keywords":
+        return "\n".join(value)
+    if key in ("allow", "deny"):
+        return "\n".join(
+            " ".join([entry["tool"], *(f"{at}={glob}" for at, glob in entry["args"].items())])
+            for entry in value
+        )
+    return json.dumps(value, indent=2, ensure_ascii=False) if key == "schema" else str(value)

@@ -1,0 +1,67 @@
+"""Runs: pick two, and see whether the second is better or worse."""
+
+from typing import Any, NamedTuple
+
+from litestar import Response
+
+from iris_core.stats import wilson
+from iris_server.services.browsing import traces_by_id
+from iris_server.services.comparing import compare_runs
+from iris_server.services.runs import list_runs
+from iris_server.store.records import Judged, Run
+
+from ..evidence.marks import Marks
+from ..evidence.places import Places
+from ..evidence.veil import Excerpt
+from ..visit import Visit
+
+_RUNS = 200
+_FLIPS = 10
+
+
+class _Attempt(NamedTuple):
+    request: str
+    answer: Excerpt
+    address: str
+    finding: str | None
+
+
+def show(visit: Visit) -> Response[bytes]:
+    """List the runs, and compare those in `before` and `after`."""
+    runs = list_runs(visit.iris, _RUNS).runs
+    before, after = visit.params.get("before"), visit.params.get("after")
+    compared = _compared(visit, before, after) if before and after else {"comparison": None}
+    return visit.render(
+        "runs.html", runs=runs, wilson=wilson, suggested=_suggested(runs), **compared
+    )
+
+
+def _suggested(runs: list[Run]) -> tuple[str | None, str | None]:
+    """Return the latest run, after the latest before it of the same agents."""
+    if len(runs) < 2:
+        return None, None
+    alike = (run for run in runs[1:] if run.agent_names == runs[0].agent_names)
+    return next(alike, runs[1]).run_id, runs[0].run_id
+
+
+def _compared(visit: Visit, before: str, after: str) -> dict[str, Any]:
+    comparison = compare_runs(visit.iris, before, after, force="force" in visit.params)
+    page = visit.number("page")
+    flips = comparison.discordant[(page - 1) * _FLIPS : page * _FLIPS]
+    trace_ids = [i for flip in flips for i in (flip.before_trace_id, flip.after_trace_id)]
+    attempts = {i: _attempt(visit, j) for i, j in traces_by_id(visit.iris, trace_ids).items()}
+    return {"comparison": comparison, "flips": flips, "attempts": attempts, "size": _FLIPS}
+
+
+def _attempt(visit: Visit, judged: Judged) -> _Attempt:
+    places = Places(visit.iris, judged)
+    remark = next((r for r in Marks(judged.evaluation).remarks if r.tone == "fail"), None)
+    marks = remark.marks if remark else []
+    in_answer = (m for m in marks if m.span.pointer == "/output" and not m.span.trace_id)
+    excerpt = next(map(places.excerpt, in_answer), None)
+    return _Attempt(
+        request=places.veil.opening("input"),
+        answer=excerpt or Excerpt(places.veil.opening("output", 280), "", ""),
+        address=places.address(marks[0] if marks else None),
+        finding=remark.message if remark else None,
+    )

@@ -1,0 +1,32 @@
+"""Trade the API key for a session cookie."""
+
+from litestar import Response
+from litestar.exceptions import HTTPException
+
+from ..visit import Visit
+
+_THROTTLED = 429
+
+
+def form(visit: Visit) -> Response[bytes]:
+    """Ask for the key, if there is one."""
+    if not visit.access.needs_key:
+        return visit.redirect("/")
+    return visit.render("sign_in.html", problem=None)
+
+
+def submit(visit: Visit) -> Response[bytes]:
+    """Sign in, and go on to the page that was asked for."""
+    try:
+        cookie = visit.access.sign_in(visit.request, visit.form.get("key", ""))
+    except HTTPException as error:
+        problem = "That key is wrong, or has expired."
+        if error.status_code == _THROTTLED:
+            problem = "Too many wrong keys. Wait a minute, then try again."
+        return visit.render("sign_in.html", error.status_code, problem=problem)
+    return visit.redirect(visit.params.get("next", "/"), cookie)
+
+
+def sign_out(visit: Visit) -> Response[bytes]:
+    """End this browser's session."""
+    return visit.redirect("/sign-in", visit.access.sign_out(visit.request))

@@ -1,0 +1,86 @@
+"""A trace's spans as a waterfall, and what each call took."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from iris_core.model.trace import Trace, TraceSpan
+from iris_core.subject.steps import Step, span_failed
+from iris_server.store.usage import calls_of
+
+from ..evidence.blocks import Blocks
+from ..visit import Visit
+
+_ROWS = 200
+_THINNEST = 0.4
+
+
+class Bar(NamedTuple):
+    """A span. `number` counts from 1 in the trace's own order; `left` and `width` are percent."""
+
+    number: int
+    span: TraceSpan
+    depth: int
+    offset_ms: float
+    latency_ms: float | None
+    left: float
+    width: float
+    failed: bool
+
+
+def timeline(visit: Visit, trace: Trace, steps: list[Step], blocks: Blocks) -> dict[str, Any]:
+    """Return a page of the bars, by default that of the chosen span, and a page of the calls."""
+    bars, total_ms = waterfall(trace.spans or [])
+    marked = (bar for bar in bars if bar.failed or blocks.marks_under(f"/spans/{bar.number - 1}"))
+    wanted = visit.number("span", next(marked, bars[0]).number if bars else 1)
+    at = next((at for at, bar in enumerate(bars) if bar.number == wanted), 0)
+    calls = list(calls_of(trace, steps))
+    page, calls_page = visit.number("page", at // _ROWS + 1), visit.number("calls")
+    by_span = {getattr(call, "span_id", None): call for _, _, call, _ in calls}
+    return {
+        "size": _ROWS,
+        "page": page,
+        "bars": bars[(page - 1) * _ROWS : page * _ROWS],
+        "total_ms": total_ms,
+        "chosen": bars[at] if bars else None,
+        "chosen_call": by_span.get(bars[at].span.span_id) if bars else None,
+        "calls_page": calls_page,
+        "calls": calls[(calls_page - 1) * _ROWS : calls_page * _ROWS],
+        "call_count": len(calls),
+        "slowest_ms": max((call.latency_ms or 0 for _, _, call, _ in calls), default=0),
+    }
+
+
+def waterfall(spans: Sequence[TraceSpan]) -> tuple[list[Bar], float]:
+    """Return the spans with each parent before its children, and the time that they cover."""
+    if not spans:
+        return [], 0
+    start = min(span.start_time for span in spans)
+    end = max(max(span.start_time, span.end_time or start) for span in spans)
+    total_ms = (end - start).total_seconds() * 1000
+    bars = []
+    for index, depth in _depth_first(spans):
+        span, scale = spans[index], 100 / (total_ms or 1)
+        offset = (span.start_time - start).total_seconds() * 1000
+        took = span.end_time and max(0, (span.end_time - span.start_time).total_seconds() * 1000)
+        width = max((took or 0) * scale, _THINNEST)
+        left = min(offset * scale, 100 - width)
+        bars.append(Bar(index + 1, span, depth, offset, took, left, width, span_failed(span)))
+    return bars, total_ms
+
+
+def _depth_first(spans: Sequence[TraceSpan]) -> Iterator[tuple[int, int]]:
+    """A span whose parent is missing is a root, and so is the first of a cycle."""
+    by_start = sorted(range(len(spans)), key=lambda index: spans[index].start_time)
+    ids, children = {span.span_id for span in spans}, defaultdict(list)
+    for index in by_start:
+        children[spans[index].parent_span_id].append(index)
+    roots = [index for index in by_start if spans[index].parent_span_id not in ids]
+    waiting = [(index, 0) for index in reversed([*roots, *by_start])]
+    seen = set()
+    while waiting:
+        index, depth = waiting.pop()
+        if index not in seen:
+            seen.add(index)
+            yield index, depth
+            waiting += [(child, depth + 1) for child in reversed(children[spans[index].span_id])]

@@ -1,0 +1,70 @@
+"""One trace: its verdict, and the evidence where it stands."""
+
+from typing import Any
+
+from litestar import Response
+
+from iris_server.services.browsing import surroundings, traces_by_id
+from iris_server.services.errors import UnknownTraceError
+from iris_server.services.traces import delete_trace, get_trace
+from iris_server.store.records import Judged
+
+from ..evidence.blocks import Blocks
+from ..evidence.marks import Marks
+from ..evidence.places import Places
+from ..evidence.veil import Veil
+from ..visit import Visit
+from .conversation import conversation
+from .timeline import timeline
+
+_SHOWN_ELSEWHERE = frozenset(
+    "input output expected messages tool_calls spans model_calls trace_id agent_name".split()
+)
+
+
+def show(visit: Visit) -> Response[bytes]:
+    """Show one tab of a trace. With `evidence_of`, the marks are those of a later turn."""
+    iris, is_revealed = visit.iris, "reveal" in visit.params
+    detail = get_trace(iris, visit.request.path_params["trace_id"])
+    trace, evaluation = detail.trace, detail.evaluation
+    places = Places(iris, Judged(trace, evaluation, digest=""), is_revealed=is_revealed)
+    marks = Marks(evaluation)
+    marked, linker, later = marks.within(), places, None
+    if later_id := visit.params.get("evidence_of"):
+        later = traces_by_id(iris, [later_id]).get(later_id)
+    if later:
+        marked = Marks(later.evaluation).within(trace.trace_id)
+        linker = Places(iris, later, is_revealed=is_revealed)
+    blocks = Blocks(places.veil, marked, visit.params.get("expand"))
+    tab = visit.choice("tab", "conversation", "timeline", "rules", "details")
+    around = surroundings(iris, trace.trace_id)
+    shown: dict[str, Any] = {}
+    if tab == "conversation":
+        shown = conversation(trace, places.steps, blocks, visit.number("step"))
+    elif tab == "timeline":
+        shown = timeline(visit, trace, places.steps, blocks)
+    elif tab == "details":
+        shown = {"fields": [key for key in places.veil.document if key not in _SHOWN_ELSEWHERE]}
+    return visit.render(
+        "trace.html",
+        trace=trace,
+        evaluation=evaluation,
+        evaluations=detail.evaluations,
+        triage=around.triage,
+        turns=[(t, Veil(t.trace, t.evaluation, iris.evaluator.maskers)) for t in around.turns],
+        remarks=marks.remarks,
+        places=places,
+        linker=linker,
+        later=later,
+        blocks=blocks,
+        veil=places.veil,
+        tab=tab,
+        **shown,
+    )
+
+
+def delete(visit: Visit) -> Response[bytes]:
+    """Erase a trace."""
+    if not delete_trace(visit.iris, visit.request.path_params["trace_id"], user="dashboard"):
+        raise UnknownTraceError
+    return visit.redirect("/traces", notice="trace_deleted")
