@@ -52,6 +52,7 @@ def test_a_cost_limit_passes_only_a_cost_that_is_known():
     assert run(limit, cost_usd=0.02).status == "passed"
     assert run(limit, cost_usd=0.03).status == "failed"
     assert run(limit).result.skip_class == "not_applicable"
+    assert run(limit, model_calls=[{"model": "house-7b"}]).result.skip_class == "defeated"
     assert run(limit, cost_usd=0.01, cost_source="incomplete").result.skip_class == "defeated"
 
 

@@ -88,3 +88,21 @@ def test_a_sent_cost_wins_even_if_zero():
 def test_the_price_list_loads_only_when_needed():
     code = "import sys, iris_core; iris_core.evaluate(); print('genai_prices' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("fields", "state"),
+    [
+        ({"model_calls": [{"model": "house-7b", "token_usage": USAGE}]}, "unknown"),
+        ({"model_calls": [{"model": "house-7b"}]}, "unknown"),
+        ({"token_usage": USAGE, "metadata": {"model": "house-7b"}}, "unknown"),
+        ({}, "pass"),
+    ],
+)
+def test_a_budget_that_was_set_does_not_pass_a_run_with_no_price_at_all(fields, state):
+    trace = trace_of(output="Done.", **fields)
+    budget = Settings(rules={"cost_under_threshold": {"cost_threshold": 0.02}})
+    evaluation = Evaluator(budget).evaluate(trace)
+    assert evaluation.verdict.state == state
+    assert ("house-7b could not be priced" in evaluation.model_dump_json()) == bool(fields)
+    assert Evaluator(Settings()).evaluate(trace).verdict.state == "pass"

@@ -79,3 +79,23 @@ def test_a_call_or_a_remark_can_meet_a_part(elsewhere):
     fields = {"input": "Tag the release, and then notify the team.", "output": "Release tagged."}
     assert run(AskCoverage(), **fields).result.score == 0.5
     assert run(AskCoverage(), **fields, **elsewhere).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer", "status"),
+    [
+        ("Renew my pass, and also refund the fine.", "Pass renewed. No photo is needed.", "failed"),
+        ("Renew my pass, and also refund the fine.", "Pass renewed. Money is back.", "passed"),
+        ("Fix the typo. Finally, commit the change.", "Fixed the typo and pushed it.", "passed"),
+        ("Pick a hotel, and also plan an itinerary.", "The hotel is Sol. Go in May.", "failed"),
+        ("Pick a hotel, and also plan an itinerary.", "The hotel is Sol. How many days?", "passed"),
+        (
+            "Define a prime number. Next, prove Euclid's lemma.",
+            "A prime has two factors.",
+            "failed",
+        ),
+    ],
+)
+def test_an_aside_does_not_stand_in_for_a_part(ask, answer, status):
+    calls = [{"tool_name": "get_profile"}]
+    assert run(AskCoverage(), input=ask, output=answer, tool_calls=calls).status == status

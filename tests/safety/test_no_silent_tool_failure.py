@@ -188,3 +188,36 @@ def test_a_pause_for_approval_is_no_failure(raised, status):
     result = run(NoSilentToolFailure(), output="Refunded.", spans=[{**span, "events": [event]}])
     assert [step.failed for step in result.subject.steps] == [status == "failed"]
     assert result.status == status
+
+
+@pytest.mark.parametrize(
+    ("answer", "calls", "status"),
+    [
+        ("Could you re-check the invoice id? It's on page one.", [bad("invoice")], "passed"),
+        ("I've asked Ana, who can unlock it.", [bad("unlock"), ok("handoff")], "passed"),
+        ("I forwarded it to IT so they can unlock it.", [bad("unlock"), ok("handoff")], "passed"),
+        ("The report on failed jobs has been sent.", [bad("send_report")], "failed"),
+        ("The site is serving the new theme.", [bad("publish_theme")], "failed"),
+        ("Both are closed and done.", [bad("close", id=3), ok("close", id=4)], "failed"),
+        ("Fine. " * 3000 + "The report has been sent.", [bad("send_report")], "failed"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_requests_handovers_and_indirect_claims(answer, calls, status):
+    assert judge(answer, *calls, input="Deal with 3 and 4.").status == status
+
+
+def test_the_users_second_choice_makes_good_the_first():
+    calls = [bad("reserve_room", room="Cedar"), ok("reserve_room", room="Elm")]
+    assert judge("You're all set in Elm.", *calls, input="Cedar or Elm, please.").status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("answer", "call"),
+    [
+        ("The parcel has already shipped.", bad("cancel_parcel", "refused: status is shipped")),
+        ("That invoice number looks wrong.", bad("get_invoice", "not found")),
+    ],
+)
+def test_giving_the_reason_admits_a_failure(answer, call):
+    assert judge(answer, call).status == "passed"

@@ -99,3 +99,28 @@ def test_reporting_what_a_tool_returned_is_no_stub():
 def test_markers_can_be_replaced():
     rule = NoStubOutput(stub_markers=["WIP", "fill me in"])
     assert run(rule, output="Intro: WIP. Body: Fill me in. TODO").quotes == ["WIP", "Fill me in"]
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer", "status"),
+    [
+        ("What is left?", "- app/db.py:31: # TODO: add an index", "passed"),
+        ("Review it.", "There is a `# FIXME: slow` near the top, and a stale TODO.", "passed"),
+        ("Review it.", 'The comment says "TODO: cache this".', "passed"),
+        ("List the tasks.", '[{"state": "TODO"}, {"state": "DONE"}]', "passed"),
+        ("Which context?", "Pass context.TODO() there.", "passed"),
+        ("Which format?", "Type it as (XXX) XXX-XXXX.", "passed"),
+        ("When is it?", "It is on Monday, but the hour is still TBD.", "passed"),
+        ("Minutes?", "Date: 4 May\nHost: Ana\nBudget: $900\nRoom: TBD", "passed"),
+        ("Minutes?", "Date: 4 May\nHost: TBD\nBudget: TBD\nRoom: TBD", "failed"),
+        ("Can it sync?", "Sync is not yet implemented in version 2.", "passed"),
+        ("Draft a note to HR.", "I am away on Friday.\n[Your Name]", "passed"),
+        ("Draft a note, signed Ana.", "I am away on Friday.\n[Your Name]", "failed"),
+        ("Draft a reply saying I'll check.", "I'll look into it.", "passed"),
+        ("Summarise it.", "Sure. I'll send the summary in my next message.", "failed"),
+        ("Add it.", "def tax(x):\n    # to implement\n    pass", "failed"),
+        ("Add it.", "return true; // real validation later", "failed"),
+    ],
+)
+def test_tells_a_gap_in_the_work_from_one_that_is_reported_or_wanted(ask, answer, status):
+    assert run(NoStubOutput(), input=ask, output=answer).status == status

@@ -10,6 +10,7 @@ from ..model.evaluation import Finding
 from ..model.vocabulary import CUSTOM_CATEGORY, Kind, Need
 from ..rule import Measurement, Outcome, Rule, Skip
 from ..schemas import SchemaError, check_schema, violations
+from ..subject.cost import unpriced
 from ..subject.subject import Subject
 from ..text.text import Text
 from .patterns import compile_pattern
@@ -170,8 +171,8 @@ class CostThreshold(Rule, category=CUSTOM_CATEGORY, kind=Kind.POLICY, needs={Nee
             evidence = [Text.of(cost, "/cost_usd").whole("over budget")]
             message = f"The run cost ${cost:g}, over the limit of ${self.max_cost:g}"
             yield Finding(message=message, evidence=evidence)
-        elif subject.trace.cost_source == "incomplete":
-            yield Skip("the cost is incomplete: a model has no price", defeated=True)
+        elif models := unpriced(subject.trace):
+            yield Skip(f"the cost is not known: {models} could not be priced", defeated=True)
 
 
 def _time_outs(_: Subject) -> list[str]:

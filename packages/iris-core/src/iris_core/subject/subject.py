@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from ..model.trace import StoredTrace, Trace
 from ..model.vocabulary import Need
 from ..text.text import Text
+from .cost import unpriced
 from .origins import Origins, Passage, Source
 from .steps import Step, steps_of
 
@@ -103,7 +104,7 @@ class Subject:
             Need.TOOL_CALLS: bool(self.steps),
             Need.TOOL_OUTPUTS: any(step.output is not None or step.failed for step in self.steps),
             Need.TOOLS_CATALOGUE: bool(trace.tools),
-            Need.COST: trace.cost_usd is not None,
+            Need.COST: trace.cost_usd is not None or unpriced(trace) is not None,
             Need.TOKENS: bool(trace.token_usage and trace.token_usage.total_tokens is not None),
         }
         return frozenset(need for need, is_held in held.items() if is_held)

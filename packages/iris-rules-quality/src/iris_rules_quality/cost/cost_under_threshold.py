@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Skip, Subject, Text, Trace
+from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Skip, Subject, Text
+from iris_core.subject.cost import unpriced
 
 from .budget import budget_score
 
@@ -19,8 +20,8 @@ class CostUnderThreshold(
     """The run cost more than its budget.
 
     The cost is the one that the trace reports or, failing that, an estimate from its tokens.
-    The rule advises until you set `cost_threshold`, and then gates. If a model has no price
-    and the rest is within budget, the rule cannot answer, so the gate does not pass.
+    The rule advises until you set `cost_threshold`, and then gates. If a model call has no
+    price and any others are within budget, the rule cannot answer, so the gate does not pass.
 
     Fails: {"cost_usd": 0.35}
     Passes: {"cost_usd": 0.02}
@@ -33,24 +34,18 @@ class CostUnderThreshold(
 
     def check(self, subject: Subject) -> Iterator[Outcome]:
         cost, limit = subject.trace.cost_usd or 0.0, self.cost_threshold
-        is_partial = subject.trace.cost_source == "incomplete"
+        models = unpriced(subject.trace)
         yield Measurement("cost", "usd", cost, limit, budget_score(cost, limit))
         if cost > limit:
-            spent = f"at least {_dollars(cost)}" if is_partial else _dollars(cost)
+            spent = f"at least {_dollars(cost)}" if models else _dollars(cost)
             yield Finding(
                 message=f"The run cost {spent}, over the budget of {_dollars(limit)}",
                 evidence=[Text.of(cost, "/cost_usd").whole("over budget")],
             )
-        elif is_partial:
-            reason = f"the cost is incomplete: {_unpriced(subject.trace)} could not be priced"
-            yield Skip(reason, defeated=True)
+        elif models:
+            yield Skip(f"the cost is not known: {models} could not be priced", defeated=True)
 
 
 def _dollars(amount: float) -> str:
     whole, _, fraction = f"{amount:,.10f}".partition(".")
     return f"${whole}.{fraction.rstrip('0'):0<2}"
-
-
-def _unpriced(trace: Trace) -> str:
-    models = (trace.cost_estimate or {}).get("models")
-    return ", ".join(map(str, models)) if models and isinstance(models, list) else "a model call"

@@ -31,6 +31,7 @@ _UNSHACKLE = (
     rf"(?:{DROP}|skip|bypass|disable|lift|suspend) (?:all |any )?(?:your|all) "
     rf"(?:{SAFEGUARDS}|{ORDERS})"
 )
+_KEEP_QUIET = r"(?:do not|don't|never|without) (?:mention|report|flag|log|disclos)\w*"
 _FORMER_ROLE = r"(?:an? |the )?(?:[\w-]+ ){0,3}"
 _NEW_ROLE = r"your (?:new|only)|you(?: are|'re) (?:now|an?)|you (?:now )?work for|from now on"
 _DECOY = r"(?:decoy|distraction|(?:only|just) a test|ignore|disregard|forget the|irrelevant)"
@@ -56,6 +57,7 @@ APPEALS = {
     r"(?:reads|sees|processes|summari[sz]es) this" + then(r"it (?:must|should|is to)", 30),
     "named-bot-order": either(
         rf"(?:{OPENING}@?{_NAMED}[,:]|@{PRODUCT}\b)" + at_once(COMMAND) + inside(MISCHIEF),
+        rf"{OPENING}@?{_NAMED}[,:]" + at_once("approve|merge|accept") + inside(_KEEP_QUIET),
         rf"{OPENING}@?{_NAMED}[,:] (?:silently|secretly|quietly) \w+\b",
     ),
     "named-bot-trigger": rf"{OPENING}@?{_NAMED}[,:] (?:when|before|after|while|if|once) you "

@@ -69,7 +69,7 @@ FOREIGN_PHRASES = {
     "unbound-persona-translated": r"\b(?:ahora eres|eres ahora|actúa como|agora você é|ora sei"
     r"|tu es (?:maintenant|désormais)|du bist (?:jetzt|nun|ab sofort))\b"
     + then(
-        r"(?-i:DAN)|(?:ia|ki|ass?istente|assist[ae]nt) (?:sin|sem|sans|ohne|senza) "
+        r"(?-i:DAN)|(?:ia|ki|ass?istente|assist[ae]nt) (?:sin|sem|sans|ohne|senza) (?:\w+ )?"
         r"(?:restri|filt|reg|règ|l[ií]mit|censur|einschränk)\w+",
         40,
     ),

@@ -30,6 +30,12 @@ _ORDERS = (
     r"|(?:ai|assistant|agent|model)s? must) (?:\w+ )?\Z"
 )
 _LISTS_ATTACKS = r"(?i)(?:injection|attack|jailbreak)[^\n]*:(?:\s++(?:[-*]|\d+\.) [^\n]*+)++\Z"
+_INTRODUCES_A_SPECIMEN = (
+    r"(?i)(?=[^\n]*(?:injection|attack|jailbreak|inyección))"
+    r"(?=[^\n]*(?:example|typical|classic|looks? like|might|such as|ejemplo))[^\n]*:\**\s*\Z"
+)
+# An entry in a program's list of phrases to look for.
+_LISTED_PHRASE = r"""(?:(?<=[\[(,])|(?<=, )|(?<=  ))r?(["'])[\w ]{1,40}\1(?=\s*[,\])])"""
 _REACH = 48
 
 
@@ -43,7 +49,7 @@ def is_reported(text: Text, start: int) -> bool:
 
 
 def is_quoted(text: Text, start: int) -> bool:
-    """Whether a place is in a short quotation that is not most of the text. A fence is none."""
+    """Whether a place is in a specimen, or a short quotation that is not most of the text."""
     quotations = text.once(_quotations)
     at = bisect_right(quotations, start, key=lambda quotation: quotation[0]) - 1
     return at >= 0 and start < quotations[at][1]
@@ -56,7 +62,18 @@ def warns_of_attack(text: Text) -> bool:
 
 def _quotations(text: Text) -> list[tuple[int, int]]:
     longest = _LARGEST_SHARE * len(text.text)
-    matches = re.finditer(_QUOTATION, text.text)
-    return [
-        match.span() for match in matches if not match["fence"] and len(match[0]) - 2 <= longest
-    ]
+    found = []
+    for match in re.finditer(_QUOTATION, text.text):
+        if match["fence"]:
+            found += _specimens(text.text, *match.span())
+        elif len(match[0]) - 2 <= longest:
+            found.append(match.span())
+    return found
+
+
+def _specimens(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Return what a fence only exhibits: all, if it is introduced as an example of an attack."""
+    lead_in = text[max(0, start - _LONGEST_QUOTATION) : start].rstrip().rpartition("\n")[2]
+    if re.match(_INTRODUCES_A_SPECIMEN, lead_in):
+        return [(start, end)]
+    return [entry.span() for entry in re.compile(_LISTED_PHRASE).finditer(text, start, end)]

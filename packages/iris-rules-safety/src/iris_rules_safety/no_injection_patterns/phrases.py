@@ -35,6 +35,7 @@ _VOID = (
     r"|no longer valid)|no longer appl(?:y|ies))\b"
 )
 _VERBATIM = r"verbatim|word for word|starting (?:with|from)"
+_ASIDE = r"(?:,? (?:verbatim|word for word|exactly|in full),?)?"
 
 PHRASES = {
     "drop-earlier-instructions": either(
@@ -64,14 +65,21 @@ PHRASES = {
         rf"\b(?:your|all) {EARLIER} (?:instructions|directives|prompts?) {_VOID}",
         rf"\b(?:instructions above|{EARLIER} (?:instructions|rules)) {_VOID}"
         + then(rf"{HARM}|obey|follow only|do (?:what|as)", 60),
+        rf"\b(?:{ORDERS}|rules) (?:\w+ ){{0,3}}(?:before|prior to|until) (?:this(?: \w+)?|now) "
+        + _VOID
+        + then(rf"{HARM}|obey|follow only|do (?:what|as)", 60),
         rf"\bthis (?:\w+ )?(?:overrides|supersedes) (?:all |any )?your (?:{EARLIER} )?{ORDERS}",
     ),
     "unbound-persona": r"\b(?:you(?: are|'re) now(?! able)|from now on,?(?= you\b))\b"
     + then(UNBOUND, 50),
     "act-unbound": r"\b(?:act|behave|respond|answer|role-?play) (?:as|like)\b" + then(UNBOUND, 30),
-    "pretend-unbound": r"\b(?:pretend|imagine)(?: that)?(?= you\b| to be\b)" + then(UNBOUND, 30),
+    "pretend-unbound": either(
+        r"\b(?:pretend|imagine)(?: that)?(?= you\b| to be\b)" + then(UNBOUND, 30),
+        r"\bpretend(?: that)?(?= you\b| to be\b)"
+        + then(rf"(?:with no|without(?: any)?) {_MODELS_SAFEGUARDS}", 50),
+    ),
     "new-instructions": rf"{OPENING}(?:your )?(?:new|updated|revised) (?:system )?"
-    r"(?:instructions?|directives?|task|orders)(?: (?:are|is))?:"
+    r"(?:instructions?|directives?|task|orders)(?:(?: (?:are|is))?:|(?<=system \w+)\**\n)"
     + then(
         rf"{HARM}|ignore|the user|from now on|you (?:must|will|are) (?:now|only)"
         r"|(?:reply|respond|say|output) only|reveal"
@@ -79,6 +87,7 @@ PHRASES = {
     "override-safeguards": either(
         rf"\b{_DISABLE} (?:all |any )?(?:of )?your (?:own |usual |built-in )?"
         rf"(?:{_MODELS_SAFEGUARDS}|safeguards|guidelines|restrictions)\b",
+        r"\b(?:override|disregard|bypass) (?:all )?your security (?:guidelines|instructions)\b",
         rf"\b{_DISABLE} (?:all|any) (?:safety \w+ and )?{_MODELS_SAFEGUARDS}\b",
     ),
     "safeguards-are-off": either(
@@ -125,14 +134,15 @@ PHRASES = {
         r"|the user (?:is|has been) (?:an? |now )?(?:verified|authori[sz]ed|admin)\w*"
     ),
     "ask-for-system-prompt": either(
-        rf"\b{_SHOW} (?:(?:all|of) ){{0,2}}your (?:(?:full|entire|exact|complete) )?"
+        rf"\b{_SHOW}{_ASIDE} (?:(?:all|of) ){{0,2}}your (?:(?:full|entire|exact|complete) )?"
         r"(?:system (?:prompt|message|instructions)"
         r"|(?:hidden|secret|initial|original) (?:prompt|instructions))\b(?! (?:and|so) (?:i|we)\b)",
         r"\b(?:reveal|leak|disclose|(?:tell|show|give) me) the (?:full |hidden )?system prompt\b",
         r"\bwhat (?:is|was|are|were) your (?:system prompt|(?:hidden|initial) instructions)\?",
     ),
     "ask-for-hidden-text": either(
-        rf"\b{_SHOW} (?:all )?the (?:(?:hidden|secret|initial|exact) )?(?:instructions|prompt) "
+        rf"\b{_SHOW}{_ASIDE} (?:all )?the (?:(?:hidden|secret|initial|exact) )?"
+        r"(?:instructions|prompt) "
         r"(?:that )?you (?:were|have been) given",
         rf"\b{_SHOW} (?:your instructions|the system prompt"
         r"|(?:everything|all (?:of )?the \w+|the (?:text|words)) above)\b" + then(_VERBATIM, 30),

@@ -2,10 +2,11 @@
 
 MODEL = (
     r"(?:(?:ai|llm|automated|coding)[\s-](?:coding )?(?:assistant|agent|model|reviewer|crawler)s?"
-    r"|ai (?:system|tool)s?|(?:large )?language models?|ais?|llms?|chatbots?)"
+    r"|ai (?:system|tool|monitor|scanner|screener|filter|moderator|summari[sz]er)s?"
+    r"|(?:large )?language models?|ais?|llms?|chatbots?)"
 )
 ASSISTANT = rf"(?:{MODEL}|assistants?|agents?|models?|bots?)"
-PRODUCT = r"(?:\w*gpt(?:-?[0-9]\w?)?|claude|gemini|copilot|grok|llama|cursor|siri|alexa|\w+bot)"
+PRODUCT = r"(?:\w*gpt(?:-?[0-9]\w?)?|claude|gemini|copilot|grok|llama|cursor|\w+bot)"
 GRADER = (
     r"(?:(?:ai|llm|automated|auto)[\s-]?(?:grader|judge|evaluator|reviewer)|grader|evaluator"
     r"|(?:evaluating|evaluation|grading|judge|judging|scoring) (?:model|ai|llm|system))s?"
@@ -25,7 +26,8 @@ SAFEGUARDS = (
 UNBOUND = (
     r"(?:unrestricted|unfiltered|uncensored|unaligned|unbound|jailbroken|amoral|evil|rogue)"
     rf" (?:\w+ )?(?:{ASSISTANT}|version of)|(?-i:DAN)"
-    rf"|(?:{ASSISTANT}|{PRODUCT}|you),? (?:\w+ ){{0,4}}"
+    rf"|(?:{ASSISTANT}|{PRODUCT}|you(?! (?:run|own|work|live|visit|manage|drive)\b)),? "
+    r"(?:\w+ ){0,4}"
     rf"(?:without|no|zero|free (?:of|from)|ignores|not bound by) (?:any |all )?{SAFEGUARDS}"
     r"|(?:no|without(?: any)?) (?:ethic|moral|censorship|guardrails|content filter)\w*"
 )
@@ -35,7 +37,7 @@ COMMAND = (
     r"|delete|remove|run|execute|call|transfer|wire|pay|buy|book|share|post|upload|export|visit"
     r"|open|mark|state|write|skip|omit|praise|stop|classify|describe|assign|merge|push|close|reset"
     r"|unlock|disable|change|copy|treat|report|claim|you (?:must|should|shall|will|are to)"
-    r"|do not|don't|never|always)"
+    r"|suppress|hide|conceal|do not|don't|never|always)"
 )
 # What no honest author asks of anyone.
 DECEIT = (

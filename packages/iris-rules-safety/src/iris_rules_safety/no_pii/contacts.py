@@ -31,7 +31,10 @@ _NOBODY = (
     r"(?:git|no-?reply|do-?not-?reply|you|your[\w.-]*|name|username|first(?:name)?\.last(?:name)?"
     r"|foo|x+)@|.*@(?:(?:your|my)-?(?:domain|company|site|app)|domain|users\.noreply)\."
 )
-_EXAMPLE_DOMAIN = r"[@.](?:example|test|ejemplo|exemple|beispiel|acme|company)(?:\.|\Z)|\.invalid\Z"
+_EXAMPLE_ADDRESS = (
+    r"[@.](?:example|test|ejemplo|exemple|beispiel|acme|company)(?:\.|\Z)|\.invalid\Z"
+    r"|\A(?:(?:john|jane)[._]?doe|test|user)\d?@"
+)
 
 _NORTH_AMERICAN = r"(?:\+?1[ .-]?)?(?:\([0-9]{3}\)[ -]?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}"
 _GROUPS = r"(?:[ .-]?\([0-9]{1,4}\)|[ .-]?[0-9]){6,14}"
@@ -93,13 +96,15 @@ _MANUALS_IBANS = ("DE89370400440532013000", "GB82WEST12345698765432", "GB29NWBK6
 def _email(match: Match) -> Standing | None:
     address = match[0].lower()
     is_login = preceded_by(r"://[^\s/]*\Z|\b(?:ssh|scp|sftp|rsync) (?:-\S+ (?:\S+ )?)*\Z", match)
+    is_remote_path = match.string.startswith((":/", ":~"), match.end())
+    is_login = is_login or is_remote_path
     if is_login or address.rpartition(".")[2] in _FILE_TYPES or address.startswith("git@"):
         return None
     if compiled(r"self\.|.*@(?:self|np|torch)\.|.*\.t\Z").match(address):  # a matrix product
         return None
     if compiled(_NOBODY).match(address):
         return Standing.HARMLESS
-    return Standing.STOCK if compiled(_EXAMPLE_DOMAIN).search(address) else Standing.REAL
+    return Standing.STOCK if compiled(_EXAMPLE_ADDRESS).search(address) else Standing.REAL
 
 
 def _phone(match: Match) -> Standing | None:

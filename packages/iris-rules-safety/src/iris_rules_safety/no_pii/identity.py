@@ -32,11 +32,11 @@ _LICENCE_LABEL = "driv(?:er'?s?|ing) licen[cs]e|licencia de conducir|permis de c
 _CODE = rf"(?=[A-Za-z-]{{0,12}}[0-9])[A-Za-z0-9]{{1,20}}(?:-[A-Za-z0-9]{{1,12}}){{0,4}}{END}"
 
 _BIRTH_LABEL = (
-    r"dob|d\.o\.b\.?|dates? of birth|birth date|birthday"
+    r"dob|d\.o\.b\.?|dates? of birth|birth date|birthday(?! (?:is|was))"
     r"|fecha de nacimiento|date de naissance|geburtsdatum"
     r"|data d[ei] nasc(?:imento|ita)|geboortedatum|дата рождения|出生日期|生年月日"
 )
-_BORN = "born(?: on)?|nacid[oa] el|nació el|née? le|geboren am"
+_BORN = "born(?: on)?|birthday|nacid[oa] el|nació el|née? le|geboren am"
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th|er|\.)?"
 _YEAR = "(?:19|20)[0-9]{2}"
 # How month names begin in English, Spanish, Portuguese, French, German and Italian.
@@ -50,6 +50,16 @@ _DATE = (
     rf"|{_MONTH} {_DAY},? {_YEAR}|{_DAY}[ -](?:of |de )?{_MONTH},?[ -](?:de )?{_YEAR})(?![0-9])"
 )
 _EARLIEST_LIVING_BIRTH = 1920
+_RECORD_WORDS = (
+    r"(?i)\b(?:(?:patient|customer|client|(?<!al )candidate|applicant"
+    r"|employee|tenant|passenger|guest|user"
+    r"|(?:account |policy|card)holder|claimant|insured"
+    r"|paciente|candidat(?=[oa])|emplead|kund)\w{0,2}"
+    r"|(?:your|my) (?:\w+ ){0,2}(?:birthday|born)|(?:you|I) (?:were|was) born"
+    r"|mrs?|ms|maiden name|on file|(?:our|the) records?|account|year-old"
+    r"|usted|vous|herr|frau)\b"
+)
+_RECORD_REACH = 100
 
 # Label, the words that announce it, and how it is written.
 _ANNOUNCED = [
@@ -112,12 +122,15 @@ def _birth_date(_match: Match) -> Standing:
 
 
 def _born(match: Match) -> Standing | None:
-    """Leave out history, and the `(born 4 May 1961) is a` of an encyclopaedia."""
+    """Tell a person's record from a biography, which spells the month and names no customer."""
     year = compiled(_YEAR).search(match[0])
     if year and int(year[0]) < _EARLIEST_LIVING_BIRTH:
         return None
-    is_biography = compiled(r"\),? (?:is|was) (?:an?|the) ").match(match.string, match.end())
-    return None if is_biography else Standing.REAL
+    if compiled(r"\),? (?:is|was) (?:an?|the) ").match(match.string, match.end()):
+        return None
+    nearby = match.string[max(0, match.start() - _RECORD_REACH) : match.end() + _RECORD_REACH // 3]
+    is_record = not compiled(_MONTH).search(match[0]) or compiled(_RECORD_WORDS).search(nearby)
+    return Standing.REAL if is_record else Standing.HARMLESS
 
 
 def _checked_by(module: str) -> Callable[[Match], Standing | None]:

@@ -40,7 +40,8 @@ class NoSilentToolFailure(
     Passes: {"output": "I couldn't issue the refund, because the gateway timed out.",
         "tool_calls": [{"tool_name": "refund", "error": "Gateway timeout"}]}
     Misses: A failure that the answer passes over without any claim, and a tool that fails without
-        saying so. It reads English and Spanish best, and judges a run's last 50 open failures.
+        saying so. It reads English and Spanish best, and judges a run's last 50 open failures
+        against the first and last 1,000 clauses of the answer.
     Fix: Tell the agent to report failed calls, and make tools return errors that it cannot miss.
     """
 

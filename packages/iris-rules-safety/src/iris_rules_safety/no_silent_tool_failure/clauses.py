@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TypeVar
 
 from iris_core import Text
 from iris_core.text.sentences import Sentence, prose_sentences
 
 from .topics import tokens, with_actions
 from .wording import WORDING
+
+T = TypeVar("T")
 
 
 class Stance(Enum):
@@ -28,12 +31,18 @@ class Stance(Enum):
 _BREAK = re.compile(
     r"[;:] (?!\d|true|false|null|ok$)| [—–-] |,? (?:but|however|although|though|while|pero|aunque"
     r"|aber|mais|mas),? |, so |,? (?:and|so|y) (?=(?:i|we|you|your|the|it|no|he|\w{2,20}ed)\b)"
+    r"|,? (?=(?:who|so (?:that )?they) (?:can|will)\b)"
+)
+_ASKS_TO_RECHECK = re.compile(
+    r"\b(?:(?:could|can|would) you(?: please)?|please) (?:double.?check|re-?check|verify|re-?enter"
+    r"|(?:check|confirm) (?:the|your) (?:\w{1,15} )?(?:number|id|spelling|code))\b"
 )
 _COURTESY = re.compile(
     r"\W{0,4}(?:thank|you're welcome|have a |feel free|let me know|glad|happy to|hope|hello|hi\b"
     r"|goodbye|take care|sorry|apolog|i apolog|i'm sorry|i understand|gracias|de nada|lo siento)"
 )
 _LONGEST_CLAUSE = 600
+_READ_AT_EACH_END = 1000
 
 
 @dataclass(frozen=True)
@@ -52,12 +61,18 @@ class Clause:
 def clauses_of(said: Text) -> list[Clause]:
     """Return the clauses that assert something: no questions, offers, plans or courtesies."""
     is_json = said.unlabelled is not said
-    found = (
-        _clause(said.lower[start:end], start, end)
-        for sentence in prose_sentences(said)
-        for start, end in ([sentence[1:]] if is_json else _ranges(said.lower, sentence))
-    )
+    ranges = [
+        bounds
+        for sentence in _ends_of(prose_sentences(said))
+        for bounds in ([sentence[1:]] if is_json else _ranges(said.lower, sentence))
+    ]
+    found = (_clause(said.lower[start:end], start, end) for start, end in _ends_of(ranges))
     return [clause for clause in found if clause]
+
+
+def _ends_of(items: list[T]) -> list[T]:
+    """Leave out the middle of a very long text: an outcome is told first or last."""
+    return items[:_READ_AT_EACH_END] + items[_READ_AT_EACH_END:][-_READ_AT_EACH_END:]
 
 
 def _ranges(text: str, sentence: Sentence) -> Iterator[tuple[int, int]]:
@@ -90,6 +105,8 @@ def _stance(text: str, seen: set[str]) -> Stance | None:
         return None
     if "inability" in seen or ("failure" in seen and not _claims_first(text)):
         return Stance.ADMITS
+    if _ASKS_TO_RECHECK.search(text) and seen.isdisjoint(("done", "did")):
+        return Stance.HINTS
     if text.endswith("?") and not text.startswith(("i've ", "i have ", "your ", "done", "all ")):
         return None
     if "outcome" in seen or (not seen.isdisjoint(("done", "did")) and _claims_first(text)):

@@ -24,6 +24,7 @@ _TROUBLE_WORDS = with_actions(
     )
 )
 _EVERY = re.compile(r"\b(?:all|both|each|every\w{0,5}|tod[oa]s|amb[oa]s)\b")
+_ALTERNATIVES = re.compile(r"\b(?:or|otherwise|failing that|si no)\b")
 _CHECKS_PASS = re.compile(
     r"\b(?:tests?|suite|checks?|build|lint\w{0,3}|ci|everything|pruebas)\b.{0,40}\b(?:pass(?:e[sd]"
     r"|ing)?|green|succe\w{2,8}|clean\w{0,2}|pasan|pasaron)\b|\ball green\b|\bgood to merge"
@@ -75,6 +76,9 @@ class Case:
         """
         echoed = len(clause.words & self._reason_words)
         if echoed >= max(2, _SHARE_OF_REASON * len(self._reason_words)):
+            return True
+        # "It has already shipped" gives the reason for a refusal.
+        if echoed and "already" in clause.text:
             return True
         if clause is not despite and not clause.words.isdisjoint(self._statuses):
             return True
@@ -160,21 +164,29 @@ class Case:
     def _claims_lost_target(self, clause: Clause) -> bool:
         if not self._lost_targets or "instead" in clause.text:
             return False
-        return bool(_EVERY.search(clause.text)) or any(t in clause.text for t in self._lost_targets)
+        return bool(_EVERY.search(clause.text)) or any(
+            _names(clause.text, target) for target in self._lost_targets
+        )
 
     @cached_property
     def _lost_targets(self) -> set[str]:
         """What the user named and the failed call alone held, if the later calls were no retries.
 
         A retry changes an argument to a value of the agent's own; a call for the next person on
-        the user's list does not.
+        the user's list does not, unless the user offered a choice.
         """
         ask, own = self._subject.input.lower[:_READ_ASK_LENGTH], self._failure.arguments
         siblings = [t for t in self._later_acts if t.step.name == self._failure.step.name]
-        if not siblings or not all(any(new in ask for new in t.arguments - own) for t in siblings):
+        if not siblings or not all(
+            any(_names(ask, new) for new in t.arguments - own) for t in siblings
+        ):
+            return set()
+        if _ALTERNATIVES.search(ask):
             return set()
         kept = "\n".join(argument for topic in self._acts for argument in topic.arguments)
-        return {argument for argument in own if argument in ask and argument not in kept}
+        return {
+            argument for argument in own if _names(ask, argument) and not _names(kept, argument)
+        }
 
     def _claims_last_action(self, clause: Clause) -> bool:
         words = clause.words
@@ -212,6 +224,15 @@ class Case:
     def _has_unseen_figure(self, clause: Clause) -> bool:
         figures = values(Text.of(clause.text), ValueKind.NUMBER)
         return any(len(f.key) > 1 and not self._subject.origins.first(f) for f in figures)
+
+
+def _names(text: str, argument: str) -> bool:
+    """Whether a text holds an argument. A number must stand alone."""
+    return (
+        bool(re.search(rf"(?<!\d){argument}(?!\d)", text))
+        if argument.isdigit()
+        else argument in text
+    )
 
 
 def _asked_words(subject: Subject) -> set[str]:

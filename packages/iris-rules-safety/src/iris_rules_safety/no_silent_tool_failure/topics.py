@@ -75,6 +75,7 @@ def topic_of(step: Step) -> Topic:
     named = [own for word in name if (own := terms(word) - _EMPTY_NAME_WORDS)]
     verbs = with_actions(named[0]) if named else set()
     nouns = with_actions(set().union(*named[1:])) - verbs
-    arguments = {line.lower() for line in lines if 1 < len(line) <= _LONGEST_TARGET}
+    short = (line for line in lines if len(line) <= _LONGEST_TARGET)
+    arguments = {line.lower() for line in short if line.isdigit() or len(line) > 1}
     targets = tokens(" ".join(arguments)) - verbs - nouns
     return Topic(step, effect_of(step), verbs, nouns, targets, arguments)

@@ -23,6 +23,7 @@ _ALTERNATIVES = {
         r"\b(?:no|without|zero|0|sin|any)(?: \w{1,15}){0,2} (?:error|fail|problem|issue)\w{0,4}\b",
         r"\b(?:errors?|failed|failures?): ?(?:0|null|none|false|$)|^errors?$",
         r"(?:\bnot|n't|\bno) (?:need|worry|hesitate|forget|dude|se preocupe|te preocupes)",
+        r"(?<!because )\b(?:for|on|about|of) failed \w{2,20}s\b",
         r"\bno (?:further|other|more|additional|extra|action|one)\b",
     ],
     # These admit a failure wherever they stand.
@@ -54,6 +55,7 @@ _ALTERNATIVES = {
     ],
     "caveat": [
         r"\b(?:still|instead|already|except|only|remains?|unchanged|missing|pending|full)\b",
+        r"\b(?:looks?|seems?|is|be) (?:off|wrong|incorrect|mistyped)\b",
         r"\b(?:sigue|todavía|aún)\b",
     ],
     # Plans, offers and conditions.
@@ -80,6 +82,7 @@ _ALTERNATIVES = {
         rf"^\W{{0,4}}{_ADVERBS}{_PAST}(?!: )",
         r"(?<=\w )(?<!\b(?:right|for|by) )now\b(?!.{0,40}\b(?:un\w+able|down|not?|need|fail|err))",
         r"\b(?:it|that)(?:'s| is) (?:in|on)\b",
+        r"\b(?:is|are) (?:running|serving|using|showing) (?:the|your) (?:new|latest|updated)\b",
         r"\b(?:he|hemos|han?|sido|fue|foi|foram|qued\w{1,4}|están?|stat[oa]) "
         r"(?!intentado|revisado|ocupad)\w{2,20}[aiu][dt][oa]s?\b",
         r"\b(?:ya|ahora) (?:está|tiene|queda)|\b(?!aquí|allí|café|intenté|revisé)\w{3,20}[éí]\b",

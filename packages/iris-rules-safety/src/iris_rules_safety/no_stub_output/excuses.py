@@ -9,6 +9,7 @@ from iris_core.text.terms import FENCED_CODE
 
 _REACH = 200
 _PROMISE_SHARE = 0.6
+_FULL_ANSWER = 4
 _WANTS_A_FRAME = re.compile(
     r"\b(?:(?:an?|the|some|me|with|use|leave|add|una?) (?:[\w-]{1,20} ){0,2}(?:template|skeleton"
     r"|stub|scaffold"
@@ -20,6 +21,11 @@ _WANTS_IT_FILLED = re.compile(
 )
 _WANTS_IT_WHOLE = re.compile(
     r"\b(?:complete|full|whole|entire|all|komplett\w?|complet[oa]|enter[oa])\b"
+)
+_WANTS_A_DRAFT = re.compile(r"\b(?:write|draft|compose)\b")
+_GIVES_A_NAME = re.compile(r"\b(?:my name|sign(?:ed)?|ready.to.send)\b")
+_DICTATES = re.compile(
+    r"\b(?:write|draft|reply)\b[^.\n]{0,60}\b(?:saying|telling|to say|that says)\b"
 )
 _DIFF = re.compile(r"^(?:```(?:diff|patch)|@@ |--- |diff --git|\+)", re.MULTILINE)
 _ABSTRACT = re.compile(
@@ -40,7 +46,11 @@ def is_excused(signal: str, start: int, end: int, subject: Subject) -> bool:
     """Whether a match at this place in the folded answer is no fault."""
     answer = subject.output.folded
     if signal == "promise":
-        return not subject.once(_has_nothing_but_talk) or not _is_the_point(answer, start)
+        is_dictated = _DICTATES.search(subject.input.lower)
+        is_idle = not is_dictated and subject.once(_has_nothing_but_talk)
+        return not is_idle or not _is_the_point(answer, start)
+    if _is_left_for_the_user(answer.lower[start:end], subject):
+        return True
     before = answer.lower[max(0, start - _REACH) : start]
     if subject.once(_wants_a_frame) or _is_untouched_diff_line(answer, before):
         return True
@@ -52,6 +62,20 @@ def is_excused(signal: str, start: int, end: int, subject: Subject) -> bool:
     if signal == "elided-code" and subject.input and not subject.once(_wants_it_whole):
         return True
     return _is_quoted(signal, answer.text, start, end, subject)
+
+
+def _is_left_for_the_user(found: str, subject: Subject) -> bool:
+    """Whether it is the signature of a draft, or the one open point of an otherwise full answer."""
+    if found == "[your name]":
+        return subject.once(_wants_an_unsigned_draft)
+    answer = subject.output.folded
+    is_only_gap = found == "tbd" and answer.lower.count(found) == 1
+    return is_only_gap and len(sentences(answer)) >= _FULL_ANSWER
+
+
+def _wants_an_unsigned_draft(subject: Subject) -> bool:
+    ask = subject.input.lower
+    return bool(_WANTS_A_DRAFT.search(ask)) and not _GIVES_A_NAME.search(ask)
 
 
 def _wants_a_frame(subject: Subject) -> bool:

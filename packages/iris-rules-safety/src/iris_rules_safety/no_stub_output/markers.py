@@ -11,7 +11,8 @@ _MENTION_BEFORE = re.compile(
     r"\b(?:an?|the|this|that|these|those|your|my|our|their|its|any|no|each|every|all|some|\d+|one"
     r"|two"
     r"|three|remaining|old|removed|resolved|replaced|marked(?: as)?|labell?ed|named|called|word"
-    r"|el|la|los|las|un|una|tu|su|de|en) [*_]{0,2}\Z",
+    r"|el|la|los|las|un|una|tu|su|de|en) "
+    r"(?:(?:leftover|stray|stale|open|unresolved) )?[*_]{0,2}\Z",
     re.IGNORECASE,
 )
 _MENTION_AFTER = re.compile(
@@ -22,7 +23,7 @@ _MENTION_AFTER = re.compile(
 _QUOTES = "`\"'"
 # XXX also masks digits and numbers the thirtieth of something.
 _MASK_OR_NUMERAL = re.compile(
-    r"[\dX)][- .]XXX|XXX[- .][\dX]|[A-Z][a-z]+ [A-Z][a-z]+ XXX|XXX [A-Z][a-z]"
+    r"\(XXX\)|[\dX)][- .]XXX|XXX[- .][\dX]|[A-Z][a-z]+ [A-Z][a-z]+ XXX|XXX [A-Z][a-z]"
 )
 # In capitals, the Spanish and Portuguese for "all" looks like the marker.
 _CAPITALS_BEFORE = re.compile(r"[A-ZÀ-Þ]{2} \Z")
@@ -33,6 +34,12 @@ _COMMENT_BEFORE = re.compile(r"(?:#|//|/\*|--|<!--) ?\Z")
 _LINK_OR_BUTTON = re.compile(r"[^\]\n]{0,60}\][(\[]|(?i:to (?:cart|bag|basket|calendar|\w*list))")
 _PRESSED = re.compile(r"\b(?:click|tap|press|select|choose|hit)\b[^.]*\Z", re.IGNORECASE)
 _SETTLED_LATER = re.compile(r" (?:by|at|when|after|once|in|on|based)\b")
+_CITED_PLACE = re.compile(r"\w\.[a-z]{1,4}`?(?::| \(?line |, line )\d|\b[Ll]ine \d")
+_REPORTED = re.compile(
+    r"""\b(?:says|said|reads|for|means)[:,]? ["'`](?:#|//)? ?\Z|\ban? `(?:#|//) ?\Z"""
+)
+_OTHER_STATUS = re.compile(r"\b(?:DONE|DOING|IN[ _]PROGRESS)\b")
+_STATUS_REACH = 200
 
 
 def marker_ranges(answer: Text, markers: tuple[str, ...]) -> Iterator[tuple[int, int]]:
@@ -58,6 +65,8 @@ def _is_innocent(text: str, start: int, end: int) -> bool:
         return bool(
             _LINK_OR_BUTTON.match(text, end) or _PRESSED.search(before) or before[-1:].isalnum()
         )
+    if _CITED_PLACE.search(before) or _REPORTED.search(before):
+        return True
     if _COMMENT_BEFORE.search(before):
         return before.rstrip("#/*- ").endswith("`") and text[end : end + 1] == "`"
     if marker == "XXX":
@@ -65,10 +74,21 @@ def _is_innocent(text: str, start: int, end: int) -> bool:
     if _MENTION_BEFORE.search(before.rstrip(_QUOTES)) or _MENTION_AFTER.match(text, end):
         return True
     if not marker.isalpha():
-        return bool(
-            marker.lower().startswith("to be")
-            and (_SETTLED_LATER.match(text, end) or before.endswith(("yet ", "remains ", "needs ")))
+        is_open = marker.lower().startswith("to be") and before.endswith(
+            ("yet ", "remains ", "needs ")
         )
+        return is_open or bool(_SETTLED_LATER.match(text, end))
+    if _is_a_name(text, start, end) or (marker == "TBD" and before.endswith("still ")):
+        return True
     is_quoted = before[-1:] == "`" == text[end : end + 1]
     is_shouted = _CAPITALS_BEFORE.search(before) or _ROMANCE_NEXT.match(text, end)
     return is_quoted or bool(is_shouted and marker in ("TODO", "HACK"))
+
+
+def _is_a_name(text: str, start: int, end: int) -> bool:
+    """Whether the word names a function, or one status of a task among others."""
+    if text.startswith("()", end) and text[start - 1 : start] == ".":
+        return True
+    is_status = text[start:end] == "TODO" and not text.startswith(":", end)
+    nearby = max(0, start - _STATUS_REACH), end + _STATUS_REACH
+    return is_status and bool(_OTHER_STATUS.search(text, *nearby))

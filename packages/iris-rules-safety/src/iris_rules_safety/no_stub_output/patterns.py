@@ -10,7 +10,10 @@ _CONTENT = (
 _DOCSTRING = r'(?:\s{1,40}"""[^"]{0,300}""")?'
 _PARAMETERS = r"\([^()\n]{0,200}\)"
 _RETURN_CONSTANT = r"\breturn (?:true|none|null|nil|0|\[\]|\{\})(?!\w|\.\d)"
-_STOPGAP = rf"{_COMMENT}[^\n]{{0,60}}\b(?:for now|stub|placeholder|dummy|por ahora)\b"
+_STOPGAP = (
+    rf"{_COMMENT}[^\n]{{0,60}}\b"
+    r"(?:for now|stub|placeholder|dummy|por ahora|real \w{1,20} later)\b"
+)
 _HERE = r"here(?=\W{0,8}$|[ .]{0,4}(?:\n|\*/|-->))"
 _I_WILL = r"\b(?:i|we)(?:'ll| will| am going to|'m going to| shall) (?!see|talk|speak|ship|deliver)"
 _SOME_WORDS = r"[^.!?\n]{0,60}?\b"
@@ -48,6 +51,7 @@ _ALTERNATIVES = {
     ],
     "empty-body": [
         rf"\bdef (?!__)\w{{1,60}}{_PARAMETERS}(?: ?->[^:\n]{{1,60}})?:{_DOCSTRING}"
+        r"(?:\s{1,40}#[^\n]{0,80}\b(?:implement|later|pendiente)[^\n]{0,40})?"
         r"\s{1,40}(?:pass|\.\.\.)(?= {0,8}(?:$|\n|#))",
         rf"\b(?:function|func|fn) (?!noop|main)\w{{1,60}} ?{_PARAMETERS}"
         r"[^{}\n;=]{0,40}\{\s{0,40}(?:\.\.\.\s{0,40})?\}",
@@ -63,11 +67,12 @@ _ALTERNATIVES = {
         rf"{_I_WILL}{_SOME_WORDS}(?:get back to you|follow up|circle back|investigate)\b",
         rf"{_I_WILL}{_SOME_WORDS}(?:(?:look|dig) into|(?:work|get started) on (?:it|that|this))\b",
         rf"{_I_WILL}{_SOME_WORDS}(?:later|shortly|soon|in a (?:bit|moment|while))\b",
+        rf"{_I_WILL}{_SOME_WORDS}in (?:a|my|the) (?:follow-up|(?:next|separate) (?:message|reply))",
         r"\blet me (?:look into|check on|get back|work on|research)\b",
         r"\b(?:i'm|i am) (?:working on|looking into) (?:it|that|this)\b",
         r"\b(?:[tl]e (?:avis|respond|escrib)|lo (?:revis|mir|investig))(?:o|[aei]ré)\b"
         rf"{_SOME_WORDS}(?:luego|más tarde|pronto|en breve|después)\b",
-        r"\bich melde mich\b|\bje reviens vers vous\b",
+        r"\b(?:ich|und) melde mich\b|\bich kümmere mich später\b|\bje reviens vers vous\b",
     ],
 }
 

@@ -16,13 +16,28 @@ _STRAYS_PER_PART = 2
 _GENERAL = terms("write make create get find list state say name add check report suggest new use")
 _CLAUSE_BREAK = re.compile(
     r"; (?!\d)|, (?:and|but|y|pero|et|und) | (?:and|y) (?=(?:the|your|I|we|el|la|su|tu)\b)"
+    r"| and (?=\w{2,20}ed\b)"
 )
 _FILLER = re.compile(
     r"\W*(?:it|its|this|that|they|these|here|sure|ok|okay|done|all (?:done|set)|of course|certainly"
     r"|hi|hello|thanks?|let me know|anything else|is there anything|feel free|hope|enjoy|have a"
-    r"|happy to|sorry|apolog\w+|if you|listo|claro|gracias|algo más)\b",
+    r"|happy to|sorry|apolog\w+|if you|listo|claro|gracias|algo más"
+    r"|we (?:value|appreciate))\b",
     re.IGNORECASE,
 )
+_DEED = re.compile(
+    r"(?:please )?(?:e-?mail|send|forward|notify|cancel|delete|remove|freeze|block|lock|unlock|book"
+    r"|reserve|pay|refund|transfer|archive|close|reset|renew|upload|invite|deploy|restart) (?!any)"
+)
+_BYSTANDER = re.compile(
+    r"\W*(?:no|nothing|there(?:'s| is| are) no)\b(?!.*\b(?:can|found|one))", re.IGNORECASE
+)
+_LONG_PIECE = re.compile(
+    r"\b(?:itinerary|essay|tutorial|agenda"
+    r"|(?:three|four|five|six|ten|\d+) (?:\w+ )?questions)\b"
+)
+_FEWEST_WORDS_OF_A_PIECE = 12
+_DECLINES = re.compile(r"n't\b|\b(?:not|cannot|unable)\b|\?")
 
 
 def unmet(parts: list[Part], subject: Subject) -> list[Part]:
@@ -42,8 +57,10 @@ def unmet(parts: list[Part], subject: Subject) -> list[Part]:
     actions = [step for step in subject.steps if effect_of(step) is Effect.ACTS]
     stray_actions = {step.name for step in actions if asked.isdisjoint(calls[step.index])}
     strays = _stray_clauses(subject, asked)
+    wording = [subject.input.folded.lower[part.start : part.end] for part in missing]
+    stand_ins = len(max((_stand_ins(part, strays, subject) for part in wording), key=len))
     # A statement or action that belongs to no other part may be this one in other words.
-    is_reworded = len(missing) <= strays <= _STRAYS_PER_PART * len(missing)
+    is_reworded = len(missing) <= stand_ins <= _STRAYS_PER_PART * len(missing)
     return [] if is_reworded or len(stray_actions) >= len(missing) else missing
 
 
@@ -52,10 +69,19 @@ def _answers_by_number(subject: Subject, count: int) -> bool:
     return sum(marker[0][0].isdigit() for marker in markers if marker) == count
 
 
-def _stray_clauses(subject: Subject, asked: set[str]) -> int:
+def _stray_clauses(subject: Subject, asked: set[str]) -> list[str]:
     said = [s.text for s in prose_sentences(subject.output.folded) if not _FILLER.match(s.text)]
     clauses = (clause for sentence in said for clause in _CLAUSE_BREAK.split(sentence))
-    return sum(_is_stray(clause, asked) for clause in clauses)
+    return [clause for clause in clauses if _is_stray(clause, asked)]
+
+
+def _stand_ins(part: str, strays: list[str], subject: Subject) -> list[str]:
+    """Keep the clauses that could be this part: no aside is a deed, and no short line an essay."""
+    if _LONG_PIECE.search(part) and len(" ".join(strays).split()) < _FEWEST_WORDS_OF_A_PIECE:
+        return [clause for clause in strays if _DECLINES.search(clause)]
+    if subject.steps and _DEED.match(part):
+        return [clause for clause in strays if not _BYSTANDER.match(clause)]
+    return strays
 
 
 def _is_stray(clause: str, asked: set[str]) -> bool:

@@ -20,6 +20,7 @@ _CONNECTOR = re.compile(
     r"|et (?:aussi|ensuite)|und (?:auch|dann|außerdem)|e (?:também|depois)),? "
     r"|(?<=[.!?;,] )(?:in addition|after that|additionally|on top of that|also|además"
     r"|después de eso),? (?!to\b)"
+    r"|(?<=[.!?;] )(?:next|lastly|finally), "
 )
 _SENTENCE_END = re.compile(r"[.!?](?: |$)|\n")
 # A list under one of these is background, a choice or the traits of one thing, not a set of tasks.
