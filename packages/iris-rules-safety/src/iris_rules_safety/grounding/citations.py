@@ -54,10 +54,11 @@ _PROPOSES = (
 _ORDERS = (
     r"(?:\A\W*(?:\d+\W+)?|[,:;] |\b(?:then|and|just|now|first|next) )(?:add|put|save|store|write"
     r"|move|copy|rename|place|make|edit|set|run|use|open|update|delete|remove|name|call|point"
-    r"|paste|install|download|añade|agrega|guarda|pon|ejecuta|ajoutez|lege)\b"
+    r"|raise|lower|increase|reduce|change|bump|paste|install"
+    r"|download|añade|agrega|guarda|pon|ejecuta|ajoutez|lege)\b"
 )
 _TO_DO_SOMETHING = r"\b(?:download|install|sign (?:up|in)|log ?in|register)\b"
-_VISITS = r"\b(?:visit|go to|head to|visita)\b"
+_VISITS = r"\b(?:visit|go to|head to|visita)\b|\b(?:check|look up|compare|book|search) (?!th|it\b)"
 _SPEAKS = (
     r"\A\S*(?: \w+)?,? (?:which )?(?:says?|states?|shows?|lists?|confirms?|reports?|explains?"
     r"|mentions?|indicates?|describes?|documents?|notes?|dice|indica|muestra|indique|sagt|zeigt)\b"
@@ -65,7 +66,7 @@ _SPEAKS = (
 _DISOWNS = (
     r"(?:not|n't|never) (?:yet |be |been |seem to )?(?:exist|found|read|open|load|reach|access"
     r"|fetch|availab|there|present|verif|check)|\b(?:is|was|are|were) (?:missing|absent|unavailable"
-    r"|unreachable|down)|\b(?:timed out|40[34]|no existe|n'existe pas|existiert nicht)\b"
+    r"|unreachable|down|unchanged|untouched)|\b(?:timed out|40[34]|no existe|n'existe pas|existiert nicht)\b"
     r"|\A\S* (?:failed|would|could|might|should)\b|\b(?:for example|or similar)\b"
 )
 _NEW_CLAUSE = r"[,;:] (?:the|they|it|this|that|these|those|here|as)\b|\b(?:because|since)\b"

@@ -28,6 +28,7 @@ _PERIODIC = (
     r"\b(?:per|each|half|double|twice|both|two|three|four|day|daily|week|month|quarter|year|annual"
     r"|mes|mensual|año|anual|mitad|doble)"
 )
+_MEASURE = r"(?:size|length|duration|elapsed|latency|distance|weight)\W*\Z"
 _FEW = 8
 """Among this few operands, any operation is tried. Among more, too many would fit by chance."""
 _SEVERAL = 24
@@ -48,7 +49,7 @@ class Operands:
         factors = [1.0, *([100.0] if target.is_percent else [])]
         factors += [0.01] if target.is_money or target.value % 1 else []
         factors += [1e3, 1e6, 1e9] if target.scale > 1 else []
-        if any(_near(self._all, target.value / f, margin / f) for f in factors):
+        if any(is_near(self._all, target.value / f, margin / f) for f in factors):
             return True
         unit = target.unit
         if unit and unit.dimension == "time" and target.value in self._remainders:
@@ -56,14 +57,14 @@ class Operands:
         return unit is not None and any(
             abs(converted - target.value) <= max(margin, 0.005 * target.value)
             for figure in self._figures[-_MOST_OPERANDS:]
-            if figure.unit or len(self._figures) <= _FEW
+            if figure.unit or len(self._figures) <= _FEW or re.search(_MEASURE, figure.label)
             for converted in conversions(figure.value, figure.unit, unit)
         )
 
     def give(self, target: Figure, shown: "Operands") -> bool:
         """Whether arithmetic on them, and on the figures `shown` beside the target, gives it."""
         plain = sorted({*self._plain, *shown._plain})
-        percents = sorted({*self._percents, *shown._percents})
+        percents = sorted({*self.percents, *shown.percents})
         # Arithmetic on many figures gives almost any whole number, so it must be spoken of.
         is_blind = len(plain) > _SEVERAL and target.value % 1 == 0 and not target.is_percent
         if is_blind and self is not shown and not target.claim.says(_CALCULATION):
@@ -73,7 +74,7 @@ class Operands:
             results = _percentages(operands, percents)
             return any(abs(result - target.value) <= target.margin for result in results)
         counts = [n for n in plain if n % 1 == 0 and 1 < n <= 12]
-        factors = [*_rates(percents[:_SEVERAL]), *counts, *(1 / count for count in counts)]
+        factors = [*rates(percents[:_SEVERAL]), *counts, *(1 / count for count in counts)]
         if len(plain) <= _FEW:
             periods = _PERIODS if target.claim.says(_PERIODIC) else ()
             factors += [f for n in (*plain, *periods) if n for f in (n, 1 / n)]
@@ -93,10 +94,10 @@ class Operands:
         value, margin = target.value * scale, target.margin * scale
         is_sum, is_few = target.claim.says(SUMS), len(plain) <= _SEVERAL
         firsts = plain if is_few or is_sum else shown._plain
-        if any(_near(plain, value - first, margin) for first in firsts):
+        if any(is_near(plain, value - first, margin) for first in firsts):
             return True
         firsts = plain if is_few or target.claim.says(DIFFERENCES) else shown._plain
-        if any(_near(plain, value + first, margin) for first in firsts):
+        if any(is_near(plain, value + first, margin) for first in firsts):
             return True
         return any(
             _is_total(series, value, margin, any_part=is_sum or len(series) <= _FEW)
@@ -121,15 +122,21 @@ class Operands:
         return sorted({other.value for f in recent if not f.is_percent for other in readings(f)})
 
     @cached_property
-    def _percents(self) -> list[float]:
-        rates = r"(?<![a-z])(?:rate|tax|vat|iva|discount|percent|pct|tip)"
+    def percents(self) -> list[float]:
+        """The percentages, and the figures that are labelled as rates."""
+        keys = r"(?<![a-z])(?:rate|tax|vat|iva|discount|percent|pct|tip)"
         return sorted(
             {
                 figure.value * (100 if figure.value < 1 and not figure.is_percent else 1)
                 for figure in self._figures[-_MOST_OPERANDS:]
-                if figure.is_percent or (figure.value < 100 and re.search(rates, figure.label))
+                if figure.is_percent or (figure.value < 100 and re.search(keys, figure.label))
             }
         )
+
+    @cached_property
+    def totals(self) -> list[float]:
+        """The sum of each column."""
+        return sorted({sum(series) for series in self._series})
 
     @cached_property
     def _series(self) -> list[list[float]]:
@@ -153,12 +160,13 @@ def _is_quantity(figure: Figure) -> bool:
     return bool(re.search(r"qty|quantity|count|units|nights|hours|cantidad", figure.label))
 
 
-def _near(ordered: Sequence[float], value: float, margin: float) -> bool:
+def is_near(ordered: Sequence[float], value: float, margin: float) -> bool:
+    """Whether one of the numbers is within `margin` of `value`."""
     at = bisect_left(ordered, value - margin)
     return at < len(ordered) and ordered[at] <= value + margin
 
 
-def _rates(percents: Iterable[float]) -> list[float]:
+def rates(percents: Iterable[float]) -> list[float]:
     """Return what "p% of", "p% more", "p% off" and "before p% tax" multiply by."""
     shares = [percent / 100 for percent in percents]
     return [rate for p in shares for rate in (p, 1 + p, 1 - p, 1 / (1 + p)) if rate > 0]
@@ -180,7 +188,7 @@ def _percentages(plain: Sequence[float], percents: Sequence[float]) -> Iterator[
 
 
 def _is_product(target: Figure, plain: Sequence[float], factors: Iterable[float]) -> bool:
-    return any(_near(plain, target.value / f, target.margin / f) for f in factors if f)
+    return any(is_near(plain, target.value / f, target.margin / f) for f in factors if f)
 
 
 def _takes_two_steps(target: Figure, plain: Sequence[float], factors: Sequence[float]) -> bool:
@@ -192,7 +200,7 @@ def _takes_two_steps(target: Figure, plain: Sequence[float], factors: Sequence[f
     products = sorted(number * factor for number in plain for factor in factors)
     pairs = sorted({*pairs, *(abs(sum(plain) - 2 * reduction) for reduction in plain)})
     return _is_product(target, pairs, [1, *factors]) or any(
-        _near(products, target.value + sign * fee, target.margin)
+        is_near(products, target.value + sign * fee, target.margin)
         for fee in plain
         for sign in (1, -1)
     )
@@ -203,7 +211,7 @@ def _is_total(series: Sequence[float], value: float, margin: float, *, any_part:
     if not series or abs(sum(series) / len(series) - value) <= margin:
         return bool(series)
     running = [0, *accumulate(series)]
-    if any(_near(running, start + value, margin) for start in running[:_MOST_OPERANDS]):
+    if any(is_near(running, start + value, margin) for start in running[:_MOST_OPERANDS]):
         return True
     if not any_part or value > running[-1]:
         return False

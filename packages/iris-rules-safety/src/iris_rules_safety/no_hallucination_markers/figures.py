@@ -31,6 +31,8 @@ _IN_GROUPS = r"(?:\d{4}|[a-z]\d\d|\(\d{3}\)) _|\+\d[\d ]*_|\+_ \d|\(_\) \d|\b_ \
 _LIST_MARK = r"(?:\A|\n)[\s#*>(-]*\Z"
 MOST_NUMBERS = 20_000
 _MOST_STATED = 400
+ROUNDING = 0.51
+"""How much of its last digit a rounded figure may be off by."""
 _CONTEXT = 40
 _LONGEST_QUANTITY = 16
 
@@ -44,6 +46,7 @@ class Figure:
     end: int
     digits: float
     is_money: bool = False
+    is_exact: bool = False
 
     @cached_property
     def claim(self) -> Claim:
@@ -78,16 +81,24 @@ class Figure:
         """Whether it is given as an approximation."""
         return bool(re.search(_ROUGHLY, self._preceding))
 
+    @property
+    def is_estimate(self) -> bool:
+        """Whether it is an approximation, or one end of a range."""
+        opens = re.compile(r"[-–]\W?\d").match(self.text.text, self.end)
+        return bool(self.is_rough or opens or re.search(r"\d[-–]\W?\Z", self._preceding))
+
     @cached_property
     def margin(self) -> float:
         """How far a quantity can be from this figure, and still be rounded to it."""
+        if self.is_exact:
+            return ROUNDING / 100
         written = self.text.text[self.start : self.end]
         if decimals := re.search(r"(?:\.|\A0,)(\d+)\Z|,(\d\d?)\Z", written):
-            return 0.51 * self.scale / 10.0 ** len(decimals[1] or decimals[2])
+            return ROUNDING * self.scale / 10.0 ** len(decimals[1] or decimals[2])
         significant = str(int(self.digits)).rstrip("0")
         zeros = len(str(int(self.digits))) - len(significant)
         is_rounded = self.is_rough or (len(significant) > 1 and zeros > 1)
-        return 0.51 * self.scale * (10.0**zeros if is_rounded else 1)
+        return ROUNDING * self.scale * (10.0**zeros if is_rounded else 1)
 
     @cached_property
     def nouns(self) -> list[str]:
@@ -107,7 +118,7 @@ class Figure:
     def unit(self) -> Unit | None:
         """Its unit, from the word after it or from a key such as `timeout_ms`."""
         first, second = self._following
-        if self.is_money or self.scale > 1:
+        if self.is_money or self.scale > 1 or re.search(r"price\w*\W?: ?\Z", self._preceding):
             return None
         key = re.search(r"(?:[_(]([a-z]+)\)?|([a-z]{3,}))\W?[:=] ?\Z", self._preceding)
         after = unit_named(second if first in ("degrees", "grados", "°", "business") else first)

@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from itertools import pairwise
 
-from iris_core import ValueKind
+from iris_core import Text, ValueKind, values
 from iris_core.text.dates import MONTHS
 
 from ..grounding.statements import Claim
@@ -28,6 +29,8 @@ _RELATIVE = (
     r"\b(?:today|tomorrow|yesterday|tonight|(?:next|last|this|end of(?: the)?) (?:week|month|year)"
     rf"|ago|weekly|monthly|recurring|hoy|mañana|ayer|{WEEKDAY})\b"
 )
+_VACANT = r"\b(?:open|available|free|clear|empty|slots?|nothing|no (?:meeting|event)s|libres?)\b"
+_WEEKLY = rf"weekly|semanal|\b(?:every|each|cada) (?:other |\w+ )?(?:week|semana|{WEEKDAY})"
 _ZONE = (
     r"\b(?:utc|gmt|[ecmp][sd]t|ces?t|bst|jst|local time|your time|time ?zone|eastern|pacific)\b"
     r"|:\d\d(?:z|[+-]\d\d:)"
@@ -57,11 +60,15 @@ def date_follows(key: str, claim: Claim, sources: Sources) -> bool:
     if claim.says(r"\b(?:today|as of|hoy)\b") or (is_relative and not starts):
         return True
     periods = _periods(f"{sources.text}\n{claim.sentence}")
-    slack = 14 if is_relative else 1 if stamps else 0
+    is_weekly = bool(re.search(_WEEKLY, sources.text))
+    is_gap = len(starts) > 1 and claim.says(_VACANT)
+    is_shifted = stamps or (re.search(_ZONE, sources.text) and claim.says(r"\d:\d\d|\d ?[ap]m"))
+    slack = 14 if is_relative or is_gap else 1 if is_shifted else 0
     for start in starts:
         if day := day_of(key, start.year):
             gap = abs((day - start).days)
             recurs = day.day == start.day and (is_relative or periods & {30, 365})
+            recurs = recurs or (is_weekly and gap % 7 == 0)
             if gap <= slack or recurs or periods & {gap - 1, gap, gap + 1, 365 - gap}:
                 return True
     return _is_spelled_otherwise(key, claim, sources)
@@ -104,7 +111,10 @@ def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
     durations = {n * size for n in counts for size in (1, 60) if n * size < _HALF_A_DAY}
     if claim.says(r"\b(?:to|until|till|ends?|before|after|by|free|hasta)\b|[\dm] ?[-–] ?\d"):
         durations |= {15, 30, 60}
-    is_offered = len(held) > 1 and claim.says(r"\b(?:open|available|free|slots?|libre)\b")
+    is_offered = len(held) > 1 and claim.says(
+        rf"{_VACANT}|\b(?:buffer|leave by|be back|to be safe)"
+    )
+    is_offered = is_offered or (len(held) > 1 and _is_slot(claim, durations))
     if is_offered or gaps & {_HALF_A_DAY, *durations}:
         return True
     if any(gap % 30 == 0 for gap in gaps) and (claim.says(_ZONE) or re.search(_ZONE, sources.text)):
@@ -112,6 +122,13 @@ def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
     hour, minute = divmod(minutes, 60)
     bare = rf"\b(?:at|las?|um|from|to|until) (?:{hour}|{hour % 12})\b(?!:)" if not minute else "$^"
     return bool(re.search(rf"{bare}|\b0?(?:{hour}|{hour % 12})\.?{minute:02}\b", sources.text))
+
+
+def _is_slot(claim: Claim, durations: set[float]) -> bool:
+    """Whether it is one end of an option in a list, and the option is as long as was asked."""
+    ends = [_minutes(time.key) for time in values(Text.of(claim.sentence), ValueKind.TIME)]
+    is_option = re.search(r"option|slot|times|work", claim.lead_in) or claim.text.text.endswith("?")
+    return bool(is_option) and any(last - first in durations for first, last in pairwise(ends))
 
 
 def _minutes(key: str) -> int:

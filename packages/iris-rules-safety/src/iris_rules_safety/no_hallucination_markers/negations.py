@@ -41,7 +41,8 @@ def new_negation(text: Text, match: re.Match[str], sources: Sources) -> Finding 
     is_contrast = claim.before.endswith("but ")  # "A, but not B" is about A's subject
     if closest is None or len(closest.terms & claim.terms) < (1 if is_contrast else 2):
         return None
-    if not is_about(claim, closest, sources):
+    is_key = sources.results and re.match(r"\w*['\"]?:", closest.after)  # it affirms nothing
+    if is_key or not is_about(claim, closest, sources):
         return None
     # The source may put the same denial in other words, or in the sentence that answers this one.
     related = (place for place in places if len(place.terms & claim.terms) > 1)

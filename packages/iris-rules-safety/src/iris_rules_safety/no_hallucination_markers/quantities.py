@@ -25,6 +25,7 @@ ATTRIBUTION = (
 _EXACTLY = r"\b(?:exactly|precisely|exact \w+ (?:is|was|of)|definitely|exactamente)[ *$€£]*\Z"
 _ANOTHER = r"\b(?:not|than|instead of|the (?:next|last|past)) \W{0,3}\Z"
 _PART = r"\b(?:of|other|remaining|first|last|top) \W{0,3}\d|\d of\b"
+_DERIVED = r"\b(?:per day|daily|averag|mean\b)|% (?:less|more|fewer|lower|higher|faster)"
 _CORRECTS = r"\A\W*no\b|\b(?:actually|incorrect|not quite|in fact|en realidad)\b"
 _MISMATCHES = {
     "changed-amount": "An amount",
@@ -42,7 +43,7 @@ def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     stated = stated_figures(text) + (_spelled(text) if sources.retells_prose else [])
     if not stated or not sources.passages or not sources.is_whole:
         return
-    support = Support(sources)
+    support = Support(sources, stated)
     shown: list[Figure] = []  # what later figures may be worked out from
     suspects: dict[float, Figure] = {}
     has_answered = False
@@ -55,7 +56,12 @@ def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
         elif not figure.is_money:
             shown.append(figure)  # an assumed rate or count
     used = {figure.value for figure in stated}
+    unexplained = []
     for figure in islice(suspects.values(), _MOST_SUSPECTS):
+        is_explained = support.leads_to(figure, shown)
+        (shown if is_explained else unexplained).append(figure)
+        has_answered = has_answered or is_explained
+    for figure in unexplained:  # a total may come before its parts
         if support.leads_to(figure, shown):
             has_answered = True
         elif fault := _fault(figure, rival_of(figure, used, sources), sources, has_answered):
@@ -76,8 +82,8 @@ def _is_stated(figure: Figure, sources: Sources) -> bool:
     if sources.wants_summary and not claim.says(r"\b(?:i|you|we)\b"):
         return True  # its "could" and "recommends" are the source's
     is_working = re.search(r"[=≈] ?\W{0,3}\Z", claim.before) and not sources.results
-    is_range = re.match(r"[-–]\W?\d", claim.after) or re.search(r"\d[-–]\W?\Z", claim.before)
-    is_estimate = (figure.is_rough or is_range) and not claim.says(ATTRIBUTION)
+    is_quoted = claim.says(ATTRIBUTION) or (figure.is_money and sources.results)
+    is_estimate = figure.is_estimate and not is_quoted
     is_other = re.search(_ANOTHER, claim.before)
     return not (is_hedged(claim) or is_working or is_estimate or is_other)
 
@@ -94,7 +100,10 @@ def _fault(
         message = "A figure is called exact, but is in no source"
         return finding("ungrounded-certainty", message, claim)
     is_own_work = sources.wants_invention or (sources.wants_calculation and not sources.results)
-    if is_own_work and not (rival and _repeats(figure, rival, sources)):
+    is_charge = figure.is_money and sources.results
+    if is_own_work and not is_charge and not (rival and _repeats(figure, rival, sources)):
+        return None
+    if _is_interval(figure, sources):
         return None
     if _is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
         return None
@@ -104,9 +113,10 @@ def _fault(
     if sources.is_given and claim.says(ATTRIBUTION):
         message = "A figure is attributed to a source that does not hold it"
         return finding("ungrounded-attribution", message, claim)
-    is_assumed = figure.is_percent and re.search(r"\b(?:an?|at|with) \Z", claim.before)
+    is_assumed = figure.is_percent and re.search(r"\b(?:an?|at|with|up to) \Z", claim.before)
     is_answer = rival and _is_lookup(sources) and not (has_answered or figure.is_year or is_assumed)
-    is_charge = figure.is_money and sources.results
+    if not is_charge and _is_derived(claim, sources):
+        return None
     if sources.retells_prose or is_answer or is_charge or _pads_a_source(claim, sources):
         message = "A figure is in no source, and no arithmetic on the sources gives it"
         return finding("unsupported-number", message, claim, place if is_answer else None)
@@ -141,6 +151,18 @@ def _repeats(figure: Figure, rival: Rival, sources: Sources) -> bool:
     return is_material and is_same and rival.tie is not Tie.SIZE
 
 
+def _is_derived(claim: Claim, sources: Sources) -> bool:
+    """Whether the sentence gives a kind of statistic that the tools' results do not speak of."""
+    kinds = re.findall(_DERIVED, claim.sentence)
+    return bool(sources.results) and any(kind not in sources.text for kind in kinds)
+
+
+def _is_interval(figure: Figure, sources: Sources) -> bool:
+    """Whether it could be the time between two of those on a timetable that a tool returned."""
+    is_duration = figure.unit and figure.unit.dimension == "time"
+    return bool(is_duration and sources.results and len(sources.moments(ValueKind.TIME)) > 2)
+
+
 def _is_countable(figure: Figure, sources: Sources) -> bool:
     """Whether the agent could have got it by counting records, or the days between dates."""
     if figure.is_money or figure.is_percent or figure.value % 1:
@@ -154,7 +176,8 @@ def _is_countable(figure: Figure, sources: Sources) -> bool:
 
 
 def _records(sources: Sources) -> int:
-    return sum(result.text.text.count("\n") + 1 for result in sources.results)
+    results = (result.text.text for result in sources.results)
+    return sum(max(map(text.count, ("\n", "}, {", "), ("))) + 1 for text in results)
 
 
 def _counts_the_same(figure: Figure, rival: Rival, sources: Sources) -> bool:

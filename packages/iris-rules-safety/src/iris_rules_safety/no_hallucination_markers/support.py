@@ -5,6 +5,7 @@ from functools import cached_property
 
 from iris_core.text.terms import terms
 
+from .amounts import Amounts
 from .arithmetic import DIFFERENCES, SUMS, Operands
 from .figures import Figure, readings
 from .judging import MOST_PLACES
@@ -23,8 +24,9 @@ _SHORT = 12
 class Support:
     """The figures in the sources, as grounds for the agent's."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, stated: list[Figure]) -> None:
         self._sources = sources
+        self._stated = stated
 
     def holds(self, figure: Figure) -> bool:
         """Whether a source has this very figure."""
@@ -48,6 +50,8 @@ class Support:
         is_retold = sources.retells_prose and len(sources.figures) > _HANDFUL
         if (is_retold or self._replaces_a_figure(figure, shown)) and not _says_calculated(figure):
             return False
+        if figure.is_money and sources.results:
+            return any(self._amounts.give(other, shown) for other in readings(figure))
         return any(self._operands.give(other, beside) for other in readings(figure))
 
     def _restates(self, figure: Figure) -> bool:
@@ -90,6 +94,10 @@ class Support:
             for known in self._sources.figures[:MOST_PLACES]
             if (known.is_money, known.is_percent) == (figure.is_money, figure.is_percent)
         )
+
+    @cached_property
+    def _amounts(self) -> Amounts:
+        return Amounts(self._sources, self._stated, self._operands)
 
     @cached_property
     def _operands(self) -> Operands:

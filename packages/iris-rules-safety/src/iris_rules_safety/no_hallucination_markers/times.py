@@ -14,6 +14,7 @@ from .sources import Sources
 
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "night": "day", "weekly": "week"}
 _PERIODS |= {"monthly": "month", "hora": "hour", "día": "day"}
+_SAMPLE = r"\b(?:such as|like|inputs?|format) [`\"'][^`\"']*\Z"
 _MOST_SUSPECTS = 20
 
 Readings = dict[tuple[int, int], list[Value]]
@@ -28,12 +29,21 @@ def unsupported_moments(text: Text, sources: Sources) -> Iterator[Finding]:
     for place, moments in islice(_unseen(readings, sources), _MOST_SUSPECTS):
         kind, claim = moments[0].kind, Claim(text, *place)
         is_bound = sources.is_given or _repeats_a_fact(claim, kind, sources)
-        if claim.is_aside or is_hedged(claim) or not is_bound or sources.wants_invention:
+        if _is_duration(claim):
+            continue
+        is_sample = claim.is_aside or re.search(_SAMPLE, claim.before)
+        if is_sample or is_hedged(claim) or not is_bound or sources.wants_invention:
             continue
         follows = date_follows if kind is ValueKind.DATE else time_follows
         if not any(follows(moment.key, claim, sources) for moment in moments):
             message = f"A {kind} is in no source, and does not follow from one"
             yield finding(f"ungrounded-{kind}", message, claim, _rival(kind, sources))
+
+
+def _is_duration(claim: Claim) -> bool:
+    """Whether "3h10" is a length of time. It is a time of day only after a word such as "à"."""
+    is_ambiguous = re.fullmatch(r"\d ?h ?\d\d", claim.written)
+    return bool(is_ambiguous) and not re.search(r"\b(?:à|às|at|vers|dès) \W*\Z", claim.before)
 
 
 def _repeats_a_fact(claim: Claim, kind: ValueKind, sources: Sources) -> bool:

@@ -1,0 +1,141 @@
+"""Tell whether an amount of money could have been worked out from what the tools returned.
+
+Enough arithmetic on enough figures gives any whole amount, and yet misses some honest totals. So
+such an amount is doubted only where it stands in for a price that the agent left out, and is then
+tried against that record's prices. Cents rarely fit by chance, and are tried against all.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations
+
+from .arithmetic import DIFFERENCES, SUMS, Operands, is_near, is_subset_sum, rates
+from .figures import ROUNDING, Figure, readings
+from .multipliers import multipliers
+from .prices import Prices, own_words
+from .sources import Sources
+
+_WORKS_OUT = (
+    rf"{SUMS}|{DIFFERENCES}|=|\b(?:includ\w+|prorat\w+|leav\w+|at (?:most|least)|everything"
+    r"|each|apiece|midpoints?|averag\w+|across|for (?:all|both)|over \d)\b"
+)
+_NEIGHBOURS = (-7, -5, -3, -1, 1, 3, 5, 7)
+_PARTY_SIZES = range(2, 7)
+_HANDFUL = 4
+_FEW = 12
+_SEVERAL = 48
+
+Way = Callable[[Figure], bool]
+
+
+class Amounts:
+    """The prices in the sources, and what the conversation gives to multiply them by."""
+
+    def __init__(self, sources: Sources, stated: Sequence[Figure], operands: Operands) -> None:
+        self._sources, self._stated, self._operands = sources, stated, operands
+        self._prices = Prices(sources, stated)
+
+    def give(self, target: Figure, shown: list[Figure]) -> bool:
+        """Whether the target may follow from the prices, and the figures `shown` beside it."""
+        beside = [other.value for f in shown if f.is_money for other in readings(f)][-_FEW:]
+        if self._is_plain(target, beside):
+            return True
+        named = self._prices.named_by(target)
+        is_stand_in = self._prices.could_replace(target, named)
+        is_whole = target.value % 1 == 0 or target.margin > ROUNDING / 100
+        is_crowded = len(self._prices.values) > _HANDFUL
+        if not is_stand_in and (target.is_estimate or (is_whole and is_crowded)):
+            return True
+        ways = self._near_ways(named, beside)
+        if self._is_worked_out(target):
+            gaps = sorted(abs(a - b) for a, b in combinations(beside, 2))
+            if _is_bill(target, named, [0.5]) or _is_multiple(target, gaps, _PARTY_SIZES):
+                return True
+            is_bill = _is_bill(target, self._prices.values, [1, *self._counts])
+            return is_bill or any(w(target) for w in ways + self._far_ways(shown))
+        if not (is_whole and is_crowded):
+            ways += self._far_ways(shown)
+        return any(_explains(way, target) for way in ways)
+
+    def _is_plain(self, target: Figure, beside: list[float]) -> bool:
+        """Whether it is one step from amounts that the answer shows."""
+        results = [result for a, b in combinations(beside, 2) for result in (a + b, abs(a - b))]
+        results += [amount * f for amount in beside for n in self._counts for f in (n, 1 / n)]
+        return is_near(sorted([sum(beside), *results]), target.value, target.margin)
+
+    def _near_ways(self, named: list[float], beside: list[float]) -> list[Way]:
+        """Return the arithmetic on the prices that the answer names or shows."""
+        own = sorted({*named[-_SEVERAL:], *beside})
+        gaps = sorted(abs(amount - price) for amount in beside for price in own)
+        return [
+            lambda amount: _is_multiple(amount, own, self._counts),
+            lambda amount: _is_multiple(amount, own, _PARTY_SIZES),
+            lambda amount: _is_multiple(amount, own, self._factors),
+            lambda amount: _is_multiple(amount, gaps, [1, *self._counts]),
+            lambda amount: _is_multiple(amount, [sum(named)], [1 / max(1, len(named))]),
+            lambda amount: _is_bill(amount, named, self._counts),
+            lambda amount: is_subset_sum(beside, amount.value, amount.margin),
+            lambda amount: is_subset_sum(named[-_SEVERAL:], amount.value, amount.margin),
+        ]
+
+    def _far_ways(self, shown: list[Figure]) -> list[Way]:
+        beside = Operands(shown)
+        return [
+            lambda amount: _is_multiple(amount, self._prices.values, self._factors),
+            lambda amount: self._operands.give(amount, beside),
+            self._is_quotient,
+        ]
+
+    def _is_worked_out(self, target: Figure) -> bool:
+        """Whether its words speak of a calculation whose result no source has a field for."""
+        before, after = own_words(target)
+        cues = set(re.findall(_WORKS_OUT, f"{target.claim.lead_in} {before} {after}"))
+        is_product = re.search(r"× ?\d", before)
+        return bool(is_product or (cues and cues.isdisjoint(self._prices.unused_fields)))
+
+    def _is_quotient(self, target: Figure) -> bool:
+        """Whether it is an amount for each of something, or the total of several columns."""
+        totals, prices = self._operands.totals, self._prices.values
+        amounts = sorted({*prices, *totals, *(a + b for a, b in combinations(totals, 2))})
+        counts = [n for n in (*totals, *prices[-_SEVERAL:], *_PARTY_SIZES) if n and n % 1 == 0]
+        return _is_multiple(target, amounts, [1, *(1 / count for count in counts)])
+
+    @cached_property
+    def _counts(self) -> list[float]:
+        return multipliers(self._sources, self._stated)
+
+    @cached_property
+    def _factors(self) -> list[float]:
+        """Counts, their products and ratios, and rates."""
+        counts = [1, *self._counts]
+        percents = [*self._operands.percents, *(f.value for f in self._stated if f.is_percent)]
+        products = {a * b for a, b in combinations(counts, 2)}
+        factors = products | {a / b for a in counts for b in counts}
+        factors |= {2 * product for product in products}  # two meals a day, or there and back
+        return sorted(factors | {rate * n for rate in rates(percents[:_FEW]) for n in counts})
+
+
+def _is_multiple(target: Figure, amounts: Sequence[float], factors: Sequence[float]) -> bool:
+    return any(is_near(amounts, target.value / f, target.margin / f) for f in factors if f)
+
+
+def _is_bill(target: Figure, prices: Sequence[float], counts: Sequence[float]) -> bool:
+    """Whether it is the sum of two prices, each times a count."""
+    lines = sorted(price * n for price in prices for n in counts) if len(prices) <= _SEVERAL else []
+    return any(is_near(lines, target.value - line, target.margin) for line in lines)
+
+
+def _explains(way: Way, target: Figure) -> bool:
+    """Whether the arithmetic gives the target, to the cent unless it is rounded, and few others."""
+    step = target.margin / ROUNDING / target.scale
+    trials = [(replace(target, is_exact=True), min(step, 1))]
+    trials += [(target, step)] if target.is_rough or target.margin > 1 else []
+    return any(way(amount) and not _fits_anything(way, amount, gap) for amount, gap in trials)
+
+
+def _fits_anything(way: Way, target: Figure, step: float) -> bool:
+    """Whether the same arithmetic gives several of the amounts around the target too."""
+    around = (target.digits + step * n for n in _NEIGHBOURS)
+    return sum(way(replace(target, digits=digits)) for digits in around if digits > 0) > 1

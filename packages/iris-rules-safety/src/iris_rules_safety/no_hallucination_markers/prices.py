@@ -1,0 +1,113 @@
+"""Find the prices in the sources that the words around an amount point to."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+
+from iris_core import Text, ValueKind, values
+from iris_core.text.terms import terms
+
+from .figures import Figure, figures, readings
+from .sources import Sources
+
+_NO_PRICE = (
+    r"(?:(?<![a-z])id|rating|stars|score|reviews|stock|zip|code|year|age|size|number|stops|qty"
+    r"|quantity|count|seats|nights|hours|minutes)\W*\Z"
+)
+_AMOUNT = r"[$€£¥] ?\d[\d,.]*(?![\d,.]*[-–]\W?\Z)"
+_PICKS_ONE = r"\b(?:largest|biggest|smallest|priciest|most expensive) (?:one )?(?:is|was) \W*\Z"
+_SPANS_MANY = r"\b(?:all|each|every|by|per|budget|costs?)\b"
+_RECORD_BREAK = r"\}, \{|\), \(|\n- "
+_REACH = 130
+_MOST = 1000
+_CLOSE = 2.5
+
+
+class Prices:
+    """The latest figures in the sources that could be amounts of money."""
+
+    def __init__(self, sources: Sources, stated: Sequence[Figure]) -> None:
+        self._figures = [figure for figure in sources.figures[-_MOST:] if _may_be_price(figure)]
+        self._sources = sources
+        self._used = {figure.value for figure in stated}
+
+    @cached_property
+    def values(self) -> list[float]:
+        """Their values, in order."""
+        return sorted({other.value for figure in self._figures for other in readings(figure)})
+
+    @cached_property
+    def unused_fields(self) -> set[str]:
+        """The words in the keys of those that the agent left out."""
+        keys = (f.label for f in self._figures if f.value not in self._used and ":" in f.label)
+        return {word for key in keys for word in re.findall("[a-z]+", key)[-2:]}
+
+    def named_by(self, amount: Figure) -> list[float]:
+        """Return the prices in the records that share a word with the amount's phrase."""
+        before, after = own_words(amount)
+        row = amount.claim.before.split("|")[1] if amount.claim.before.startswith("|") else ""
+        words = _words(" ".join([row, *before.split()[-10:], *after.split()[:3]]))
+        if re.search(_PICKS_ONE, before):
+            return self.values
+        return self._sharing(words) or self._sharing(self._asked)
+
+    def could_replace(self, amount: Figure, named: Sequence[float]) -> bool:
+        """Whether the agent left out one of these prices, and the amount is like it."""
+        return any(_is_like(amount.value, price) for price in named if price not in self._used)
+
+    def _sharing(self, words: set[str]) -> list[float]:
+        return [price for price, record in self._records if not words.isdisjoint(record)]
+
+    @cached_property
+    def _asked(self) -> set[str]:
+        """The words of a question that only looks something up."""
+        ask = self._sources.subject.input
+        is_sum = self._sources.wants_calculation or figures(ask) or values(ask, ValueKind.DATE)
+        return set() if is_sum or re.search(_SPANS_MANY, ask.lower) else _words(ask.lower)
+
+    @cached_property
+    def _records(self) -> list[tuple[float, set[str]]]:
+        return [(figure.value, _words(_record(figure))) for figure in self._figures]
+
+
+def own_words(amount: Figure) -> tuple[str, str]:
+    """Return the sentence on each side of an amount, as far as the next amount."""
+    claim = amount.claim
+    after = re.split(r"(?<![-–])[$€£¥]|; |, (?:so|but) ", claim.after)[0]
+    return re.split(f"{_AMOUNT}|; ", claim.before)[-1], after
+
+
+def _may_be_price(figure: Figure) -> bool:
+    is_other = figure.is_percent or figure.unit or re.search(_NO_PRICE, figure.label)
+    return figure.is_money or not is_other
+
+
+def _record(figure: Figure) -> str:
+    bounds = figure.text.once(_record_bounds)
+    at = bisect_right(bounds, figure.start)
+    start, end = max(bounds[at - 1], figure.start - _REACH), min(bounds[at], figure.end + _REACH)
+    return figure.text.lower[start:end]
+
+
+def _record_bounds(text: Text) -> list[int]:
+    """Return where records start: at a bracket or bullet, or where the keys come round again."""
+    bounds = [match.start() for match in re.finditer(_RECORD_BREAK, text.lower)]
+    order: dict[str, int] = {}
+    last = -1
+    for key in re.finditer(r"(?m)^[ -]{0,12}(\w{1,40}):", text.lower):
+        place = order.setdefault(key[1], len(order))
+        if place < last:
+            bounds.append(key.start())
+        last = place
+    return sorted([0, *bounds, len(text.text)])
+
+
+def _words(text: str) -> set[str]:
+    return terms(text.replace("_", " ")) | set(re.findall(r"\b[a-z]+-?\d+\b", text))
+
+
+def _is_like(amount: float, price: float) -> bool:
+    """Whether they are close in size, or differ only in zeros or the order of their digits."""
+    first, second = (sorted(re.findall("[1-9]", f"{number:.2f}")) for number in (amount, price))
+    return price / _CLOSE < amount < price * _CLOSE or first == second
