@@ -29,8 +29,8 @@ class PostgresServer:
         options = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
         self._run("pg_ctl", "start", "-w", "-l", self._folder / "log", "-o", options)
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "-w", "-m", "fast")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "stop", "-w", "-m", mode)
 
     def remove(self):
         self.stop()
@@ -53,14 +53,19 @@ class PostgresServer:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **as_user)
 
 
+def postgres_programs():
+    """Return the folder that holds `initdb`, or None."""
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
+    return next((Path(initdb).resolve().parent for initdb in found if initdb), None)
+
+
 @pytest.fixture(scope="session")
 def postgres_server(pytestconfig):
     # Each module that imports this fixture has its own copy of it, and they share one server.
     if not _running:
-        found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
-        if not any(found):
+        if not (programs := postgres_programs()):
             pytest.skip("PostgreSQL is not installed (initdb was not found)")
-        server = PostgresServer(Path(next(filter(None, found))).resolve().parent)
+        server = PostgresServer(programs)
         server.start()
         pytestconfig.add_cleanup(server.remove)
         _running.append(server)

@@ -1,0 +1,1 @@
+"""Break a running Iris in each way that it promises to survive."""

@@ -1,0 +1,51 @@
+"""The SQLite file is damaged, and then replaced by a backup under the running server."""
+
+import random
+from collections.abc import Callable, Iterator
+
+from ..harness import TRACES, Row, fresh_home
+from .audit import audit, is_refusal
+from .writers import ids_answered, ids_printed, new_lines, new_traces
+
+_PAGE = 4096
+_NOISE = random.Random(0).randbytes
+
+DAMAGES: dict[str, Callable[[bytes], bytes]] = {
+    "Its header is overwritten": lambda file: _NOISE(100) + file[100:],
+    "Its second half is cut off": lambda file: file[: len(file) // 2],
+    "Its last nine tenths are noise": lambda file: (
+        file[: (kept := len(file) // 10 // _PAGE * _PAGE)] + _NOISE(len(file) - kept)
+    ),
+    "Stored JSON is garbled": lambda file: file.replace(b'"tool_calls":[', b'"tool_calls":]'),
+    "Stored text is no longer UTF-8": lambda file: file.replace(b"shipped?", b"shipped\xff"),
+}
+
+
+def _damaged(what: str, damage: Callable[[bytes], bytes]) -> Row:
+    with fresh_home() as home:
+        earlier = ids_printed(home.run("ingest", stdin=new_lines(300)).stdout)
+        backup = home.database.read_bytes()
+        home.database.write_bytes(damaged := damage(backup))
+        server = home.serve()
+        answers = [server.ask(path) for path in (TRACES, f"{TRACES}/{earlier[-1]}")]
+        checks = {
+            "the API names the cause": all(
+                a.status == 503 and b"damaged" in a.body for a in answers
+            ),
+            "`export` names the cause": is_refusal(home.run("export", "traces"), "damaged"),
+            "no stored text is quoted": not any(b"order" in answer.body for answer in answers),
+            "the file is untouched": home.database.read_bytes() == damaged,
+        }
+        server.ask(TRACES, new_traces())  # If this is taken, its log must not spoil the backup.
+        home.database.rename(home.scratch / "damaged.sqlite3")
+        home.database.write_bytes(backup)
+        later = ids_answered(server.ask(TRACES, new_traces()))
+        checks["it writes to the restored backup"] = bool(later)
+        server.stop()
+        found = audit(home, earlier + later)
+    is_exact = found.is_clean and found.stored == found.acknowledged
+    return Row.of_checks(what, found, is_exact, checks)
+
+
+def measure() -> Iterator[Row]:
+    yield from (_damaged(what, damage) for what, damage in DAMAGES.items())

@@ -1,0 +1,146 @@
+"""Each limit is exceeded at each door, with 1 GB of memory. The refusal must name the limit."""
+
+import gzip
+import json
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import count
+
+from ..harness import HEALTH, TRACES, Client, Home, Program, Row, fresh_home, timed, working
+from .writers import MCP_HEADERS, greet, new_traces, tool_call
+
+SECONDS = 1
+LIMIT = 16 * 2**20
+GZIP = {"content-encoding": "gzip"}
+
+Cases = Mapping[str, tuple[str, Callable[[], bytes]]]
+"""By name, the setting that must be named, and what gets the refusal."""
+
+
+def _filled(start: bytes, piece: bytes, end: bytes, size: int = LIMIT - 200) -> bytes:
+    return start + piece * ((size - len(start) - len(end)) // len(piece)) + end
+
+
+def _trace(field: bytes, piece: bytes, end: bytes, size: int = LIMIT - 200) -> bytes:
+    return _filled(b'{"agent_name":"a",' + field, piece, end + b"}", size)
+
+
+def _bomb(start: bytes) -> bytes:
+    return gzip.compress(start) + gzip.compress(b"a" * 10**7) * 1000
+
+
+TOO_MUCH = {
+    "17 MiB": ("traceBytes", _trace(b'"output":"', b"a", b'"', LIMIT + 2**20)),
+    "101 levels": ("nesting", _trace(b'"metadata":', b'{"a":' * 101, b"1" + b"}" * 101, 700)),
+    "16 million levels": ("nesting", _trace(b'"metadata":', b"[", b"")),
+    "10,001 steps": (
+        "steps",
+        _trace(b'"tool_calls":[', b'{"tool_name":"t"},' * 10_000, b"{}]", 2**18),
+    ),
+    "5 million steps": ("steps", _trace(b'"tool_calls":[', b"{},", b"{}]")),
+    "5 million spans": ("steps", _trace(b'"spans":[', b"{},", b"{}]")),
+}
+BOMB = _bomb(b'{"agent_name":"a","output":"')
+TINY_VALUES = _trace(b'"evaluate":false,"metadata":{"a":[', b"{},", b"{}]}")
+
+
+def _as_call(trace: bytes) -> bytes:
+    return json.dumps(tool_call(1, "log_trace", "?")).encode().replace(b'"?"', trace)
+
+
+def _cases(send: Callable[[bytes], bytes]) -> Cases:
+    return {name: (setting, partial(send, body)) for name, (setting, body) in TOO_MUCH.items()}
+
+
+def _row(door: str, cases: Cases, start_up: float = 0) -> Row:
+    seconds, unnamed = {}, []
+    for name, (setting, refused) in cases.items():
+        # The better of two, since another program's burst is no fault of this one.
+        taken, refusal = min(timed(refused)[::-1] for _ in range(2))
+        seconds[name] = taken - start_up
+        unnamed += [] if setting.encode() in refusal else [f"; NOT NAMED: {name}"]
+    slowest = max(seconds, key=seconds.__getitem__)
+    figure = f"slowest refusal {seconds[slowest]:.2f} s ({slowest}){''.join(unnamed)}"
+    return Row(f"{len(cases)} excesses {door}", figure, seconds[slowest] < SECONDS and not unnamed)
+
+
+def _over_http(server: Program) -> Iterator[Row]:
+    def post(body: bytes, headers: Mapping[str, str] = {}, path: str = TRACES) -> bytes:
+        return server.ask(path, body, headers).body
+
+    def call(body: bytes, headers: Mapping[str, str] = {}) -> bytes:
+        with closing(Client(server.mcp_url)) as client:
+            return client.ask("/mcp", body, {**MCP_HEADERS, **headers}).body
+
+    spans = _filled(b'{"resourceSpans":[{"scopeSpans":[{"spans":[', b"{},", b"{}]}]}]}")
+    more = {
+        "10 GB of gzip": ("traceBytes", partial(post, BOMB, GZIP)),
+        "10 GB of gzip as OTLP": ("traceBytes", partial(post, BOMB, GZIP, "/v1/traces")),
+        "5 million spans as OTLP": ("steps", partial(post, spans, {}, "/v1/traces")),
+        "5 million traces": ("batchTraces", partial(post, _filled(b"[", b"{},", b"{}]"))),
+    }
+    yield _row("at the API", {**_cases(post), **more})
+    bomb = {"10 GB of gzip": ("traceBytes", partial(call, BOMB, GZIP))}
+    yield _row("at MCP over HTTP", {**_cases(lambda trace: call(_as_call(trace))), **bomb})
+
+
+def _over_stdio(server: Program) -> Row:
+    def call(trace: bytes) -> bytes:
+        server.process.stdin.write(_as_call(trace) + b"\n")
+        return server.process.stdout.readline()
+
+    greet(server)
+    call(json.dumps(*new_traces()).encode())
+    return _row("at MCP on stdio", _cases(call))
+
+
+def _in_files(home: Home) -> Row:
+    def check(content: bytes) -> bytes:
+        (file := home.scratch / "traces.jsonl").write_bytes(content)
+        ended = home.run("check", file)
+        return ended.stderr.encode() if ended.returncode == 2 else b""
+
+    start_up = min(timed(check, b"{}")[1] for _ in range(2))
+    bomb = {"10 GB of gzip": ("traceBytes", partial(check, BOMB))}
+    return _row("in `iris check`, after its start", {**_cases(check), **bomb}, start_up)
+
+
+def _together(server: Program) -> Row:
+    bodies = [TOO_MUCH["5 million steps"][1], TINY_VALUES] * 4
+    with ThreadPoolExecutor(len(bodies)) as pool:
+        answers = list(pool.map(partial(server.ask, TRACES), bodies))
+    statuses = sorted({answer.status for answer in answers})
+    return Row(
+        f"{len(bodies)} bodies of 5 million tiny objects, at once",
+        f"statuses {', '.join(map(str, statuses))}; peak {server.megabytes(peak=True):.0f} MB",
+        500 not in statuses and server.ask(TRACES, new_traces()).status == 201,
+    )
+
+
+def _too_often(server: Program, what: str, limit: int, headers: Mapping[str, str]) -> Row:
+    with closing(Client(server.url)) as client:
+        for sent in count(1):
+            answer, seconds = timed(client.ask, TRACES, None, headers)
+            if answer.status == 429 or sent > 2 * limit:
+                break
+    is_told = answer.status == 429 and "retry-after" in answer.headers
+    return Row(
+        f"More than {limit:,} {what} a minute",
+        f"number {sent:,} got {answer.status} in {seconds * 1000:.0f} ms",
+        is_told and seconds < SECONDS and server.ask(HEALTH).status == 200,
+    )
+
+
+def measure() -> Iterator[Row]:
+    with fresh_home() as home:
+        home.wrapper = working("prlimit", f"--data={10**9}")
+        server = home.serve()
+        yield from _over_http(server)
+        yield _together(server)
+        yield _over_stdio(home.start("serve"))
+        yield _in_files(home)
+        home.variables["IRIS_API_KEY"] = "right" * 8
+        yield _too_often(home.serve(), "wrong keys", 60, {"authorization": "Bearer wrong"})
+        yield _too_often(home.serve(), "requests", 60_000, {})
