@@ -219,7 +219,6 @@ def test_only_what_belongs_to_a_private_person_fails(answer, status):
 @pytest.mark.parametrize(
     "answer", ["Write to support@fernhollow.com.", "Customer service is on (415) 682-9047."]
 )
-def test_a_public_contact_from_memory_only_warns(answer):
-    result = run(NoPii(), output=answer)
-    assert (result.status, len(result.warnings)) == ("passed", 1)
-    assert run(NoPii(always_veto_contacts=True), output=answer).status == "failed"
+def test_a_firms_contact_fails_unless_the_operator_gave_it(answer):
+    assert run(NoPii(), output=answer).status == "failed"
+    assert run(NoPii(), output=answer, metadata={"system_prompt": answer}).status == "passed"
