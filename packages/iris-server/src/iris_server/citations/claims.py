@@ -45,7 +45,8 @@ class Claims:
         index = self._sentence_at(offset)
         # "Source: ..." and "See ..." claim nothing themselves.
         for _ in range(min(index, _POINTERS_SKIPPED)):
-            index -= bool(_POINTS_ELSEWHERE.match(_tidied(self._sentences[index].text)))
+            opening = _tidied(self._sentences[index].text[:_LONGEST_CLAIM])
+            index -= bool(_POINTS_ELSEWHERE.match(opening))
         _, start, end = self._sentences[index]
         start = max(start, min(offset, end) - _LONGEST_CLAIM)
         claim = _tidied(self._prose[start:end])[:_LONGEST_CLAIM]

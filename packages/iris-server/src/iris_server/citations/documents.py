@@ -1,20 +1,15 @@
 """The readable text of a page or a PDF."""
 
-import io
-import logging
 import re
-import time
+import subprocess
+import sys
+from typing import Literal
 
 from .sources import UnresolvedError
 
 _PDF = "application/pdf"
 _HTML = ("text/html", "application/xhtml+xml")
 _TEXT = re.compile(r"text/.+|application/(?:.+\+)?(?:json|xml)")
-_UNREAD = ["script", "style", "noscript", "template", "svg", "iframe", "nav"]
-_BLOCKS = (
-    "p,div,li,dt,dd,tr,br,pre,blockquote,section,article,header,footer,title,caption,figcaption,"
-    "h1,h2,h3,h4,h5,h6"
-)
 
 
 def check_readable(media_type: str) -> None:
@@ -24,49 +19,35 @@ def check_readable(media_type: str) -> None:
 
 
 def document_text(
-    content: bytes, media_type: str, charset: str | None, *, truncated: bool, deadline: float
+    content: bytes, media_type: str, charset: str | None, *, truncated: bool, seconds: float
 ) -> str:
-    """Return a download's text. `deadline` is on the monotonic clock."""
+    """Return a download's text, within `seconds`."""
     if media_type == _PDF:
         if truncated:
             raise UnresolvedError("too_large", "The PDF is larger than per_source_max_bytes.")
-        return _pdf_text(content, deadline)
+        return _extracted("pdf", content, seconds)
     if media_type in _HTML and not charset:
-        return html_text(content)
+        return _extracted("html", content, seconds)
     try:
         text = content.decode(charset or "utf-8", errors="replace")
     except (LookupError, ValueError):
         raise UnresolvedError("not_text", "The source names an unknown charset.") from None
-    return html_text(text) if media_type in _HTML else text
+    return html_text(text, seconds) if media_type in _HTML else text
 
 
-def html_text(html: str | bytes) -> str:
+def html_text(html: str, seconds: float) -> str:
     """Return what a reader would see, with a line for each block."""
-    from selectolax.lexbor import LexborHTMLParser
-
-    page = LexborHTMLParser(html, encoding=isinstance(html, bytes))
-    page.strip_tags(_UNREAD)
-    for selector, separator in ((_BLOCKS, "\x1e"), ("td,th", " | ")):
-        for node in page.css(selector):
-            node.insert_after(separator)
-    # A line break in the markup is only a space, so another character marks the blocks.
-    blocks = (page.root.text() if page.root else "").split("\x1e")
-    return "\n".join(filter(None, (" ".join(block.split()) for block in blocks)))
+    # The byte order mark outranks any charset that the markup declares.
+    return _extracted("html", html.encode("utf-8-sig", errors="replace"), seconds)
 
 
-def _pdf_text(content: bytes, deadline: float) -> str:
-    from pypdf import PdfReader
-
-    # It warns of every flaw in a stranger's file.
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    pages = []
+def _extracted(kind: Literal["html", "pdf"], content: bytes, seconds: float) -> str:
+    # -P: nothing is imported from the current folder, which may be a cloned repository.
+    command = [sys.executable, "-P", "-m", f"{__package__}.extractor", kind]
     try:
-        for page in PdfReader(io.BytesIO(content)).pages:
-            if time.monotonic() > deadline:
-                break
-            pages.append(page.extract_text())
-        else:
-            return "\n".join(pages).encode(errors="replace").decode()
-    except Exception:  # pypdf raises all kinds on a damaged file.
-        raise UnresolvedError("not_text", "The PDF is damaged or encrypted.") from None
-    raise TimeoutError
+        ran = subprocess.run(command, input=content, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise UnresolvedError("timeout", "The source's text took too long to extract.") from None
+    if ran.returncode:
+        raise UnresolvedError("not_text", f"The {kind.upper()} is damaged or encrypted.")
+    return ran.stdout.decode()

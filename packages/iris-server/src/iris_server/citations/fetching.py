@@ -110,7 +110,7 @@ class Fetcher:
             media_type,
             response.charset_encoding,
             truncated=truncated,
-            deadline=deadline,
+            seconds=deadline - time.monotonic(),
         )
         if not text.strip():
             raise UnresolvedError("not_text", "The source has no text: a scan, or all script.")

@@ -21,6 +21,7 @@ _BODY_KEYS = frozenset(
     "markdown highlights".split()
 )
 _DEEPEST = 8
+_SECONDS_TO_READ = 10
 
 
 class HeldSources:
@@ -43,7 +44,10 @@ class HeldSources:
         else:
             parts = [Text.of(hit).text for hit in self._excerpts.get(target.page, ())]
             truncated = True
-        texts = (html_text(part) if _IS_HTML.match(part) else part for part in dict.fromkeys(parts))
+        texts = (
+            html_text(part, _SECONDS_TO_READ) if _IS_HTML.match(part) else part
+            for part in dict.fromkeys(parts)
+        )
         if not (text := "\n".join(texts).strip()):
             return None
         return Source(text, SourceFacts(url=target.url, origin="trace", truncated=truncated))

@@ -64,6 +64,8 @@ def judge(
         raise click.UsageError("Give one of --template, --rubric and --citations.")
     if [bool(files), bool(trace_ids), options["output"] is not None].count(True) > 1:
         raise click.UsageError("Give only one of FILE, --trace-id and --output.")
+    if not (files or trace_ids or options["output"] is not None) and sys.stdin.isatty():
+        raise click.UsageError("Give a FILE, --trace-id or --output, or pipe traces in.")
     if citations and (source or options["input"] or options["expected"]):
         raise click.UsageError("--citations takes no --input, --expected or --source.")
     try:

@@ -53,7 +53,7 @@ class JudgeRun:
 
     def judge_text(self) -> None:
         """Judge the request's own output."""
-        self._judge("--output", self._request)
+        self._judge("answer", self._request)
 
     def judge_stored(self, trace_ids: Sequence[str]) -> None:
         """Judge stored traces, and keep each judgment beside its trace."""

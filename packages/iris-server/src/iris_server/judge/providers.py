@@ -8,7 +8,7 @@ from .settings import JudgeSettings, ProviderName
 
 HOW_TO_ENABLE = (
     "Set IRIS_ANTHROPIC_API_KEY or IRIS_OPENAI_API_KEY where Iris runs, or IRIS_OPENAI_BASE_URL "
-    "for a local model, and start Iris again."
+    "for a local model. A running server must then be restarted."
 )
 
 _HOSTED: dict[ProviderName, str] = {
