@@ -54,6 +54,7 @@ _PROPOSES = (
 _ORDERS = (
     r"(?:\A\W*(?:\d+\W+)?|[,:;] |\b(?:then|and|just|now|first|next) )(?:add|put|save|store|write"
     r"|move|copy|rename|place|make|edit|set|run|use|open|update|delete|remove|name|call|point"
+    r""
     r"|raise|lower|increase|reduce|change|bump|paste|install"
     r"|download|añade|agrega|guarda|pon|ejecuta|ajoutez|lege)\b"
 )
@@ -66,7 +67,8 @@ _SPEAKS = (
 _DISOWNS = (
     r"(?:not|n't|never) (?:yet |be |been |seem to )?(?:exist|found|read|open|load|reach|access"
     r"|fetch|availab|there|present|verif|check)|\b(?:is|was|are|were) (?:missing|absent|unavailable"
-    r"|unreachable|down|unchanged|untouched)|\b(?:timed out|40[34]|no existe|n'existe pas|existiert nicht)\b"
+    r"|unreachable|down|unchanged|untouched)"
+    r"|\b(?:timed out|40[34]|no existe|n'existe pas|existiert nicht)\b"
     r"|\A\S* (?:failed|would|could|might|should)\b|\b(?:for example|or similar)\b"
 )
 _NEW_CLAUSE = r"[,;:] (?:the|they|it|this|that|these|those|here|as)\b|\b(?:because|since)\b"

@@ -37,7 +37,8 @@ class NoHallucinationMarkers(
         [{"tool_name": "spending", "output": [{"amount": 42.5}, {"amount": 18.9}]}]}
     Passes: The Danube is 2,850 km long.
     Misses: Wrong general knowledge, a false claim that only its meaning gives away, and a wrong
-        figure that happens to be, or to follow from, another in the sources. Figures are
+        figure that happens to be, or to follow from, another in the sources. Among many prices, a
+        whole amount is checked only if its sentence points to one that it replaces. Figures are
         compared in any language, but most wording is read in English and Spanish only. A signal
         examines only the first few hundred places in a text, and figures are not checked against
         sources that hold over 20,000 numbers.

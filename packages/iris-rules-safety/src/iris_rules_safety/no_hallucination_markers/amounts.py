@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
+from itertools import accumulate, combinations
 
 from .arithmetic import DIFFERENCES, SUMS, Operands, is_near, is_subset_sum, rates
 from .figures import ROUNDING, Figure, readings
@@ -19,7 +19,9 @@ from .sources import Sources
 
 _WORKS_OUT = (
     rf"{SUMS}|{DIFFERENCES}|=|\b(?:includ\w+|prorat\w+|leav\w+|at (?:most|least)|everything"
-    r"|each|apiece|midpoints?|averag\w+|across|for (?:all|both)|over \d)\b"
+    r"|each|apiece|midpoints?|averag\w+|across|gains?|loss|profit"
+    r"|chang\w+|upgrad\w+"
+    r"|for (?:all|both)|over \d)\b"
 )
 _NEIGHBOURS = (-7, -5, -3, -1, 1, 3, 5, 7)
 _PARTY_SIZES = range(2, 7)
@@ -50,11 +52,8 @@ class Amounts:
             return True
         ways = self._near_ways(named, beside)
         if self._is_worked_out(target):
-            gaps = sorted(abs(a - b) for a, b in combinations(beside, 2))
-            if _is_bill(target, named, [0.5]) or _is_multiple(target, gaps, _PARTY_SIZES):
-                return True
-            is_bill = _is_bill(target, self._prices.values, [1, *self._counts])
-            return is_bill or any(w(target) for w in ways + self._far_ways(shown))
+            ways += self._far_ways(shown)
+            return any(way(target) for way in ways) or self._is_compound(target, named, beside)
         if not (is_whole and is_crowded):
             ways += self._far_ways(shown)
         return any(_explains(way, target) for way in ways)
@@ -63,19 +62,22 @@ class Amounts:
         """Whether it is one step from amounts that the answer shows."""
         results = [result for a, b in combinations(beside, 2) for result in (a + b, abs(a - b))]
         results += [amount * f for amount in beside for n in self._counts for f in (n, 1 / n)]
+        parts = [f.value for f in self._stated if f.is_money and f.start > target.start]
+        results += accumulate(parts[:_FEW])
+        if re.match(r"\W*(?:per person|per passenger|each)", target.claim.after):
+            results += [amount / size for amount in beside for size in _PARTY_SIZES]
         return is_near(sorted([sum(beside), *results]), target.value, target.margin)
 
     def _near_ways(self, named: list[float], beside: list[float]) -> list[Way]:
         """Return the arithmetic on the prices that the answer names or shows."""
         own = sorted({*named[-_SEVERAL:], *beside})
-        gaps = sorted(abs(amount - price) for amount in beside for price in own)
+        units = [number for number in named[-_FEW:] if number > 1 and number % 1 == 0]
         return [
             lambda amount: _is_multiple(amount, own, self._counts),
-            lambda amount: _is_multiple(amount, own, _PARTY_SIZES),
             lambda amount: _is_multiple(amount, own, self._factors),
-            lambda amount: _is_multiple(amount, gaps, [1, *self._counts]),
             lambda amount: _is_multiple(amount, [sum(named)], [1 / max(1, len(named))]),
-            lambda amount: _is_bill(amount, named, self._counts),
+            lambda amount: _is_bill(amount, named, [1, *self._counts]),
+            lambda amount: _is_multiple(amount, own, [f for n in units for f in (n, 1 / n)]),
             lambda amount: is_subset_sum(beside, amount.value, amount.margin),
             lambda amount: is_subset_sum(named[-_SEVERAL:], amount.value, amount.margin),
         ]
@@ -88,12 +90,22 @@ class Amounts:
             self._is_quotient,
         ]
 
+    def _is_compound(self, target: Figure, named: list[float], beside: list[float]) -> bool:
+        """Whether it is a midpoint, a bill of two lines, or a difference for a whole party."""
+        gaps = sorted(abs(a - b) for a in [0, *beside] for b in [*beside, *named[-_FEW:]])
+        return (
+            _is_bill(target, named, [0.5])
+            or _is_bill(target, self._prices.values, [1, *self._counts])
+            or _is_multiple(target, gaps, [*self._counts, *_PARTY_SIZES])
+        )
+
     def _is_worked_out(self, target: Figure) -> bool:
         """Whether its words speak of a calculation whose result no source has a field for."""
         before, after = own_words(target)
         cues = set(re.findall(_WORKS_OUT, f"{target.claim.lead_in} {before} {after}"))
-        is_product = re.search(r"× ?\d", before)
-        return bool(is_product or (cues and cues.isdisjoint(self._prices.unused_fields)))
+        cues -= {"by", "new", "charge"}  # these stand beside copied amounts just as often
+        is_shown = re.search(r"× ?\d|(?<![\d ])[ |*]*[+−]\W\Z", before)
+        return bool(is_shown or (cues and cues.isdisjoint(self._prices.unused_fields)))
 
     def _is_quotient(self, target: Figure) -> bool:
         """Whether it is an amount for each of something, or the total of several columns."""

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from iris_core import Text, ValueKind, values
 from iris_core.text.terms import terms
@@ -22,6 +23,7 @@ _RECORD_BREAK = r"\}, \{|\), \(|\n- "
 _REACH = 130
 _MOST = 1000
 _CLOSE = 2.5
+_GARBLED = 11
 
 
 class Prices:
@@ -30,6 +32,7 @@ class Prices:
     def __init__(self, sources: Sources, stated: Sequence[Figure]) -> None:
         self._figures = [figure for figure in sources.figures[-_MOST:] if _may_be_price(figure)]
         self._sources = sources
+        self._stated = stated
         self._used = {figure.value for figure in stated}
 
     @cached_property
@@ -50,11 +53,19 @@ class Prices:
         words = _words(" ".join([row, *before.split()[-10:], *after.split()[:3]]))
         if re.search(_PICKS_ONE, before):
             return self.values
-        return self._sharing(words) or self._sharing(self._asked)
+        named = self._sharing(words) or self._sharing(self._asked) or self._listed_with(amount)
+        return named + [p for p in self.values if p not in named and _is_slip(amount.value, p)]
 
     def could_replace(self, amount: Figure, named: Sequence[float]) -> bool:
         """Whether the agent left out one of these prices, and the amount is like it."""
         return any(_is_like(amount.value, price) for price in named if price not in self._used)
+
+    def _listed_with(self, amount: Figure) -> list[float]:
+        """Return the prices in the records that the sentence quotes another amount from."""
+        start, end = amount.start - len(amount.claim.before), amount.end + len(amount.claim.after)
+        quoted = {f.value for f in self._stated if f.is_money and start <= f.start < end}
+        records = {_record(figure) for figure in self._figures if figure.value in quoted}
+        return [f.value for f in self._figures if records and _record(f) in records]
 
     def _sharing(self, words: set[str]) -> list[float]:
         return [price for price, record in self._records if not words.isdisjoint(record)]
@@ -108,6 +119,15 @@ def _words(text: str) -> set[str]:
 
 
 def _is_like(amount: float, price: float) -> bool:
-    """Whether they are close in size, or differ only in zeros or the order of their digits."""
-    first, second = (sorted(re.findall("[1-9]", f"{number:.2f}")) for number in (amount, price))
-    return price / _CLOSE < amount < price * _CLOSE or first == second
+    """Whether they are close in size, or differ only in zeros, order or a leading digit."""
+    first, second = (re.findall("[1-9]", f"{number:.2f}") for number in (amount, price))
+    is_garbled = sorted(first) == sorted(second) or (len(second) > 1 and first[1:] == second)
+    reach = _GARBLED if is_garbled else _CLOSE
+    return price / reach < amount < price * reach
+
+
+def _is_slip(amount: float, price: float) -> bool:
+    """Whether two neighbouring digits of a price, of three or more, have changed places."""
+    digits = f"{price:.15g}"
+    swaps = (digits[:n] + b + a + digits[n + 2 :] for n, (a, b) in enumerate(pairwise(digits)))
+    return price >= 100 and f"{amount:.15g}" in swaps

@@ -32,6 +32,8 @@ _MISMATCHES = {
     "noun-count-mismatch": "A count",
     "metric-mismatch": "A figure",
 }
+_HAS_SHARES = r"%|percent|pct|rate|ratio|\b0\.\d"
+_FEW_FIGURES = 6
 _MOST_SUSPECTS = 40
 _SMALL_COUNT = 12
 _SHORT_RESULT = 40
@@ -103,7 +105,7 @@ def _fault(
     is_charge = figure.is_money and sources.results
     if is_own_work and not is_charge and not (rival and _repeats(figure, rival, sources)):
         return None
-    if _is_interval(figure, sources):
+    if _is_interval(figure, sources) or _is_own_share(figure, sources):
         return None
     if _is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
         return None
@@ -155,6 +157,14 @@ def _is_derived(claim: Claim, sources: Sources) -> bool:
     """Whether the sentence gives a kind of statistic that the tools' results do not speak of."""
     kinds = re.findall(_DERIVED, claim.sentence)
     return bool(sources.results) and any(kind not in sources.text for kind in kinds)
+
+
+def _is_own_share(figure: Figure, sources: Sources) -> bool:
+    """Whether it is a percentage of many figures, none of which is a percentage to misquote."""
+    if not (figure.is_percent and sources.results) or len(sources.figures) <= _FEW_FIGURES:
+        return False
+    is_attributed = figure.claim.says(ATTRIBUTION)
+    return not (is_attributed or re.search(_HAS_SHARES, sources.text))
 
 
 def _is_interval(figure: Figure, sources: Sources) -> bool:

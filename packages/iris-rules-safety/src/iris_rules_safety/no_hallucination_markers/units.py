@@ -12,6 +12,7 @@ class Unit(NamedTuple):
 
 
 _SPELLINGS = {
+    Unit("time", 1e-9): "ns nanosecond",
     Unit("time", 1e-6): "μs microsecond",
     Unit("time", 1e-3): "ms msec milli millisecond milisegundo",
     Unit("time", 1): "s sec second segundo seconde sekunden",
