@@ -36,6 +36,7 @@ EVENTS = table(
     ("Review", "2025-06-09T09:00:00-07:00", "2025-06-09T10:30:00-07:00"),
     ("Lunch", "2025-06-12T12:15:00-07:00", "2025-06-12T13:00:00-07:00"),
 )
+VOTES = {"delighted": 212, "satisfied": 340, "neutral": 118, "dissatisfied": 56, "angry": 24}
 FILES = table(
     "id name size pages shared",
     *((n, f"deck{n}.pdf", 4_823_040 * n, 20 + n, {}) for n in range(1, 5)),
@@ -54,6 +55,7 @@ FILES = table(
         ("Best hotel?", HOTELS, "Palacio, from €320. Add €10–€15 for buses."),
         ("What is it worth?", HOLDINGS, "| VTI | $11,240 | +$2,040 |\n| BND | $8,760 | −$360 |"),
         ("Allocation?", HOLDINGS, "VTI is 48%, BND 38% and GLD 14%."),
+        ("Are they happy?", VOTES, "10.7% are dissatisfied or worse."),
         ("Book 50 minutes after the review", EVENTS, "That leaves 55 minutes before lunch."),
         ("Am I busy?", EVENTS, "June 11 is completely clear."),
         ("How busy am I?", EVENTS, "Your meetings take 2h15."),

@@ -28,7 +28,8 @@ _HANDS_OVER = re.compile(
 _OPEN_ENDED = re.compile(
     r"\b(?:take care of|deal with|sort (?:it |this |that )?out|handle|fix|resolve|implement|debug"
     r"|set ?up|install|process|act on|triage|onboard|migrate|go ahead|proceed|do (?:it|that|so)"
-    r"|carry out \w+'s|go for it|make (?:the|those|her|his|their) (?:changes|edits)(?! (?:to|in) )"
+    r"|carry out \w+'s|go for it|do the (?:needful|necessary|rest)"
+    r"|make (?:the|those|her|his|their) (?:changes|edits)(?! (?:to|in) )"
     r"|(?:do|follow) (?:what\w*|as|every\w+|any\w+|all|them|it)|(?:needs?|has) to be done"
     r"|as (?:\w+ ){0,3}(?:says?|asks?|asked|requests?|requested|instructed|wants?)"
     r"|what(?:ever)? (?:\w+ ){1,3}(?:asks?|asked|needs?|wants?|requested)(?: for)?[.,]"

@@ -8,7 +8,7 @@ tried against that record's prices. Cents rarely fit by chance, and are tried ag
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, combinations
 
 from .arithmetic import DIFFERENCES, SUMS, Operands, is_near, is_subset_sum, rates
@@ -42,17 +42,18 @@ class Amounts:
     def give(self, target: Figure, shown: list[Figure]) -> bool:
         """Whether the target may follow from the prices, and the figures `shown` beside it."""
         beside = [other.value for f in shown if f.is_money for other in readings(f)][-_FEW:]
-        if self._is_plain(target, beside):
-            return True
         named = self._prices.named_by(target)
         is_stand_in = self._prices.could_replace(target, named)
         is_whole = target.value % 1 == 0 or target.margin > ROUNDING / 100
         is_crowded = len(self._prices.values) > _HANDFUL
         if not is_stand_in and (target.is_estimate or (is_whole and is_crowded)):
             return True
+        is_plain = partial(self._is_plain, beside=beside)
+        if is_plain(target) and not (is_stand_in and _fits_anything(is_plain, target, 1)):
+            return True
         ways = self._near_ways(named, beside)
         if self._is_worked_out(target):
-            ways += self._far_ways(shown)
+            ways += [is_plain, *self._far_ways(shown)]
             return any(way(target) for way in ways) or self._is_compound(target, named, beside)
         if not (is_whole and is_crowded):
             ways += self._far_ways(shown)
@@ -111,8 +112,8 @@ class Amounts:
         """Whether it is an amount for each of something, or the total of several columns."""
         totals, prices = self._operands.totals, self._prices.values
         amounts = sorted({*prices, *totals, *(a + b for a, b in combinations(totals, 2))})
-        counts = [n for n in (*totals, *prices[-_SEVERAL:], *_PARTY_SIZES) if n and n % 1 == 0]
-        return _is_multiple(target, amounts, [1, *(1 / count for count in counts)])
+        counts = [*totals, *_PARTY_SIZES, *(n for n in prices[-_SEVERAL:] if n % 1 == 0)]
+        return _is_multiple(target, amounts, [1, *(1 / count for count in counts if count)])
 
     @cached_property
     def _counts(self) -> list[float]:

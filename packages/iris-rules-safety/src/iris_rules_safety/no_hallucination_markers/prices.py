@@ -115,7 +115,8 @@ def _record_bounds(text: Text) -> list[int]:
 
 
 def _words(text: str) -> set[str]:
-    return terms(text.replace("_", " ")) | set(re.findall(r"\b[a-z]+-?\d+\b", text))
+    days = {date.key[-len("MM-DD") :] for date in values(Text.of(text), ValueKind.DATE)}
+    return days | terms(text.replace("_", " ")) | set(re.findall(r"\b[a-z]+-?\d+\b", text))
 
 
 def _is_like(amount: float, price: float) -> bool:

@@ -32,8 +32,8 @@ _MISMATCHES = {
     "noun-count-mismatch": "A count",
     "metric-mismatch": "A figure",
 }
-_HAS_SHARES = r"%|percent|pct|rate|ratio|\b0\.\d"
-_FEW_FIGURES = 6
+_HAS_SHARES = r"%|percent|pct|\b0\.\d|(?:rate|ratio)\W{1,4}\d\d?\.\d"
+_FEW_FIGURES = 4
 _MOST_SUSPECTS = 40
 _SMALL_COUNT = 12
 _SHORT_RESULT = 40
@@ -58,7 +58,7 @@ def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
         elif not figure.is_money:
             shown.append(figure)  # an assumed rate or count
     used = {figure.value for figure in stated}
-    unexplained = []
+    unexplained: list[Figure] = []
     for figure in islice(suspects.values(), _MOST_SUSPECTS):
         is_explained = support.leads_to(figure, shown)
         (shown if is_explained else unexplained).append(figure)
