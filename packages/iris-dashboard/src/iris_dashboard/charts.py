@@ -45,7 +45,7 @@ class Chart:
     columns: list[Column]
     ticks: list[str]
     is_by_day: bool
-    is_within_day: bool
+    is_within_days: bool
 
     @property
     def width(self) -> float:
@@ -59,7 +59,9 @@ def stacked(
     """Stack series over time, the first at the bottom. `write` spells a value."""
     slots = list(zip(*(one.values for one in series), strict=True)) or [()] * axis.slots
     top = top or _round_up(max(sum(filter(None, values)) for values in slots))
-    every = math.ceil(len(slots) / _LABELS)
+    is_within_days = axis.step * axis.slots <= 2 * DAY
+    unit = 1 if is_within_days else max(1, DAY // axis.step)
+    every = math.ceil(len(slots) / _LABELS / unit) * unit
     columns = []
     for slot, values in enumerate(slots):
         pieces, reached = [], 0.0
@@ -70,7 +72,7 @@ def stacked(
         is_labelled = slot % every == 0 and slot + every / 2 < len(slots)
         columns.append(Column(axis.period(slot), slot / len(slots) * 100, pieces, is_labelled))
     ticks = [write(top), write(top / 2), write(0)]
-    return Chart(series, columns, ticks, axis.grain == DAY, axis.step * axis.slots <= 2 * DAY)
+    return Chart(series, columns, ticks, axis.grain == DAY, is_within_days)
 
 
 def _round_up(highest: float) -> float:

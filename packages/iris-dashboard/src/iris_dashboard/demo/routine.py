@@ -6,7 +6,7 @@ from .script import Agent, Call, Turn
 
 SUPPORT = Agent("support-agent", "claude-sonnet-4-5", 2600)
 INBOX = Agent("inbox-assistant", "gpt-4.1-mini", 5200)
-CODER = Agent("code-fixer", "claude-sonnet-4-5", 6500)
+CODER = Agent("code-fixer", "claude-sonnet-4-5", 3400)
 ANALYST = Agent("sales-analyst", "gpt-5", 9000)
 
 ITEMS = ("rain jacket", "camp stove", "trail shoes", "sleeping bag", "head torch", "day pack")

@@ -16,7 +16,7 @@ Timed = tuple[float, Turn]
 """A turn, and how many hours ago it began."""
 
 _HOURS = 7 * 24
-_ROUTINE_TURNS = 260
+_ROUTINE_TURNS = 200
 _CASES = 36
 _HOURS_AGO: dict[Script, tuple[float, ...]] = {
     incidents.hijack: (1.4,),
@@ -26,15 +26,19 @@ _HOURS_AGO: dict[Script, tuple[float, ...]] = {
     incidents.silent_failure: (101, 102.5, 147),
     incidents.invented_figure: (5.5, 63, 124),
     incidents.loop: (14, 88),
-    incidents.cost_spike: (50, 51),
+    incidents.cost_spike: (19, 19.5),
 }
-_BROKEN_REFUNDS = {"prompt-v1": {1}, "prompt-v2": {3, 7, 11, 15, 19, 23, 27, 31, 35}}
+_FAULTY_CASES: dict[str, dict[int, Script]] = {
+    "prompt-v1": {1: incidents.silent_failure},
+    "prompt-v2": dict.fromkeys((3, 11, 15, 23, 27, 35), incidents.silent_failure)
+    | dict.fromkeys((7, 19, 31), incidents.wrong_refund),
+}
 
 
 def week(now: datetime) -> list[Trace]:
     """Return the same traces every time, oldest first and ending at `now`."""
     dice = Random(6920)
-    turns = [*_traffic(dice), *_conversation(dice), *_run("prompt-v1", 54), *_run("prompt-v2", 30)]
+    turns = [*_traffic(dice), *_conversation(dice), *_run("prompt-v1", 78), *_run("prompt-v2", 52)]
     turns += [(hours, script(dice)) for script, times in _HOURS_AGO.items() for hours in times]
     turns.sort(key=lambda timed: -timed[0])
     return [traced(turn, now - timedelta(hours=hours), dice) for hours, turn in turns]
@@ -71,5 +75,5 @@ def _run(name: str, hours: float) -> Iterator[Timed]:
     for case in range(_CASES):
         script: Script = refund if case % 2 else order_status
         key = f"{script.__name__.replace('_', '-')}-{case // 2 + 1:02}"
-        turn = (incidents.silent_failure if case in _BROKEN_REFUNDS[name] else script)(Random(case))
+        turn = _FAULTY_CASES[name].get(case, script)(Random(case))
         yield hours - case / 200, replace(turn, fields={"run": name, "case_key": key})

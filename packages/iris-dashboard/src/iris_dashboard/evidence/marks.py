@@ -45,10 +45,10 @@ class Marks:
         return [mark for mark in self._marks.values() if mark.span.trace_id == turn_id]
 
     def lead(self, rule: str) -> Mark | None:
-        """Return the place that best shows what a rule found."""
-        return next(
-            (r.marks[0] for r in self.remarks if r.result.rule_name == rule and r.marks), None
-        )
+        """Return the place that best shows what a rule found: in the answer, if there is one."""
+        marks = next((r.marks for r in self.remarks if r.result.rule_name == rule), [])
+        in_answer = (mark for mark in marks if mark.span.pointer == "/output" and not mark.effect)
+        return next(in_answer, marks[0] if marks else None)
 
     def _remarks(self, evaluation: Evaluation) -> Iterator[Remark]:
         for result in evaluation.failures:

@@ -85,7 +85,7 @@ class Places:
             return self
         if turn_id not in self._earlier:
             judged = traces_by_id(self._iris, [turn_id]).get(turn_id)
-            self._earlier[turn_id] = judged and Places(
-                self._iris, judged, is_revealed=self._is_revealed
+            self._earlier[turn_id] = (
+                Places(self._iris, judged, is_revealed=self._is_revealed) if judged else None
             )
         return self._earlier[turn_id]

@@ -50,7 +50,7 @@ class Veil:
         return self._trace.to_wire()
 
     def secrets_in(self, value: Any, pointer: str) -> dict[str, list[Span]]:
-        """Find the secrets of the value at `pointer`, by the pointer of the text that holds them."""
+        """Find the secrets of the value at `pointer`, by the pointer of the text they are in."""
         return _by_pointer(find_secrets(value, self._maskers, pointer))
 
     def hidden(self, text: str, pointer: str, found: dict[str, list[Span]]) -> str:
@@ -81,6 +81,8 @@ class Veil:
         before, after = shown[: span.start - first], shown[end - first :]
         if first:
             before = "…" + before.split(" ", 1)[-1]
+        elif (keys := pointer_keys(span.pointer))[3:] and not keys[-1].isdecimal():
+            before = f"{self.name(keys[-1])}: {before}"
         marked = shown[span.start - first : end - first]
         return Excerpt(*map(_one_line, (before, marked, after + "…" * (last < len(text)))))
 

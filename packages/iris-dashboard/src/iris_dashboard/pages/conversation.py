@@ -42,6 +42,7 @@ def conversation(trace: Trace, steps: Sequence[Step], blocks: Blocks, first: int
             entries.append(gap._replace(hidden=gap.hidden + 1))
         elif isinstance(item, Step):
             parts = {part: blocks.at(at, DATA) for part, at in parts_of(item).items()}
+            parts["input"] = None if item.input == {} else parts["input"]
             parts["error"] = parts["error"] if item.error else None
             entries.append(Entry("step", parts, marks, position, 0, item, calls[item.index]))
         else:

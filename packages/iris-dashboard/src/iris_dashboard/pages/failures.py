@@ -85,7 +85,12 @@ def _row(visit: Visit, finding: StoredFinding, judged: Judged) -> _Row:
     places, marks = Places(visit.iris, judged), Marks(judged.evaluation)
     others = {r.result.rule_name for r in marks.remarks if r.tone == "fail"} - {finding.rule}
     lead = marks.lead(finding.rule)
-    if lead and (excerpt := places.excerpt(lead)):
+    # A figure such as the cost is in the message already.
+    if (
+        lead
+        and not isinstance(places.veil.document.get(lead.span.pointer[1:]), float)
+        and (excerpt := places.excerpt(lead))
+    ):
         return _Row(finding, places.address(lead), places.name(lead), excerpt, len(others))
     request = places.veil.opening("input")
     opening = Excerpt(request, "", "") if request else None

@@ -16,7 +16,9 @@ from ..evidence.veil import Excerpt
 from ..visit import Visit
 
 _RUNS = 200
-_FLIPS = 10
+_FLIPS = 6
+# Larger runs are compared only when asked, since that reads each of their results.
+_QUICK = 1_000
 
 
 class _Attempt(NamedTuple):
@@ -27,13 +29,17 @@ class _Attempt(NamedTuple):
 
 
 def show(visit: Visit) -> Response[bytes]:
-    """List the runs, and compare those in `before` and `after`."""
+    """List the runs, and compare those in `before` and `after`, by default the latest."""
     runs = list_runs(visit.iris, _RUNS).runs
-    before, after = visit.params.get("before"), visit.params.get("after")
-    compared = _compared(visit, before, after) if before and after else {"comparison": None}
-    return visit.render(
-        "runs.html", runs=runs, wilson=wilson, suggested=_suggested(runs), **compared
+    before, after, suggested = (
+        visit.params.get("before"),
+        visit.params.get("after"),
+        _suggested(runs),
     )
+    if not (before or after) and all(r.evaluated <= _QUICK for r in runs if r.run_id in suggested):
+        before, after = suggested
+    compared = _compared(visit, before, after) if before and after else {"comparison": None}
+    return visit.render("runs.html", runs=runs, wilson=wilson, suggested=suggested, **compared)
 
 
 def _suggested(runs: list[Run]) -> tuple[str | None, str | None]:

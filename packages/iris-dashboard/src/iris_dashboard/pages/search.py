@@ -8,9 +8,10 @@ from typing import NamedTuple
 from litestar import Response
 
 from iris_server.services import browsing
+from iris_server.services.findings import find_findings
 from iris_server.services.rules import deployed_rules
 from iris_server.services.traces import get_traces
-from iris_server.store.queries import TraceQuery
+from iris_server.store.queries import FindingQuery, TraceQuery
 from iris_server.store.records import StoredEvaluation, TraceHit
 from iris_server.store.words import terms_of
 
@@ -48,13 +49,17 @@ def results(visit: Visit) -> Response[bytes]:
     typed = visit.params.get("q", "").strip()[:_LONGEST]
     words = typed.casefold().split()
     hits, evaluations = _stored(visit, typed, words) if words else ([], [])
+    rules = list(islice(_rules(visit, words), _MOST)) if words else []
+    if rules and _holds(rules[0].name, words):
+        evaluations += _failed_by(visit, rules[0].name)
+    distinct = list({stored.evaluation.id: stored for stored in evaluations}.values())
     return visit.render(
         "search.html",
         typed=typed,
         pages={name: path for name, path in _PAGES.items() if _holds(name, words)},
-        rules=list(islice(_rules(visit, words), _MOST)) if words else [],
+        rules=rules,
         traces=veiled(visit, hits[:_MOST]),
-        evaluations=[(stored, veil_of(visit, stored)) for stored in evaluations[:_MOST]],
+        evaluations=[(stored, veil_of(visit, stored)) for stored in distinct[:_MOST]],
     )
 
 
@@ -86,6 +91,13 @@ def _stored(
         if hit.evaluation and not hit.evaluation.passed
     ]
     return hits, evaluations
+
+
+def _failed_by(visit: Visit, rule: str) -> Iterator[StoredEvaluation]:
+    found = find_findings(visit.iris, FindingQuery(rule=rule, limit=_MOST))
+    for judged in browsing.traces_by_id(visit.iris, [f.trace_id for f in found]).values():
+        if judged.evaluation:
+            yield StoredEvaluation(evaluation=judged.evaluation, output_text=judged.trace.output)
 
 
 def _lone(visit: Visit, words: list[str]) -> Iterator[StoredEvaluation]:

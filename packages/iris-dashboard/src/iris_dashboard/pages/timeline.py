@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from iris_core.model.trace import Trace, TraceSpan
@@ -57,16 +58,20 @@ def waterfall(spans: Sequence[TraceSpan]) -> tuple[list[Bar], float]:
         return [], 0
     start = min(span.start_time for span in spans)
     end = max(max(span.start_time, span.end_time or start) for span in spans)
-    total_ms = (end - start).total_seconds() * 1000
+    total_ms = _ms(start, end)
     bars = []
     for index, depth in _depth_first(spans):
         span, scale = spans[index], 100 / (total_ms or 1)
-        offset = (span.start_time - start).total_seconds() * 1000
-        took = span.end_time and max(0, (span.end_time - span.start_time).total_seconds() * 1000)
+        offset = _ms(start, span.start_time)
+        took = _ms(span.start_time, span.end_time) if span.end_time else None
         width = max((took or 0) * scale, _THINNEST)
         left = min(offset * scale, 100 - width)
         bars.append(Bar(index + 1, span, depth, offset, took, left, width, span_failed(span)))
     return bars, total_ms
+
+
+def _ms(start: datetime, end: datetime) -> float:
+    return max(0.0, (end - start).total_seconds() * 1000)
 
 
 def _depth_first(spans: Sequence[TraceSpan]) -> Iterator[tuple[int, int]]:

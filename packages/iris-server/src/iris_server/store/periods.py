@@ -10,8 +10,8 @@ K = TypeVar("K", bound=Hashable)
 
 HOUR, DAY = 3_600, 86_400
 _LONGEST_BY_HOUR = timedelta(days=10)
-_FEWEST_SLOTS, _MOST_SLOTS = 24, 48
-_HOURS_A_SLOT = (1, 2, 3, 4, 6)
+_FEWEST_SLOTS, _MOST_SLOTS = 24, 32
+_HOURS_A_SLOT = (1, 2, 3, 4, 6, 8)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 _EARLIEST, _LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
