@@ -19,31 +19,33 @@ Cases = Mapping[str, tuple[str, Callable[[], bytes]]]
 """By name, the setting that must be named, and what gets the refusal."""
 
 
-def _filled(start: bytes, piece: bytes, end: bytes, size: int = LIMIT - 200) -> bytes:
-    return start + piece * ((size - len(start) - len(end)) // len(piece)) + end
-
-
 def _trace(field: bytes, piece: bytes, end: bytes, size: int = LIMIT - 200) -> bytes:
-    return _filled(b'{"agent_name":"a",' + field, piece, end + b"}", size)
+    return b'{"agent_name":"a",' + field + piece * (size // len(piece)) + end + b"}"
 
 
 def _bomb(start: bytes) -> bytes:
     return gzip.compress(start) + gzip.compress(b"a" * 10**7) * 1000
 
 
+def _nested(levels: int) -> bytes:
+    return b'{"agent_name":"a","metadata":{"a":' + b"[" * levels + b"]" * levels + b"}}"
+
+
+def _repeated(field: str, item: object, times: int) -> bytes:
+    return json.dumps({"agent_name": "a", field: [item] * times}, separators=(",", ":")).encode()
+
+
 TOO_MUCH = {
     "17 MiB": ("traceBytes", _trace(b'"output":"', b"a", b'"', LIMIT + 2**20)),
-    "101 levels": ("nesting", _trace(b'"metadata":', b'{"a":' * 101, b"1" + b"}" * 101, 700)),
-    "16 million levels": ("nesting", _trace(b'"metadata":', b"[", b"")),
-    "10,001 steps": (
-        "steps",
-        _trace(b'"tool_calls":[', b'{"tool_name":"t"},' * 10_000, b"{}]", 2**18),
-    ),
-    "5 million steps": ("steps", _trace(b'"tool_calls":[', b"{},", b"{}]")),
-    "5 million spans": ("steps", _trace(b'"spans":[', b"{},", b"{}]")),
+    "101 levels": ("nesting", _nested(100)),
+    "a million levels": ("nesting", _nested(10**6)),
+    "10,001 steps": ("steps", _repeated("tool_calls", {"tool_name": "t"}, 10_001)),
+    "900,000 steps": ("steps", _repeated("tool_calls", {"tool_name": "t"}, 900_000)),
+    "a million spans": ("steps", _repeated("spans", {"name": "s"}, 10**6)),
+    "5 million empty steps": ("limits.", _repeated("tool_calls", {}, 5 * 10**6)),
 }
 BOMB = _bomb(b'{"agent_name":"a","output":"')
-TINY_VALUES = _trace(b'"evaluate":false,"metadata":{"a":[', b"{},", b"{}]}")
+MOST_OBJECTS = _trace(b'"evaluate":false,"metadata":{"a":[', b'{"a":"bcdefghi"},', b"{}]}")
 
 
 def _as_call(trace: bytes) -> bytes:
@@ -74,12 +76,12 @@ def _over_http(server: Program) -> Iterator[Row]:
         with closing(Client(server.mcp_url)) as client:
             return client.ask("/mcp", body, {**MCP_HEADERS, **headers}).body
 
-    spans = _filled(b'{"resourceSpans":[{"scopeSpans":[{"spans":[', b"{},", b"{}]}]}]}")
+    spans = json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": [{}] * 10**6}]}]}).encode()
     more = {
         "10 GB of gzip": ("traceBytes", partial(post, BOMB, GZIP)),
         "10 GB of gzip as OTLP": ("traceBytes", partial(post, BOMB, GZIP, "/v1/traces")),
-        "5 million spans as OTLP": ("steps", partial(post, spans, {}, "/v1/traces")),
-        "5 million traces": ("batchTraces", partial(post, _filled(b"[", b"{},", b"{}]"))),
+        "a million spans as OTLP": ("steps", partial(post, spans, {}, "/v1/traces")),
+        "a million traces": ("batchTraces", partial(post, json.dumps([{}] * 10**6).encode())),
     }
     yield _row("at the API", {**_cases(post), **more})
     bomb = {"10 GB of gzip": ("traceBytes", partial(call, BOMB, GZIP))}
@@ -108,14 +110,14 @@ def _in_files(home: Home) -> Row:
 
 
 def _together(server: Program) -> Row:
-    bodies = [TOO_MUCH["5 million steps"][1], TINY_VALUES] * 4
+    bodies = [MOST_OBJECTS] * 8
     with ThreadPoolExecutor(len(bodies)) as pool:
         answers = list(pool.map(partial(server.ask, TRACES), bodies))
     statuses = sorted({answer.status for answer in answers})
     return Row(
-        f"{len(bodies)} bodies of 5 million tiny objects, at once",
+        f"{len(bodies)} traces of 16 MiB and a million objects each, at once",
         f"statuses {', '.join(map(str, statuses))}; peak {server.megabytes(peak=True):.0f} MB",
-        500 not in statuses and server.ask(TRACES, new_traces()).status == 201,
+        statuses == [201, 503] and server.ask(TRACES, new_traces()).status == 201,
     )
 
 

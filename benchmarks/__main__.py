@@ -1,0 +1,7 @@
+"""`python -m benchmarks [NAME...]`"""
+
+from .harness import command_for
+
+NAMES = "scanning rules stdio ingest jobs memory startup million growth pings".split()
+
+command_for("benchmarks", NAMES)()
