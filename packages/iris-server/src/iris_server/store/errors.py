@@ -13,6 +13,13 @@ class StorageError(IrisError):
         self.retryable = retryable
 
 
+class DamagedRecordError(StorageError):
+    """A stored trace or evaluation is no longer what was written. Its text is not quoted."""
+
+    def __init__(self) -> None:
+        super().__init__("The database holds a damaged record. Restore a backup.")
+
+
 class OverloadedError(StorageError):
     """More work is waiting than the database can take."""
 

@@ -70,7 +70,8 @@ class Overview:
         """Return the status of a trace's failure, or None if it has not failed."""
         seq = select(traces.c.seq).where(traces.c.trace_id == trace_id).scalar_subquery()
         query = select(findings.c.status).where(findings.c.trace_seq == seq, findings.c.leads)
-        return self._connection.scalar(query)
+        status: str | None = self._connection.scalar(query)
+        return status
 
     def turns_after(self, session_id: str, trace_id: str, limit: int) -> list[str]:
         """Return the next turns of a session, oldest first."""

@@ -12,6 +12,7 @@ from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import Severity
 from iris_core.subject.steps import span_failed, steps_of
 
+from .errors import DamagedRecordError
 from .records import StoredEvaluation
 from .usage import usage_of
 from .words import indexed_words
@@ -111,12 +112,18 @@ def evaluation_body(stored: StoredEvaluation) -> bytes:
 
 def unpack_evaluation(body: bytes) -> StoredEvaluation:
     """Read what `evaluation_body` wrote."""
-    return StoredEvaluation.model_validate_json(zlib.decompress(body))
+    try:
+        return StoredEvaluation.model_validate_json(zlib.decompress(body))
+    except (zlib.error, ValueError):
+        raise DamagedRecordError from None
 
 
 def unpack_trace(body: str) -> StoredTrace:
     """Read a trace's body."""
-    return StoredTrace.model_validate(json.loads(body), context=ANY_SIZE)
+    try:
+        return StoredTrace.model_validate(json.loads(body), context=ANY_SIZE)
+    except ValueError:
+        raise DamagedRecordError from None
 
 
 def _findings(evaluation: Evaluation) -> list[Row]:

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from iris_core.model.base import Strict
 from iris_core.model.fields import Instant, String
@@ -14,6 +14,8 @@ FindingStatus = Literal[Triage, "advisory"]
 """A finding is `advisory` if the verdict does not rest on it."""
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+# In a URL, the + of 14:05:00+02:00 arrives as a space.
+_LOST_PLUS = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
 
 
 def _end_of_day(moment: Any) -> Any:
@@ -32,6 +34,11 @@ class Page(Strict):
     )
     limit: int = Field(default=50, ge=1, le=1000)
     offset: int = Field(default=0, ge=0, le=10**12)
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _with_its_plus(cls, moment: Any) -> Any:
+        return _LOST_PLUS.sub(r"\1+", moment) if isinstance(moment, str) else moment
 
     @model_validator(mode="after")
     def _times_in_order(self) -> Self:

@@ -1,16 +1,16 @@
 """SQLite in WAL mode, shared by any number of processes on one machine."""
 
 import logging
-import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import cast
 
 from filelock import FileLock
-from sqlalchemy import Connection, QueuePool, create_engine
+from sqlalchemy import Connection, QueuePool, create_engine, exc
 
 from .backend import LOCK_SECONDS, Backend, Begin
-from .errors import StorageError
+from .errors import DamagedRecordError, StorageError
 from .typescript import is_typescript_database
 
 _log = logging.getLogger(__name__)
@@ -50,6 +50,7 @@ class Sqlite(Backend):
             hint = "%s belongs to the TypeScript Iris, so %s is used. `iris import` copies it over."
             _log.warning(hint, path, self._path)
         self._inode: int | None = None
+        self._log_index_inode: int | None = None
         self.place = str(self._path)
         self.engine = create_engine(
             "sqlite://",
@@ -64,6 +65,9 @@ class Sqlite(Backend):
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Switching to WAL does not wait for other processes, as other statements do.
         with FileLock(f"{self._path}.lock", timeout=LOCK_SECONDS, mode=0o600):
+            if self.was_replaced():
+                self._leave_replaced_file()
+            self.engine.dispose()
             # Only if it is missing: closing a file drops this process's SQLite locks on it.
             if not self._path.exists():
                 self._path.touch(mode=0o600)
@@ -82,12 +86,14 @@ class Sqlite(Backend):
         if isinstance(error, OSError):
             reason = error.strerror or error
             return StorageError(f"{self.place} {_CANNOT_WRITE} ({reason}).")
+        if str(error).startswith("Could not decode"):  # The driver goes on to quote the record.
+            return DamagedRecordError()
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         cause, retryable = _CAUSES.get(code, ("cannot be used", False))
         return StorageError(f"{self.place} {cause} ({error}).", retryable=retryable)
 
     def was_replaced(self) -> bool:
-        return not os.path.exists(self._path) or self._path.stat().st_ino != self._inode  # noqa: PTH110
+        return _inode_of(self._path) != self._inode
 
     def scrub(self, begin: Begin) -> None:
         # FTS5 keeps deleted words until its segments are merged. That is done in steps, between
@@ -97,6 +103,17 @@ class Sqlite(Backend):
             pages = _PAGES_A_MERGE
         with self.engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _leave_replaced_file(self) -> None:
+        """Empty the log into the file that was moved, or SQLite would replay it on the new one."""
+        if not cast(QueuePool, self.engine.pool).checkedin():
+            return
+        with suppress(exc.DBAPIError), self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        # Another process may have been here first, and begun the new file's log.
+        if _inode_of(f"{self._path}-shm") == self._log_index_inode:
+            for suffix in ("wal", "shm"):
+                Path(f"{self._path}-{suffix}").unlink(missing_ok=True)
 
     def _merge(self, begin: Begin, pages: int) -> bool:
         with begin() as connection:
@@ -115,4 +132,12 @@ class Sqlite(Backend):
         except sqlite3.Error:
             connection.close()
             raise
+        self._log_index_inode = _inode_of(f"{self._path}-shm")
         return connection
+
+
+def _inode_of(path: Path | str) -> int | None:
+    try:
+        return Path(path).stat().st_ino
+    except OSError:
+        return None

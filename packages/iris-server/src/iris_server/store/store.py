@@ -2,7 +2,6 @@
 
 import sqlite3
 import threading
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from sqlalchemy import Connection, exc
 from . import schema
 from .backend import Backend
 from .commits import SharedCommits
-from .errors import OverloadedError, StorageError
+from .errors import OverloadedError
 from .postgres import Postgres
 from .sqlite import Sqlite
 from .transaction import Transaction
@@ -48,7 +47,6 @@ class Store:
     def writing(self) -> Iterator[Transaction]:
         """Hold the write lock of all processes, and commit unless the block raises."""
         with self._connection(writing=True) as connection:
-            schema.revision(connection, self.place)  # a newer Iris may have come by since
             transaction = Transaction(connection)
             yield transaction
             transaction.flush()
@@ -79,6 +77,7 @@ class Store:
             if not self._is_open or self._backend.was_replaced():
                 self._open()
             with self._begun(writing=writing) as connection:
+                schema.revision(connection, self.place)  # a newer Iris may have come by since
                 yield connection
 
     @contextmanager
@@ -91,7 +90,7 @@ class Store:
         with self._opening:
             if self._is_open and not self._backend.was_replaced():
                 return
-            self.close()
+            self._is_open = False
             try:
                 self._backend.prepare()
             except OSError as error:
@@ -110,8 +109,6 @@ class Store:
             yield
         except exc.TimeoutError:
             raise OverloadedError from None
-        except zlib.error:
-            raise StorageError(f"{self.place} holds a damaged record. Restore a backup.") from None
         except (exc.DBAPIError, sqlite3.Error) as error:
             self.close()
             raise self._backend.explain(getattr(error, "orig", error)) from None
