@@ -20,6 +20,7 @@ from .settings import ServerSettings, load_server_settings
 from .store.audit_file import AuditFile
 
 if TYPE_CHECKING:
+    from .otel.exporter import Exporter
     from .store.shared import AuditTable, RulesTable
     from .store.store import Store
 
@@ -36,6 +37,7 @@ class Iris:
         self._file = server.storage.file
         self._plugins = plugins
         self._store: Store | None = None
+        self._exporter: Exporter | None = None
         self._loading = threading.Lock()
         self._held: ContextVar[Deployed | None] = ContextVar("held_rules", default=None)
 
@@ -59,6 +61,16 @@ class Iris:
                 url = self.server.storage.url
                 self._store = Store(url.get_secret_value() if url else self._file)
             return self._store
+
+    @property
+    def exporter(self) -> Exporter | None:
+        """Sends traces to a collector, if one is set."""
+        with self._loading:
+            if self._exporter is None and self.server.otel.endpoint:
+                from .otel.exporter import Exporter
+
+                self._exporter = Exporter(self.server.otel, self.evaluator.maskers)
+            return self._exporter
 
     @cached_property
     def rules(self) -> RulesFile | RulesTable:
@@ -88,7 +100,10 @@ class Iris:
             self._held.reset(token)
 
     def close(self) -> None:
-        """Let go of the database's connections."""
+        """Send what waits for a collector, and let go of the database's connections."""
+        if exporter := self._exporter:
+            self._exporter = None
+            exporter.close()
         if self._store:
             self._store.close()
 

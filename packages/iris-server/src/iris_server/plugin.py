@@ -5,7 +5,9 @@ import click
 from iris_core.hooks import hookimpl
 
 from .cli.compare import compare
+from .cli.doctor import doctor
 from .cli.export import export
+from .cli.hook import hook
 from .cli.import_ import import_
 from .cli.ingest import ingest
 from .cli.install import install
@@ -23,6 +25,8 @@ def register_commands() -> list[click.Command]:
         export,
         import_,
         install,
+        hook,
+        doctor,
         serve,
         dashboard,
     ]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import unquote, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -45,11 +46,16 @@ VARIABLES = {
     "IRIS_ALLOWED_ORIGINS": "security.allowed_origins",
     "IRIS_ALLOWED_HOSTS": "security.allowed_hosts",
     "IRIS_TRUSTED_PROXIES": "security.trusted_proxies",
+    "IRIS_OTEL_ENDPOINT": "otel.endpoint",
+    "IRIS_OTEL_HEADERS": "otel.headers",
+    "IRIS_OTEL_SERVICE_NAME": "otel.service_name",
+    "IRIS_OTEL_TIMEOUT_MS": "otel.timeout_ms",
     **JUDGE_VARIABLES,
 }
 """Each variable, and the setting that it replaces."""
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])i?)?b?", re.IGNORECASE)
+_HEADER = re.compile(r"([\w.-]+) *= *([ -~]*)", re.ASCII)
 
 
 def _bytes(size: Any) -> Any:
@@ -66,6 +72,25 @@ def _listed(items: Any) -> Any:
 
 def _lowered(word: Any) -> Any:
     return word.lower() if isinstance(word, str) else word
+
+
+def _web_address(address: SecretStr) -> SecretStr:
+    if not re.match(r"https?://[^\s/?#]", address.get_secret_value(), re.IGNORECASE):
+        raise ValueError("should be a URL such as http://localhost:4318")
+    return address
+
+
+def _header_values(listed: SecretStr | None) -> dict[str, str]:
+    pairs = filter(str.strip, listed.get_secret_value().split(",")) if listed else ()
+    matches = [_HEADER.fullmatch(unquote(pair).strip()) for pair in pairs]
+    if not all(matches):
+        raise ValueError("should be name=value pairs in ASCII, separated by commas")
+    return {match[1].lower(): match[2] for match in matches if match}
+
+
+def _header_list(listed: SecretStr) -> SecretStr:
+    _header_values(listed)
+    return listed
 
 
 Port = Annotated[int, Field(ge=0, le=65535)]
@@ -210,6 +235,26 @@ class OtelSettings(Options):
 
     evaluate_on_ingest: bool = True
     """Whether traces that arrive by OTLP are evaluated."""
+    endpoint: Annotated[SecretStr, AfterValidator(_web_address)] | None = None
+    """A collector to which traces and their verdicts are sent."""
+    headers: Annotated[SecretStr, AfterValidator(_header_list)] | None = None
+    """Headers for the collector, as `name=value,name=value`."""
+    service_name: str = "iris-eval"
+    """The `service.name` that the collector is told."""
+    timeout_ms: int = Field(default=15_000, gt=0, le=3_600_000)
+    """How long the collector may take to answer."""
+
+    @property
+    def traces_url(self) -> str:
+        """Where spans are posted. The endpoint may be given with or without OTLP's path."""
+        parts = urlsplit(self.endpoint.get_secret_value() if self.endpoint else "")
+        base = parts.path.rstrip("/").removesuffix("/v1/traces")
+        return parts._replace(path=f"{base}/v1/traces").geturl()
+
+    @property
+    def header_values(self) -> dict[str, str]:
+        """The headers by name, with percent escapes decoded as OpenTelemetry's SDKs do."""
+        return _header_values(self.headers)
 
 
 class ServerSettings(Options):

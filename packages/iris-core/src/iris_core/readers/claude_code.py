@@ -11,8 +11,12 @@ from .reader import Document, Reader
 from .turn import Turn, turn_id
 from .usage import provider_usage
 
+IRIS_FEEDBACK = "Iris checked this turn, and it failed:"
+"""Opens the findings that `iris hook --block` hands to the agent."""
+
+_HOOK_FEEDBACK = "Stop hook feedback:"
 _INTERRUPTION = "[Request interrupted by user"
-_CONTEXT = ("<system-reminder>", "<ide_", "<local-command-", "<bash-std")
+_CONTEXT = ("<system-reminder>", "<ide_", "<local-command-", "<bash-std", _HOOK_FEEDBACK)
 _COMMAND = ("<command-", "<bash-input>")
 _COMMAND_PART = re.compile(r"<command-(?:name|args)>([^<]*+)</command-")
 
@@ -107,6 +111,9 @@ class _Thread:
             if text.startswith(_INTERRUPTION):
                 if self._turn:
                     self._turn.metadata["interrupted"] = True
+            elif text.startswith(_HOOK_FEEDBACK) and IRIS_FEEDBACK in text:
+                # The findings quote planted and invented values, which the user never supplied.
+                self._context.append(Said("aside", IRIS_FEEDBACK))
             elif is_context or text.lstrip().startswith(_CONTEXT):
                 self._context.append(Said("aside", text))
             else:

@@ -6,9 +6,12 @@ from datetime import datetime
 from itertools import accumulate
 from typing import NamedTuple
 
+from ..errors import InvalidTraceError
 from ..model.limits import Limits
+from ..model.parse import parse_trace
 from ..model.trace import ModelCall
 from .exchanges import request_events, request_tools, response_events
+from .logged_turn import LoggedTurn
 from .loose import Object, amount, as_text, digest, label, moment, obj
 from .messages import Called, Event, Returned, Said
 from .reader import Document
@@ -103,18 +106,29 @@ class Conversations:
             events = [event for _, event in entries if not isinstance(event, _Spent)]
             system |= {e.text: None for e in events if isinstance(e, Said) and e.role == "system"}
             # These logs have no ids, so a turn is known by all that was said up to its end.
-            so_far = digest(so_far, events)
+            said: list[object] = [*events] or [None]
+            _, *earlier_ids, so_far = accumulate(said, digest, initial=so_far)
             session = session or so_far
             turn = _turn(entries, self._limits)
             turn.metadata["system_prompt"] = "\n\n".join(system)
             turn.fields |= {"session_id": session, "external_id": so_far}
-            yield turn.finished()
+            yield _logged(turn.finished(), earlier_ids, self._limits)
 
     def _release(self, conversation: _Conversation) -> None:
         self._size -= conversation.size
         for key in conversation.keys:
             if self._by_key.get(key) is conversation:
                 del self._by_key[key]
+
+
+def _logged(turn: Document, earlier_ids: list[str], limits: Limits) -> Document:
+    if isinstance(turn.value, InvalidTraceError):
+        return turn
+    try:
+        trace = parse_trace(turn.value, limits)
+    except InvalidTraceError as error:
+        return turn.holding(error)
+    return turn.holding(LoggedTurn.model_construct(**vars(trace), earlier_ids=earlier_ids))
 
 
 def _spent(response: Object, model: str | None) -> _Spent:

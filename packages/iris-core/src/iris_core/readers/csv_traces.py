@@ -21,13 +21,15 @@ _JSON = (
     *("token_usage", "cost_estimate", "metadata", "capture"),
 )
 _TOKENS = (*TokenUsage.model_fields, "input_tokens", "output_tokens")
-_NUMBERS = ("latency_ms", "cost_usd", *_TOKENS)
+_MEASURES = ("latency_ms", "cost_usd")
+_NUMBERS = (*_MEASURES, *_TOKENS)
 _FIELDS = (*Trace.model_fields, "run", "trace_id", "created_at")
 _DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.']\d{3})+")
 _GROUPED_WITH_POINT = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+\.\d+")
+_ONE_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _DAY_NUMBER = re.compile(r"\d{1,8}(?:[.,]\d+)?")
-_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r'])")
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r\n']|\s*$)")
 
 
 class CsvReader(Reader):
@@ -48,6 +50,8 @@ class CsvReader(Reader):
             try:
                 cells = dict(zip(names, document.value.values(), strict=True))
                 if not _is_totals(cells):
+                    if document.value.delimiter == ";":
+                        _refuse_grouping_points(cells)
                     yield document.holding(_fields(cells, limits))
             except InvalidTraceError as error:
                 yield document.holding(error)
@@ -71,15 +75,23 @@ def _is_totals(cells: dict[str, str]) -> bool:
     return opening in ("total", "totals", "sum") and not cells.get("output", "").strip()
 
 
+def _refuse_grouping_points(cells: dict[str, str]) -> None:
+    """Where spreadsheets separate cells by semicolons, 1.250 is usually over a thousand."""
+    for name in _MEASURES:
+        if _ONE_POINT.fullmatch(cells.get(name, "").strip()):
+            message = f"{name}: a point here may mark decimals or thousands. Write 1250 or 1,25"
+            raise InvalidTraceError(message, name)
+
+
 def _fields(cells: dict[str, str], limits: Limits) -> Object:
     is_export = "trace_id" in cells and "created_at" in cells
     fields: Object = {} if "agent_name" in cells else {"agent_name": "agent"}
     tokens, others = {}, {}
     for name, cell in cells.items():
-        cell = _FORMULA_GUARD.sub("", cell) if is_export else cell
         # A blank answer is a fault to report, where any other blank is a field left out.
         if not cell.strip() and (name != "output" or is_export):
             continue
+        cell = _FORMULA_GUARD.sub("", cell) if is_export else cell
         if name in _TOKENS:
             tokens[name] = _number(name, cell)
         elif name in _FIELDS:

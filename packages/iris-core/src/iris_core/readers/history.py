@@ -3,6 +3,7 @@
 from collections import OrderedDict
 
 from ..model.trace import Trace
+from ..subject.steps import is_step
 from ..subject.subject import HISTORY_TURNS
 
 _BUDGET_BYTES = 48 * 1024 * 1024
@@ -44,9 +45,5 @@ def _size(turns: list[tuple[Trace, int]]) -> int:
 
 def _as_origin(trace: Trace) -> Trace:
     """Drop what no later turn reads."""
-    spans = (
-        None
-        if trace.tool_calls or not any(s.kind == "TOOL" for s in trace.spans or ())
-        else trace.spans
-    )
+    spans = None if trace.tool_calls or not any(map(is_step, trace.spans or ())) else trace.spans
     return trace.model_copy(update={"spans": spans, "model_calls": None, "tools": None})

@@ -22,6 +22,8 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s-]+")
 class Row(dict[str, str]):
     """The cells of one row, by the heading of their column."""
 
+    delimiter = ","
+
 
 class Header(NamedTuple):
     """Where a table's headings are, what separates its cells, and whether spaces follow that."""
@@ -80,7 +82,7 @@ def rows(file: str, chunks: Iterator[str], header: Header, limits: Limits) -> It
         if not headings:
             headings = _checked(stripped)
         elif [cell.lstrip("\ufeff") for cell in stripped] != headings:
-            yield Document(file, line, _row(headings, cells))
+            yield Document(file, line, _row(headings, cells, header.delimiter))
 
 
 def _checked(headings: list[str]) -> list[str]:
@@ -92,7 +94,7 @@ def _checked(headings: list[str]) -> list[str]:
     return headings
 
 
-def _row(headings: list[str], cells: list[str]) -> Row | InvalidTraceError:
+def _row(headings: list[str], cells: list[str], delimiter: str) -> Row | InvalidTraceError:
     if any(map(is_misencoded, cells)):
         return InvalidTraceError(f'{NOT_UTF8} In Excel, that is "CSV UTF-8".')
     if len(cells) > len(headings) or any(headings[len(cells) :]):
@@ -100,7 +102,9 @@ def _row(headings: list[str], cells: list[str]) -> Row | InvalidTraceError:
             f"the row has {len(cells)} cells, but the header has {len(headings)}. "
             "Put quotes around a cell that holds the separator or a line break."
         )
-    return Row((heading, cell) for heading, cell in zip(headings, cells, strict=False) if heading)
+    row = Row((heading, cell) for heading, cell in zip(headings, cells, strict=False) if heading)
+    row.delimiter = delimiter
+    return row
 
 
 class _Lines:

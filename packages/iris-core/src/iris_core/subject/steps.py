@@ -11,6 +11,7 @@ from ..model.trace import Tool, ToolCall, Trace, TraceSpan
 from ..text.json_reading import parsed_container
 from ..text.text import Text
 from .failures import reports_failure
+from .retrieval import QUERY_KEYS, documents_of
 
 _NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _ARGUMENT_KEYS = ("gen_ai.tool.call.arguments", "ai.toolCall.args", "input.value")
@@ -19,6 +20,7 @@ _RESULT_KEYS = ("gen_ai.tool.call.result", "ai.toolCall.result", "output.value")
 _CONTROL_FLOW = frozenset(
     {"GraphInterrupt", "NodeInterrupt", "ParentCommand", "CallDeferred", "ApprovalRequired"}
 )
+_RETRIEVER = Tool.model_construct(name="retrieval", annotations={"readOnlyHint": True})
 
 
 class _Part(NamedTuple):
@@ -90,13 +92,18 @@ class Step:
 
 
 def steps_of(trace: Trace, trace_id: str | None = None) -> list[Step]:
-    """Return the trace's tool calls or, if it has none, its tool spans in order of starting."""
+    """Return the trace's tool calls or, if it has none, its tool and retrieval spans in order."""
     catalogue = {tool.name: tool for tool in trace.tools or ()}
     if trace.tool_calls:
         return [_call_step(n, call, catalogue, trace_id) for n, call in enumerate(trace.tool_calls)]
-    spans = [(at, span) for at, span in enumerate(trace.spans or ()) if span.kind == "TOOL"]
+    spans = [(at, span) for at, span in enumerate(trace.spans or ()) if is_step(span)]
     spans.sort(key=lambda placed: placed[1].start_time)
     return [_span_step(n, at, span, catalogue, trace_id) for n, (at, span) in enumerate(spans)]
+
+
+def is_step(span: TraceSpan) -> bool:
+    """Whether a span ran a tool or fetched documents."""
+    return span.kind == "TOOL" or bool(documents_of(span))
 
 
 def span_failed(span: TraceSpan) -> bool:
@@ -139,17 +146,25 @@ def _span_step(
     name = attribute(_NAME_KEYS)
     if not isinstance(name.value, str):
         name = _Part(f"{pointer}/name", span.name)
+    tool, arguments, result = (
+        tools.get(name.value),
+        attribute(_ARGUMENT_KEYS),
+        attribute(_RESULT_KEYS),
+    )
+    if span.kind != "TOOL":  # The application chose to retrieve, so no catalogue lists it.
+        tool, arguments = _RETRIEVER, attribute(QUERY_KEYS)
+        result = _Part(f"{pointer}/attributes", documents_of(span))
     failed = span_failed(span)
     return Step(
         index=index,
         name=name.value,
         pointer=pointer,
-        tool=tools.get(name.value),
+        tool=tool,
         truncated=False,
         started_at=span.start_time,
         _name=name,
-        _input=attribute(_ARGUMENT_KEYS),
-        _output=attribute(_RESULT_KEYS),
+        _input=arguments,
+        _output=result,
         _error=_Part(f"{pointer}/status_message", span.status_message if failed else None),
         _flagged=failed,
         _trace_id=trace_id,

@@ -20,6 +20,7 @@ from ..shapes import shape
 from ..store.queries import EvaluationQuery, TraceQuery
 from .endpoint import Answer, Call, Endpoint
 from .judge_routes import JUDGE_ENDPOINTS
+from .otlp import OTLP
 from .posted_traces import posted_traces
 from .responses import json_response
 
@@ -207,6 +208,7 @@ ENDPOINTS = (
         ),
         query=SummaryQuery,
     ),
+    OTLP,
     HEALTH,
     Endpoint(
         "GET",

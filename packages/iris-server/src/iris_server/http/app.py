@@ -10,14 +10,17 @@ from litestar import Litestar, asgi
 from litestar.di import Provide
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from iris_core.errors import InvalidTraceError, LimitError
 from iris_core.plugins import Plugins
 
+from ..decoding import brackets_in, decode_request
 from ..mcp.framing import without_lone_surrogates
 from ..runtime import Runtime
 from .access import Access
 from .api import ENDPOINTS, HEALTH
 from .guard import RouteGuard, SiteGuard, replaying
 from .intake import Intake
+from .otlp import OtlpRefusals
 from .reference import reference_routes
 from .responses import error_response
 from .sites import Sites
@@ -35,7 +38,7 @@ def api_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     throttle = Throttle(server.security.rate_limit.api, "requests", "security.rateLimit.api")
     app = _guarded(runtime, access, routes, throttle)
     _add_plugin_routes(app, runtime.iris.evaluator.plugins)
-    return SiteGuard(app, Sites(server.dashboard.host, server.security))
+    return OtlpRefusals(SiteGuard(app, Sites(server.dashboard.host, server.security)))
 
 
 def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
@@ -57,6 +60,8 @@ def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
         sent = await receive()
         body = without_lone_surrogates(sent["body"]) if sent["type"] == "http.request" else b""
+        if brackets_in(body) > runtime.iris.settings.limits.nesting:
+            await runtime.work(_refuse_past_limits, body, runtime)
         await handle(scope, replaying(body, receive), send)
 
     @asynccontextmanager
@@ -69,6 +74,15 @@ def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     throttle = Throttle(server.security.rate_limit.mcp, "requests", "security.rateLimit.mcp")
     app = _guarded(runtime, access, routes, throttle, [lifespan])
     return SiteGuard(app, Sites(server.transport.host, server.security))
+
+
+def _refuse_past_limits(body: bytes, runtime: Runtime) -> None:
+    """The SDK would decode it on the event loop, and name no limit. It does explain other faults."""
+    try:
+        decode_request(body, runtime)
+    except InvalidTraceError as error:
+        if isinstance(error, LimitError):
+            raise
 
 
 def _add_plugin_routes(app: Litestar, plugins: Plugins) -> None:

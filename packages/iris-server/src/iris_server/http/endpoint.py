@@ -13,9 +13,9 @@ from litestar.handlers import HTTPRouteHandler
 from pydantic import BaseModel, ValidationError
 
 from iris_core.model.base import Wire
-from iris_core.model.parse import load_json
 from iris_core.validation import field_errors
 
+from ..decoding import decode_request
 from ..iris import Iris
 from ..runtime import Runtime
 from ..shapes import Schema
@@ -50,8 +50,7 @@ class Call:
 
     def decoded(self, content: bytes) -> Any:
         """Decode JSON whose size was checked on its way in."""
-        limits = self.iris.settings.limits.model_copy(update={"trace_bytes": len(content)})
-        return load_json(content, limits)
+        return decode_request(content, self.runtime)
 
     def _validated(self, model: type[M], sent: Any) -> M:
         try:

@@ -3,11 +3,13 @@
 import asyncio
 import zlib
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from litestar.datastructures import MutableScopeHeaders
 from litestar.exceptions import HTTPException
 from litestar.types import Receive, Scope
+
+from ..decoding import LARGE_REQUEST_BYTES
 
 BODY_SECONDS = 120
 LARGEST_BODIES_AT_ONCE = 4
@@ -26,6 +28,7 @@ class Intake:
         self._size_setting = size_setting
         self._free_requests = requests
         self._free_bytes = max(size_limit * LARGEST_BODIES_AT_ONCE, _SMALLEST_BUDGET)
+        self._large_turn = asyncio.Lock()
 
     @asynccontextmanager
     async def body(self, scope: Scope, receive: Receive) -> AsyncIterator[bytes]:
@@ -51,7 +54,8 @@ class Intake:
             pieces[:] = [b"".join(pieces)]
             del headers["content-encoding"]
             headers["content-length"] = str(held)
-            yield pieces[0]
+            async with self._large_turn if held > LARGE_REQUEST_BYTES else nullcontext():
+                yield pieces[0]
         finally:
             self._free_requests += 1
             self._free_bytes += held

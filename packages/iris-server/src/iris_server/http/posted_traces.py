@@ -7,10 +7,11 @@ from typing import Any
 
 from litestar.exceptions import HTTPException
 
-from iris_core.errors import InvalidTraceError
+from iris_core.errors import InvalidTraceError, LimitError
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import Trace
 
+from ..decoding import check_containers
 from .endpoint import Call
 from .responses import InvalidRequestError
 
@@ -21,11 +22,12 @@ _MOST_FAULTS = 20
 def posted_traces(call: Call) -> Trace | list[Trace]:
     """Return the traces, or raise an error that names each bad one."""
     if any(kind in call.headers.get("content-type", "").lower() for kind in _LINE_TYPES):
+        check_containers(call.content, call.runtime)
         return _batch(call, "line", _lines(call.content))
     try:
         sent = call.decoded(call.content)
-    except InvalidTraceError:
-        if not _opens_with_a_record(call):
+    except InvalidTraceError as error:
+        if isinstance(error, LimitError) or not _opens_with_a_record(call):
             raise
         return _batch(call, "line", _lines(call.content))
     if isinstance(sent, list):

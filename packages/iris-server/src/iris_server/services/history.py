@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from iris_core.model.trace import StoredTrace
+from iris_core.model.trace import StoredTrace, Trace
 from iris_core.subject.subject import HISTORY_TURNS
 
 if TYPE_CHECKING:
@@ -20,9 +20,16 @@ _TIME = attrgetter("timestamp")
 
 
 class Histories:
-    """Finds what came before a trace. Those in `batch` outrank their stored versions."""
+    """Finds what came before a trace. Those in `batch` outrank their stored versions.
 
-    def __init__(self, reading: Reading, batch: Iterable[StoredTrace] = ()) -> None:
+    `given` turns, oldest first, take the place of the search. A stored copy stands in for each that
+    has one, so that evidence can link to it.
+    """
+
+    def __init__(
+        self, reading: Reading, batch: Iterable[StoredTrace] = (), given: Sequence[Trace] = ()
+    ) -> None:
+        self._given = given
         self._reading = reading
         self._batch = {trace.trace_id: trace for trace in batch if trace.session_id}
         self._sessions: dict[str | None, list[StoredTrace]] = defaultdict(list)
@@ -33,10 +40,13 @@ class Histories:
             self._places[trace.trace_id] = len(turns)
             turns.append(trace)
 
-    def before(self, trace: StoredTrace) -> list[StoredTrace]:
+    def before(self, trace: StoredTrace) -> Sequence[Trace]:
         """Return the turns that rules see before this one, oldest first."""
         if not trace.session_id:
             return []
+        if self._given:
+            stored = {turn.external_id: turn for turn in self._stored(trace)}
+            return [stored.get(turn.external_id, turn) for turn in self._given]
         place = self._places.get(trace.trace_id, 0)
         in_batch = self._sessions[trace.session_id][max(0, place - HISTORY_TURNS) : place]
         return sorted([*self._stored(trace), *in_batch], key=_TIME)[-HISTORY_TURNS:]

@@ -22,6 +22,7 @@ from iris_core.pricing import priced
 from ..iris import Iris
 from ..store.packing import PackedTrace, identity_of, pack_trace
 from ..store.records import Judged
+from .continuing import under_stored_ids
 from .errors import KeyReusedError
 from .evaluating import is_up_to_date, verdict_on
 from .history import Histories, Reading
@@ -64,16 +65,17 @@ def log_traces(
     eval_type: str | None = None,
     idempotency_key: str | None = None,
     merge: Merge | None = None,
+    earlier: Sequence[Trace] = (),
 ) -> list[Logged]:
     """Store all the traces or none, and return once they are committed.
 
     A trace's own `source`, `evaluate` and `eval_type` outrank the arguments. One whose source and
     external id are known goes through `merge`, by default `combined`, and is judged again if that
-    changes it.
+    changes it. Rules also see the `earlier` turns of the traces' session, which are not stored.
     """
     slots: dict[str, _Slot] = {}
     order = []
-    for position, trace in enumerate(traces):
+    for position, trace in enumerate(under_stored_ids(iris, traces)):
         wanted = evaluate if trace.evaluate is None else trace.evaluate
         category = trace.eval_type or eval_type or ALL_CATEGORIES
         slot = _Slot.of(trace, trace.source or source, idempotency_key, position)
@@ -81,10 +83,11 @@ def log_traces(
         slot.arrivals.append(trace)
         slot.eval_type = category if wanted else slot.eval_type
         order.append(slot.identity)
-    batch = _Batch(iris, slots, merge or partial(combined, limits=iris.settings.limits))
+    batch = _Batch(iris, slots, merge or partial(combined, limits=iris.settings.limits), earlier)
     with iris.holding_rules():
         batch.plan(iris.store.reading, slots)
         logged = iris.store.write(batch.commit)
+    batch.export()
     return [logged[identity] for identity in order]
 
 
@@ -137,10 +140,13 @@ class _Batch:
     """Traces are judged before the write lock is taken. If another writer has changed one of them
     meanwhile, that one is merged and judged again under the lock."""
 
-    def __init__(self, iris: Iris, slots: dict[str, _Slot], merge: Merge) -> None:
+    def __init__(
+        self, iris: Iris, slots: dict[str, _Slot], merge: Merge, earlier: Sequence[Trace]
+    ) -> None:
         self._iris = iris
         self._slots = slots
         self._merge = merge
+        self._earlier = earlier
         self._logged: dict[str, Logged] = {}
         self._packed: dict[str, PackedTrace | None] = {}
 
@@ -156,7 +162,7 @@ class _Batch:
             self._packed.pop(identity, None)
             merged[identity] = slot.merged(self._merge)
         others = [logged.trace for key, logged in self._logged.items() if key not in merged]
-        histories = Histories(reading, [*others, *merged.values()])
+        histories = Histories(reading, [*others, *merged.values()], self._earlier)
         for identity, trace in merged.items():
             planned = self._planned(self._slots[identity], trace, histories)
             self._logged[identity], self._packed[identity] = planned
@@ -173,6 +179,13 @@ class _Batch:
             self.plan(lambda: nullcontext(db), stale)
         db.traces.put([packed for identity in self._slots if (packed := self._packed[identity])])
         return self._logged
+
+    def export(self) -> None:
+        """Pass on what was written. A collector may feed Iris, so its spans are not sent back."""
+        exporter = self._iris.exporter
+        for identity, logged in self._logged.items():
+            if exporter and self._packed[identity] and logged.trace.source != "otel":
+                exporter.send(logged.trace, logged.evaluation, is_new=logged.outcome != "unchanged")
 
     def _planned(
         self, slot: _Slot, trace: StoredTrace, histories: Histories

@@ -13,6 +13,7 @@ from ..loose import Object, as_text, decoded, first, items, label, milliseconds,
 from ..messages import Returned, Said
 from ..usage import total_usage
 from .conventions import RESOURCE, Operation
+from .retrieved import Retrieved
 from .steps import TimedCall, current_turn, tool_calls
 from .tree import Tree
 from .words import answer, question, said
@@ -130,11 +131,15 @@ def _words(
     replies = [(op.end, text) for op in own for text in said(current_turn(op.reply), "assistant")]
     latest_first = [tree.root, *sorted(tree.operations, key=lambda op: op.end, reverse=True)]
     asked = _declared(_root_first(tree), "iris.input")
+    retrieved = Retrieved(tree.operations)
     asked = question(tree) if asked is None else asked
+    if asked and any(asked in said(op.prompt, "user") for op in own):
+        asked = retrieved.question_in(asked)
     answered = _declared(latest_first, "iris.output")
     answered = answer(tree, [text for _, text in replies]) if answered is None else answered
     times = [step.time for step in steps]
-    context = dict.fromkeys(_context(tree, own, has_session=has_session))
+    given = (text for text in _context(own, has_session=has_session) if text != asked)
+    context = dict.fromkeys(map(retrieved.removed_from, dict.fromkeys(given)))
     messages: list[Object] = [
         {"role": "user", "content": text} for text in context if text != asked
     ]
@@ -149,7 +154,7 @@ def _words(
     failed = tree.root.span.status_code == "ERROR" and tree.root.span.kind != "TOOL"
     metadata = {
         "model": next(filter(None, models), None),
-        "system_prompt": "\n\n".join(system),
+        "system_prompt": retrieved.removed_from("\n\n".join(system)),
         "error": tree.root.span.status_message if failed else None,
     }
     return {
@@ -165,13 +170,11 @@ def _declared(operations: list[Operation], key: str) -> str | None:
     return next((as_text(value) for value in values if value is not None), None)
 
 
-def _context(tree: Tree, speakers: list[Operation], *, has_session: bool) -> Iterator[str]:
+def _context(speakers: list[Operation], *, has_session: bool) -> Iterator[str]:
     """Yield what else the model was given, so that rules do not take it for invented.
 
-    That is retrieved text, the filled-in prompt and, where no session holds them, earlier turns.
+    That is the filled-in prompt and, where no session holds them, earlier turns.
     """
-    for op in tree.operations:
-        yield from op.documents
     for op in speakers:
         yield from said(op.prompt, "user") + said(op.prompt, "aside")
     for op in speakers[:1] if not has_session else ():

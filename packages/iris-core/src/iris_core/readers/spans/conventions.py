@@ -215,12 +215,6 @@ class Operation:
             *(request_tools(self.input) if self.span.kind == "LLM" else ()),
         ]
 
-    @property
-    def documents(self) -> list[str]:
-        """The texts that a retriever found."""
-        found = self._indexed("retrieval.documents", "document")
-        return [text for document in found if (text := text_of(document.get("content")))]
-
     def _payload(self, keys: tuple[str, ...], mime_key: str) -> Any:
         value = self.get(*keys)
         value = value if self.get(mime_key) == "text/plain" else decoded(value)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from ...subject.retrieval import QUERY_KEYS, documents_of
 from ...subject.steps import span_failed
 from ..loose import Object, as_text, decoded, dig, digest, label, milliseconds, obj, string
 from ..messages import Called, Event, Returned, Said, error_text, result_of
@@ -63,7 +64,24 @@ def tool_calls(tree: Tree, speakers: list[Operation]) -> list[TimedCall]:
                 run.fields = _merged(request.fields, run.fields)
     for run in runs:
         run.ran = not run.fields["error"]
-    return sorted([c for c in calls if c not in joined] + runs, key=lambda call: call.time)
+    steps = [call for call in calls if call not in joined] + runs
+    # Rules read retrievals from the spans only where there are no tool calls.
+    steps += _retrievals(tree) if steps else ()
+    return sorted(steps, key=lambda call: call.time)
+
+
+def _retrievals(tree: Tree) -> Iterator[TimedCall]:
+    """Leave out one inside a tool, whose result is what the model was given."""
+    in_tool = tree.below(lambda op: op.span.kind == "TOOL")
+    for op in tree.operations:
+        if op.span.kind != "TOOL" and op not in in_tool and (found := documents_of(op.span)):
+            fields = {
+                "tool_name": "retrieve_documents",
+                "input": decoded(op.get(*QUERY_KEYS)),
+                "output": found,
+                "latency_ms": milliseconds(op.span.start_time, op.span.end_time),
+            }
+            yield TimedCall(op.span.start_time, fields, ran=True)
 
 
 def _keys(fields: Object) -> tuple[object, object, object]:

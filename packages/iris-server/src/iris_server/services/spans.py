@@ -1,0 +1,101 @@
+"""Store the spans of an OTLP request, each in its trace."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from iris_core.errors import InvalidTraceError, IrisError, LimitError
+from iris_core.masking import mask_text
+from iris_core.model.limits import Limits
+from iris_core.model.parse import too_large
+from iris_core.model.trace import StoredTrace, Trace, TraceSpan
+from iris_core.readers.spans.assemble import SOURCE, assemble
+from iris_core.readers.spans.decode import Located
+
+from ..iris import Iris
+from .recording import Logged, log_traces
+from .revisions import combined
+
+
+@dataclass
+class Received:
+    """What became of a request. `unjudged` says why, by OTLP trace id, a wanted verdict is absent."""
+
+    logged: list[Logged] = field(default_factory=list)
+    unjudged: dict[str | None, str] = field(default_factory=dict)
+    rejected_spans: int = 0
+    first_fault: str = ""
+
+    def reject(self, spans: int, fault: str) -> None:
+        """Count spans that were not stored."""
+        self.rejected_spans += spans
+        self.first_fault = self.first_fault or fault
+
+
+def receive_spans(iris: Iris, found: Iterable[Located | InvalidTraceError]) -> Received:
+    """Store all that can be stored, in one commit unless late spans take a trace past a limit.
+
+    Raises `LimitError`, and stores nothing, if the spans belong to too many traces.
+    """
+    received = Received()
+    traces = []
+    for trace_id, spans in _by_trace(found, received, iris.server.security.batch_traces).items():
+        try:
+            traces.append(assemble(trace_id, spans, iris.settings.limits))
+        except InvalidTraceError as error:
+            received.reject(len(spans), f"trace {trace_id}: {error}")
+    for trace in traces:
+        _check_eval_type(iris, trace, received)
+    if traces:
+        _store(iris, traces, received)
+    if received.first_fault:
+        received.first_fault = mask_text(received.first_fault, iris.evaluator.maskers)
+    return received
+
+
+def _by_trace(
+    found: Iterable[Located | InvalidTraceError], received: Received, most_traces: int
+) -> dict[str, list[TraceSpan]]:
+    spans = defaultdict(list)
+    for located in found:
+        if isinstance(located, InvalidTraceError):
+            received.reject(1, str(located))
+            continue
+        spans[located.trace_id].append(located.span)
+        if len(spans) > most_traces:
+            raise LimitError(
+                f"more than {most_traces:,} traces in one request (setting security.batchTraces)"
+            )
+    return spans
+
+
+def _check_eval_type(iris: Iris, trace: Trace, received: Received) -> None:
+    """A mistyped `iris.eval_type` costs the verdict, not the trace."""
+    try:
+        if trace.eval_type:
+            iris.evaluator.ruleset.selected(trace.eval_type)
+    except IrisError as error:
+        trace.evaluate = False
+        received.unjudged[trace.external_id] = str(error)
+
+
+def _store(iris: Iris, traces: Sequence[Trace], received: Received) -> None:
+    merge = partial(_joined, limits=iris.settings.limits)
+    evaluate = iris.server.otel.evaluate_on_ingest
+    try:
+        received.logged += log_traces(iris, traces, source=SOURCE, evaluate=evaluate, merge=merge)
+    except InvalidTraceError as error:
+        if len(traces) == 1:
+            received.reject(len(traces[0].spans or ()), f"trace {traces[0].external_id}: {error}")
+        else:  # find the one at fault, and store the rest
+            _store(iris, traces[: len(traces) // 2], received)
+            _store(iris, traces[len(traces) // 2 :], received)
+
+
+def _joined(stored: StoredTrace, arriving: Trace, limits: Limits) -> Trace:
+    """Each request is bounded, but their sum would not be."""
+    trace = combined(stored, arriving, limits)
+    if len(trace.model_dump_json(include={"spans"}, exclude_none=True)) > limits.trace_bytes:
+        raise too_large(limits)
+    return trace
