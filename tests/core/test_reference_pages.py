@@ -1,5 +1,4 @@
 import json
-import re
 import tomllib
 
 import pytest
@@ -11,14 +10,14 @@ from iris_core.model.limits import Limits
 from iris_core.rule_docs import aliases_of, docs_of, settings_of
 from iris_core.settings import EvalSettings, Settings
 from iris_core.testing import assert_examples
-from support.generated import ROOT, assert_current, table
+from support.generated import assert_current, table
+from support.pages import blocks_of
 
 RULES = [active for active in Evaluator().ruleset.rules if active.origin == "built-in"]
 
 
 def blocks(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    return [block.code for block in blocks_of(page, language)]
 
 
 def settings_table(model):

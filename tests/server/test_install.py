@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from iris_core.errors import IrisError
 
+from iris_core.errors import IrisError
 from iris_server.cli.install import install
 from iris_server.clients.entries import iris_command
 from iris_server.clients.settings_file import SettingsFile

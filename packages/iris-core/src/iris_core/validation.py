@@ -1,14 +1,30 @@
 """Pydantic's errors in words that name the field and the fix, without quoting the input."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 
 from .errors import suggestion
 
 _MAX_REPORTED = 5
 _MAX_KEY_LENGTH = 80
+_NOT_A_TIME = "should be an ISO 8601 time or date, such as 2026-01-31T14:05:00Z"
+_WORDING = {
+    "missing": "is required",
+    "model_type": "should be an object",
+    "dict_type": "should be an object",
+    "tuple_type": "should be a list, in square brackets",
+    "list_type": "should be a list, in square brackets",
+    "frozen_set_type": "should be a list, in square brackets",
+    "string_type": "should be a string, in quotes",
+    "datetime_type": _NOT_A_TIME,
+    "datetime_parsing": _NOT_A_TIME,
+    "datetime_from_date_parsing": _NOT_A_TIME,
+}
+_PREAMBLE = re.compile(r"^(?:Value error,|Input|String|List|Tuple) | after validation")
 
 
 class FieldError(NamedTuple):
@@ -28,12 +44,8 @@ def field_errors(error: ValidationError, model: type[BaseModel]) -> list[FieldEr
         place = fault["loc"]
         if fault["type"] == "extra_forbidden":
             message = f"unknown key. {suggestion(str(place[-1]), _keys_at(model, place[:-1]))}"
-        elif fault["type"] == "missing":
-            message = "is required"
-        elif fault["type"] == "model_type":
-            message = "should be an object"
         else:
-            message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            message = _WORDING.get(fault["type"]) or _PREAMBLE.sub("", fault["msg"])
         explained.append(FieldError(_path(place), message))
     return explained
 
@@ -54,7 +66,13 @@ def _keys_at(model: type[BaseModel], place: tuple[int | str, ...]) -> list[str]:
             if part in (name, field.alias):
                 model = next(_models_in(field.annotation), model)
                 break
-    return [field.alias or name for name, field in model.model_fields.items()]
+    return [_spelling(name, field) for name, field in model.model_fields.items()]
+
+
+def _spelling(name: str, field: FieldInfo) -> str:
+    if isinstance(field.validation_alias, AliasChoices):
+        return str(field.validation_alias.choices[0])
+    return field.alias or name
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

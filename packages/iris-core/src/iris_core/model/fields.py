@@ -15,6 +15,7 @@ LARGEST = 10**15
 """The largest figure in a trace. A sum stops here, so that the trace can be read again."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_FEW_DIGITS = re.compile(r"\d{4,8}")
 
 
 def limits_of(info: ValidationInfo) -> Limits:
@@ -53,6 +54,13 @@ def _free_form(value: Any, info: ValidationInfo) -> Any:
     return _strict_json(value, limits_of(info))
 
 
+def _not_a_year_or_day(moment: Any) -> Any:
+    # 20260131 would pass for seconds since 1970.
+    if isinstance(moment, str) and _FEW_DIGITS.fullmatch(moment):
+        raise ValueError("is ambiguous. Write it as 2026-01-31 or 2026-01-31T14:05:00Z")
+    return moment
+
+
 def _in_utc(moment: datetime) -> datetime:
     try:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -68,6 +76,6 @@ String = Annotated[str, BeforeValidator(_encodable)]
 Name = Annotated[str, Field(min_length=1, max_length=512), BeforeValidator(_encodable)]
 Json = Annotated[Any, BeforeValidator(_free_form)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_free_form)]
-Instant = Annotated[datetime, AfterValidator(_in_utc)]
+Instant = Annotated[datetime, BeforeValidator(_not_a_year_or_day), AfterValidator(_in_utc)]
 Quantity = Annotated[float, Field(ge=0, le=LARGEST, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0, le=LARGEST)]

@@ -12,7 +12,9 @@ from .limits import DEFAULT_LIMITS, Limits
 from .trace import Trace
 
 # What reading or exporting a stored trace adds to it.
-_STORED_ONLY = frozenset({"trace_id", "created_at", "revision", "verdict", "evaluation"})
+_STORED_ONLY = frozenset(
+    "trace_id created_at revision verdict evaluation evaluation_id score match".split()
+)
 
 
 def too_large(limits: Limits) -> LimitError:

@@ -11,6 +11,7 @@ from iris_core.cli.gate import ExitCode, Gate, has_crashed_rule
 from iris_core.cli.progress import Progress
 from iris_core.cli.terminal import complain, counted
 from iris_core.errors import IrisError
+from iris_core.masking import mask_text
 from iris_core.readers.records import Record, read_records
 
 from ..iris import Iris
@@ -79,13 +80,16 @@ class Ingestion:
     def _reject(self, record: Record, reason: object) -> None:
         self._gate.rejected += 1
         self._progress.clear()
-        complain("error", f"{record.file}:{record.line}: {reason}")
+        masked = mask_text(str(reason), self._iris.evaluator.maskers)
+        complain("error", f"{record.file}:{record.line}: {masked}")
 
     def _store(self, batch: Sequence[Record]) -> None:
         traces = [record.trace for record in batch if record.trace]
         try:
             stored = log_traces(self._iris, traces, **self._options)
         except StorageError as error:
+            if not self._gate.traces:
+                raise
             done = f"Stored before this: {counted(self._gate.traces, 'trace')}."
             raise StorageError(f"{error} {done}") from None
         except IrisError as error:

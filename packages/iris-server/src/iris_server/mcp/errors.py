@@ -1,11 +1,13 @@
 """A failed call, as an object that tells a model what to do next."""
 
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 from iris_core.custom.definition import InvalidRuleError
 from iris_core.custom.file import RulesFileError
 from iris_core.errors import IrisError
+from iris_core.masking import Masker, mask_text
 
 _log = logging.getLogger(__name__)
 
@@ -27,15 +29,16 @@ RECOVERY = {
 _DETAILS = {"field": "field", "valid": "valid", "kind": "kind", "retry_after_ms": "retryAfterMs"}
 
 
-def error_reply(error: Exception) -> dict[str, Any]:
+def error_reply(error: Exception, maskers: Sequence[Masker]) -> dict[str, Any]:
     """Describe an error. Its `code`, `retryable`, `field`, `valid` and `kind` are passed on."""
     if not isinstance(error, IrisError):
         _log.error("A call failed", exc_info=error)
         return _described("INTERNAL_ERROR", "Iris failed on this call.", retryable=False)
-    reply = _described(_code(error), str(error), getattr(error, "retryable", False))
+    message = mask_text(str(error), maskers)
+    reply = _described(_code(error), message, getattr(error, "retryable", False))
     for attribute, key in _DETAILS.items():
         if detail := getattr(error, attribute, None):
-            reply["error"][key] = detail
+            reply["error"][key] = mask_text(detail, maskers) if key == "field" else detail
     return reply
 
 

@@ -80,7 +80,7 @@ async def _call(runtime: Runtime, name: str, sent: dict[str, Any]) -> types.Call
         reply: Reply = await outcome if isawaitable(outcome) else outcome
     except Exception as error:
         # No structured content: clients would hold it against the output schema.
-        text = types.TextContent(text=as_text(error_reply(error)))
+        text = types.TextContent(text=as_text(error_reply(error, iris.evaluator.maskers)))
         return types.CallToolResult(content=[text], is_error=True)
     links = [
         types.ResourceLink(uri=uri, name=uri.removeprefix("iris://"), mime_type=_JSON)

@@ -19,8 +19,8 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from iris_core.errors import InvalidTraceError, LimitError
-from iris_core.model.parse import load_json
 
+from ..decoding import LARGE_REQUEST_BYTES, decode_request
 from ..runtime import GRACE_SECONDS, Runtime
 from .framing import END_BYTES, request_id, without_lone_surrogates
 
@@ -40,6 +40,7 @@ class StdioTransport:
         ]()
         self._to_client, self._outgoing = anyio.create_memory_object_stream[SessionMessage]()
         self._unanswered: set[types.RequestId | None] = set()
+        self._large: set[types.RequestId] = set()
         self._answered = asyncio.Condition()
 
     async def serve(self, server: Server[Any]) -> None:
@@ -58,12 +59,12 @@ class StdioTransport:
     def _read(self) -> None:
         # Not sys.stdin, whose lock a blocked thread would still hold when Python exits.
         with suppress(OSError, RuntimeError, CancelledError), os.fdopen(os.dup(0), "rb") as stdin:
-            for message in self._messages(stdin):
-                asyncio.run_coroutine_threadsafe(self._accept(message), self._loop).result()
+            for message, size in self._messages(stdin):
+                asyncio.run_coroutine_threadsafe(self._accept(message, size), self._loop).result()
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._stop.set)
 
-    def _messages(self, stdin: BinaryIO) -> Iterator["types.JSONRPCMessage | _Refusal"]:
+    def _messages(self, stdin: BinaryIO) -> Iterator[tuple["types.JSONRPCMessage | _Refusal", int]]:
         limit, setting = self._runtime.request_limit
         while line := stdin.readline(limit + 1):
             if len(line) > limit and not line.endswith(b"\n"):
@@ -71,16 +72,14 @@ class StdioTransport:
                 while not tail.endswith(b"\n") and (more := stdin.readline(_SKIP_BYTES)):
                     tail = tail[-END_BYTES:] + more
                 why = f"the message is larger than {limit:,} bytes (setting {setting})"
-                yield _Refusal.of(line, tail, types.INVALID_REQUEST, why)
+                yield _Refusal.of(line, tail, types.INVALID_REQUEST, why), 0
             elif line.strip():
-                yield self._parsed(line)
+                yield self._parsed(line), len(line)
 
     def _parsed(self, line: bytes) -> "types.JSONRPCMessage | _Refusal":
-        limits = self._runtime.iris.settings.limits.model_copy(update={"trace_bytes": len(line)})
+        text = without_lone_surrogates(line).decode("utf-8-sig", "replace")
         try:
-            decoded = load_json(
-                without_lone_surrogates(line).decode("utf-8-sig", "replace"), limits
-            )
+            decoded = decode_request(text.encode(), self._runtime)
             return types.jsonrpc_message_adapter.validate_python(decoded, by_name=False)
         except LimitError as error:
             return _Refusal.of(line, line, types.INVALID_REQUEST, str(error))
@@ -89,7 +88,7 @@ class StdioTransport:
         except ValidationError:
             return _Refusal.of(line, line, types.INVALID_REQUEST, "not a JSON-RPC 2.0 message")
 
-    async def _accept(self, message: "types.JSONRPCMessage | _Refusal") -> None:
+    async def _accept(self, message: "types.JSONRPCMessage | _Refusal", size: int) -> None:
         if self._stop.is_set():
             return
         if isinstance(message, _Refusal):
@@ -99,6 +98,8 @@ class StdioTransport:
         if isinstance(message, types.JSONRPCRequest):
             # A client that sends too much at once is made to wait.
             await self._until_unanswered(self._runtime.iris.server.security.requests_in_flight - 1)
+            if size > LARGE_REQUEST_BYTES:
+                await self._take_large_turn(message.id)
             self._unanswered.add(message.id)
         elif getattr(message, "method", None) == "notifications/cancelled":
             cancelled = (getattr(message, "params", None) or {}).get("requestId")
@@ -126,6 +127,11 @@ class StdioTransport:
         async with self._answered:
             self._unanswered.discard(answered)
             self._answered.notify_all()
+
+    async def _take_large_turn(self, request: types.RequestId) -> None:
+        async with self._answered:
+            await self._answered.wait_for(lambda: self._large.isdisjoint(self._unanswered))
+        self._large = {request}
 
     async def _until_unanswered(self, at_most: int) -> None:
         async with self._answered:

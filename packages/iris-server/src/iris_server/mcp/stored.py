@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from iris_core.masking import mask_json, secret_spans
+from iris_core.masking import mask_json, masked_evaluation, secret_spans
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 
@@ -22,10 +22,17 @@ _EVALUATION_ROOM = 6_000
 _QUOTING = frozenset({"reason", "problem", "message", "label", "toolName"})
 
 
-def trace_page(iris: Iris, page: TracePage, *, whole: bool, fit: bool, extra: Reply) -> Reply:
+def trace_page(
+    iris: Iris, page: TracePage, *, whole: bool, fit: bool, summary: Reply | None
+) -> Reply:
     """Return a page of traces. With `fit`, it ends where a reply is full."""
     fence = Fence()
-    envelope = page.model_copy(update={"traces": []}).to_wire() | extra
+    envelope = page.model_copy(update={"traces": []}).to_wire()
+    if search := envelope.get("search"):
+        search["terms"] = mask_json(search["terms"], iris.evaluator.maskers)
+    if summary:
+        agents = mask_json(summary["top_agents"], iris.evaluator.maskers)
+        envelope["summary"] = summary | {"top_agents": fence.around("top_agents", agents)}
     envelope["untrusted"] = fence.notice
     allowances = (WHOLE,) if whole else (_ROOMY, _TIGHT)
     room = REPLY_BYTES - size(envelope)
@@ -50,7 +57,8 @@ def trace_detail(iris: Iris, detail: TraceDetail) -> Reply:
     fence = Fence()
     trace = _masked_trace(iris, detail.trace, detail.evaluation)
     spans = trace.pop("spans", [])
-    shown = [stored.evaluation for stored in detail.evaluations[:_SHOWN_EVALUATIONS]]
+    latest = detail.evaluations[:_SHOWN_EVALUATIONS]
+    shown = [masked_evaluation(stored.evaluation, iris.evaluator.maskers) for stored in latest]
     evaluations = [evaluation_reply(newest, _EVALUATION_ROOM) for newest in shown[:1]]
     evaluations += map(verdict_only, shown[1:])
     rest = {"evals": _fenced_quotes(fence, evaluations), "untrusted": fence.notice}
@@ -67,7 +75,8 @@ def trace_detail(iris: Iris, detail: TraceDetail) -> Reply:
 def stored_evaluation(iris: Iris, stored: StoredEvaluation) -> Reply:
     """Return one evaluation in full, with the text that it judged."""
     fence = Fence()
-    evaluation, wire = stored.evaluation.to_wire(), stored.to_wire()
+    evaluation = masked_evaluation(stored.evaluation, iris.evaluator.maskers).to_wire()
+    wire = stored.to_wire()
     # Under these names, the evaluation's own spans address the texts.
     texts = {"output": stored.output_text, "expected": stored.expected_text}
     texts = mask_json(texts, iris.evaluator.maskers, secret_spans(stored.evaluation))

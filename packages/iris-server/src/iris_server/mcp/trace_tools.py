@@ -1,10 +1,9 @@
 """The tools that record, judge, find and delete traces."""
 
-from typing import Any
-
 from pydantic import Field
 
 from iris_core.custom.definition import MAX_INLINE_RULES, RuleDefinition
+from iris_core.masking import masked_evaluation
 from iris_core.model.base import Strict
 from iris_core.model.fields import Items, Name, Quantity, String
 from iris_core.model.parse import parse_trace
@@ -17,7 +16,7 @@ from ..services import evaluating, recording, traces
 from ..store.queries import TraceQuery
 from .evaluations import evaluation_reply
 from .fitting import REPLY_BYTES, size
-from .stored import trace_page, with_fenced
+from .stored import trace_page
 from .tool import READS, Reply, Tool
 
 _TRACE_NOTES = {
@@ -61,8 +60,9 @@ def _log_trace(iris: Iris, trace: Trace) -> Reply:
     reply = logged.model_copy(update={"evaluation": None}).to_wire()
     if logged.evaluation is None:
         return reply
-    evaluation = evaluation_reply(logged.evaluation, REPLY_BYTES - size({"evaluation": 0, **reply}))
-    return {"evaluation": evaluation, **reply}
+    room = REPLY_BYTES - size({"evaluation": 0, **reply})
+    shown = masked_evaluation(logged.evaluation, iris.evaluator.maskers)
+    return {"evaluation": evaluation_reply(shown, room), **reply}
 
 
 def _evaluate_output(iris: Iris, sent: EvaluateArguments) -> Reply:
@@ -74,16 +74,17 @@ def _evaluate_output(iris: Iris, sent: EvaluateArguments) -> Reply:
         eval_type=sent.eval_type,
         custom_rules=sent.custom_rules,
     )
-    return evaluation_reply(evaluation)
+    shown = masked_evaluation(evaluation, iris.evaluator.maskers)
+    if sent.eval_type is None:
+        shown.note = "eval_type was omitted, so every category ran."
+    return evaluation_reply(shown)
 
 
 def _get_traces(iris: Iris, sent: FindArguments) -> Reply:
-    extra: dict[str, Any] = {}
-    if sent.include_summary:
-        extra["summary"] = with_fenced(iris, traces.get_summary(iris, 1).to_wire(), "top_agents")
+    summary = traces.get_summary(iris, 1).to_wire() if sent.include_summary else None
     fit = "limit" not in sent.model_fields_set
     page = traces.get_traces(iris, sent)
-    return trace_page(iris, page, whole=sent.include_text, fit=fit, extra=extra)
+    return trace_page(iris, page, whole=sent.include_text, fit=fit, summary=summary)
 
 
 def _delete_trace(iris: Iris, sent: DeleteArguments) -> Reply:

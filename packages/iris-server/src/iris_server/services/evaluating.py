@@ -99,6 +99,8 @@ def _judge_again(iris: Iris, known: Judged, history: Sequence[Trace]) -> Evaluat
         return is_current
 
     if iris.store.write(replace):
+        if iris.exporter and known.trace.source != "otel":
+            iris.exporter.send(known.trace, evaluation, is_new=False)
         return evaluation
     unchanged = Trace(agent_name=known.trace.agent_name)
     return evaluate_output(iris, unchanged, trace_id=known.trace.trace_id)

@@ -26,7 +26,7 @@ EVALUATION_COLUMNS = tuple(
 
 _RECORDS_A_READ = 50
 # A spreadsheet runs a cell that opens with one of these. The quote makes it reversible.
-_OPENS_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+_OPENS_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
 
 def trace_record(judged: Judged) -> Record:
@@ -73,7 +73,8 @@ def csv_lines(records: Iterable[Record], columns: Sequence[str]) -> Iterator[str
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None else json.dumps(value, ensure_ascii=False)
-    return f"'{value}" if value.startswith(_OPENS_FORMULA) else value
+    # The quote also tells a blank text from a field that was left out.
+    return f"'{value}" if value.startswith(_OPENS_FORMULA) or not value.strip() else value
 
 
 def _row(cells: Sequence[str]) -> str:

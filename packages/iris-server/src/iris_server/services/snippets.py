@@ -18,7 +18,10 @@ def match_in(judged: Judged, terms: Sequence[Term], maskers: Sequence[Masker]) -
     for field in SEARCHED_FIELDS:
         if not _first_holding(field, wire.get(field), terms):
             continue
-        masked = mask_json({field: wire[field]}, maskers, secrets)[field]
+        # A secret that was marked in another field may recur in this one.
+        needed = {field, *(span.pointer.split("/")[1] for span in secrets if span.pointer)}
+        fields = {name: wire[name] for name in needed & wire.keys()}
+        masked = mask_json(fields, maskers, secrets)[field]
         if found := _first_holding(field, masked, terms):
             index, text = found
             fragments = list(_fragments(text, terms))

@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from typing import TextIO
 
+from ...masking import masked_evaluation
 from ..checked import Checked, Rejected
 from ..terminal import write
 from .case import Case
@@ -61,7 +62,8 @@ class JsonReport(Report):
 
     @staticmethod
     def entry(case: Case, style: Style) -> str:
-        return json.dumps(case.evaluation.to_wire(), separators=(",", ":"))
+        evaluation = masked_evaluation(case.evaluation, case.maskers)
+        return json.dumps(evaluation.to_wire(), separators=(",", ":"))
 
     def add(self, checked: Checked) -> None:
         print(checked.entry, file=self.out, flush=True)
