@@ -73,9 +73,8 @@ def counts_by_name(proofs: list[RuleProof]) -> dict[str, Counts]:
 def _rule_of(folder: Path, rules: Mapping[str, PackRule]) -> PackRule | None:
     name, root = folder.name, folder.absolute().parents[1]
     found = [rule for rule in rules.values() if name in (rule.name, rule.rule_class.meta.name)]
-    packages = {
-        path.parent.name for at in ("src/*", "*") for path in root.glob(f"{at}/__init__.py")
-    }
+    layouts = ("*", "src/*", "packages/*/src/*")
+    packages = {path.parent.name for at in layouts for path in root.glob(f"{at}/__init__.py")}
     # Several packs can have a rule of one name; the corpus belongs to the pack beside it.
     beside = [rule for rule in found if rule.rule_class.__module__.partition(".")[0] in packages]
     if found := beside or ([] if packages else found):
