@@ -9,7 +9,7 @@ from iris_core.model.parse import load_json
 from .runtime import Runtime
 
 LARGE_REQUEST_BYTES = 2 * 1024 * 1024
-"""Larger requests take turns. Python would interleave them, which costs memory and gains nothing."""
+"""Larger requests take turns. Interleaving them would cost memory and gain nothing."""
 
 _BYTES_A_CONTAINER = 16
 _FEW_CONTAINERS = 2**20

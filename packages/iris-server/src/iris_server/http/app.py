@@ -77,7 +77,7 @@ def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
 
 
 def _refuse_past_limits(body: bytes, runtime: Runtime) -> None:
-    """The SDK would decode it on the event loop, and name no limit. It does explain other faults."""
+    """The SDK would decode it on the event loop, and name no limit. It explains other faults."""
     try:
         decode_request(body, runtime)
     except InvalidTraceError as error:

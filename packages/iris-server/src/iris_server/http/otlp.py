@@ -106,7 +106,7 @@ def _entry(logged: Logged, received: Received) -> dict[str, Any]:
 
 @dataclass
 class OtlpRefusals:
-    """Gives every refusal on the OTLP route, a guard's too, the `Status` body that OTLP asks for."""
+    """Gives every refusal on the route, a guard's too, the `Status` body that OTLP asks for."""
 
     app: ASGIApp
 

@@ -20,7 +20,7 @@ from .revisions import combined
 
 @dataclass
 class Received:
-    """What became of a request. `unjudged` says why, by OTLP trace id, a wanted verdict is absent."""
+    """What became of a request. `unjudged` says, by OTLP trace id, why a verdict is absent."""
 
     logged: list[Logged] = field(default_factory=list)
     unjudged: dict[str | None, str] = field(default_factory=dict)
