@@ -2,11 +2,13 @@
 
 import gzip
 import json
+import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 from ..harness import HEALTH, TRACES, Client, Home, Program, Row, fresh_home, timed, working
 from .writers import MCP_HEADERS, greet, new_traces, tool_call
@@ -56,15 +58,32 @@ def _cases(send: Callable[[bytes], bytes]) -> Cases:
     return {name: (setting, partial(send, body)) for name, (setting, body) in TOO_MUCH.items()}
 
 
-def _row(door: str, cases: Cases, start_up: float = 0) -> Row:
+def _cpu_of(server: Program) -> float:
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")  # utime and stime
+
+
+def _cpu_of_ended_commands() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def _cost(refused: Callable[[], bytes], cpu: Callable[[], float]) -> tuple[float, bytes]:
+    """Return Iris's CPU time, the better of two. The clock would count other programs' work."""
+    costs = []
+    for _ in range(2):
+        before, refusal = cpu(), refused()
+        costs.append((cpu() - before, refusal))
+    return min(costs)
+
+
+def _row(door: str, cases: Cases, cpu: Callable[[], float], start_up: float = 0) -> Row:
     seconds, unnamed = {}, []
     for name, (setting, refused) in cases.items():
-        # The better of two, since another program's burst is no fault of this one.
-        taken, refusal = min(timed(refused)[::-1] for _ in range(2))
+        taken, refusal = _cost(refused, cpu)
         seconds[name] = taken - start_up
         unnamed += [] if setting.encode() in refusal else [f"; NOT NAMED: {name}"]
     slowest = max(seconds, key=seconds.__getitem__)
-    figure = f"slowest refusal {seconds[slowest]:.2f} s ({slowest}){''.join(unnamed)}"
+    figure = f"slowest refusal {seconds[slowest]:.2f} s of CPU ({slowest}){''.join(unnamed)}"
     return Row(f"{len(cases)} excesses {door}", figure, seconds[slowest] < SECONDS and not unnamed)
 
 
@@ -83,9 +102,10 @@ def _over_http(server: Program) -> Iterator[Row]:
         "a million spans as OTLP": ("steps", partial(post, spans, {}, "/v1/traces")),
         "a million traces": ("batchTraces", partial(post, json.dumps([{}] * 10**6).encode())),
     }
-    yield _row("at the API", {**_cases(post), **more})
+    cpu = partial(_cpu_of, server)
+    yield _row("at the API", {**_cases(post), **more}, cpu)
     bomb = {"10 GB of gzip": ("traceBytes", partial(call, BOMB, GZIP))}
-    yield _row("at MCP over HTTP", {**_cases(lambda trace: call(_as_call(trace))), **bomb})
+    yield _row("at MCP over HTTP", {**_cases(lambda trace: call(_as_call(trace))), **bomb}, cpu)
 
 
 def _over_stdio(server: Program) -> Row:
@@ -95,7 +115,7 @@ def _over_stdio(server: Program) -> Row:
 
     greet(server)
     call(json.dumps(*new_traces()).encode())
-    return _row("at MCP on stdio", _cases(call))
+    return _row("at MCP on stdio", _cases(call), partial(_cpu_of, server))
 
 
 def _in_files(home: Home) -> Row:
@@ -104,9 +124,10 @@ def _in_files(home: Home) -> Row:
         ended = home.run("check", file)
         return ended.stderr.encode() if ended.returncode == 2 else b""
 
-    start_up = min(timed(check, b"{}")[1] for _ in range(2))
+    start_up, _ = _cost(partial(check, b"{}"), _cpu_of_ended_commands)
     bomb = {"10 GB of gzip": ("traceBytes", partial(check, BOMB))}
-    return _row("in `iris check`, after its start", {**_cases(check), **bomb}, start_up)
+    cases = {**_cases(check), **bomb}
+    return _row("in `iris check`, after its start", cases, _cpu_of_ended_commands, start_up)
 
 
 def _together(server: Program) -> Row:
