@@ -131,10 +131,14 @@ def _in_files(home: Home) -> Row:
 
 
 def _together(server: Program) -> Row:
+    def post(body: bytes) -> int:
+        with closing(Client(server.url)) as client:
+            client.timeout *= len(bodies)  # They take turns, so the last waits for the rest.
+            return client.ask(TRACES, body).status
+
     bodies = [MOST_OBJECTS] * 8
     with ThreadPoolExecutor(len(bodies)) as pool:
-        answers = list(pool.map(partial(server.ask, TRACES), bodies))
-    statuses = sorted({answer.status for answer in answers})
+        statuses = sorted(set(pool.map(post, bodies)))
     return Row(
         f"{len(bodies)} traces of 16 MiB and a million objects each, at once",
         f"statuses {', '.join(map(str, statuses))}; peak {server.megabytes(peak=True):.0f} MB",
