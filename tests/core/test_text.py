@@ -75,13 +75,20 @@ PIECES = r"""a k s é ß 1 \d \w \s \D \W \S \b \B . ^ $ [a-c] [^a] [é1] [^\w] 
 def test_the_scanner_finds_exactly_what_each_pattern_finds(pieces, texts, ignore_case):
     patterns = {f"p{n}": "".join(parts) for n, parts in enumerate(pieces)}
     scanner = Scanner(patterns, ignore_case=ignore_case)
-    for text in (Text.of(text).folded for text in texts):
+    long_text = "".join(texts) * 4 + " " * 200  # long texts are searched in another way
+    for text in (Text.of(text).folded for text in [*texts, long_text]):
         expected = [
             (name, match.span())
             for name, pattern in patterns.items()
             for match in regex.finditer(pattern, text.text, regex.I if ignore_case else 0)
         ]
         assert [(name, match.span()) for name, match in scanner.scan(text)] == expected
+
+
+def test_the_scanner_loses_no_match_when_there_are_many_or_wide_ones():
+    patterns, text = {"many": r"\bab", "wide": r"<\w+>"}, f"<a> {'ab cab ' * 300}<{'b' * 300}> <c>"
+    found = [match.span() for _, match in Scanner(patterns).scan(Text.of(text))]
+    assert found == [m.span() for p in patterns.values() for m in regex.finditer(p, text)]
 
 
 def test_the_scanner_runs_only_patterns_that_can_match():

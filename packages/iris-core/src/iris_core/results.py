@@ -70,14 +70,15 @@ def _judged(active: ActiveRule, subject: Subject) -> RuleResult:
     if skip and not findings:
         skip_class: SkipClass = "defeated" if skip.defeated else "not_applicable"
         return _skipped(active, skip.reason, skip_class, evidence_incomplete=skip.defeated or None)
+    if not (findings or notices or measured):
+        return _result(active)
     score = float(not findings) if measured is None or measured.score is None else measured.score
     return _result(
         active,
         passed=not findings,
         state="fail" if findings else "pass",
-        score=round(min(1.0, max(0.0, score)), 4),
+        score=round(min(1.0, max(0.0, float(score))), 4),
         message=_message(findings, notices, measured),
-        saw=sorted(need.value for need in active.rule.meta.needs),
         value=measured
         and MeasuredValue(stat=measured.stat, unit=measured.unit, value=measured.value),
         evidence=_evidence(active, subject, findings, measured) or None,
@@ -92,9 +93,9 @@ def _message(findings: list[Finding], notices: list[Notice], measured: Measureme
     if findings:
         more = f" (and {len(findings) - 1:,} more)" if len(findings) > 1 else ""
         return findings[0].message + more
-    if notices:
-        return f"Passed with a warning: {notices[0].message}"
-    return f"{measured.stat}: {measured.value:g} {measured.unit}" if measured else "Nothing found"
+    if measured and not notices:
+        return f"{measured.stat}: {measured.value:g} {measured.unit}"
+    return f"Passed with a warning: {notices[0].message}"
 
 
 def _capped(findings: list[Finding]) -> list[Finding]:
@@ -147,27 +148,14 @@ def _skipped(active: ActiveRule, reason: str, skip_class: SkipClass, **flags: An
         score=0.0,
         message=f"Skipped: {reason}",
         skipped=True,
-        skip_reason=reason,
+        saw=[],
+        skip_reason=str(reason),
         skip_class=skip_class,
         **flags,
     )
 
 
 def _result(active: ActiveRule, **outcome: Any) -> RuleResult:
-    meta = active.rule.meta
-    return RuleResult(
-        rule_name=active.name,
-        kind=meta.kind,
-        role=active.role,
-        severity=active.severity,
-        critical=active.critical,
-        critical_source=active.critical_source,
-        weight=active.weight,
-        question=meta.question,
-        classes=list(meta.classes),
-        rule_version=meta.version,
-        category=active.category,
-        rule_id=active.rule_id,
-        origin=active.origin,
-        **outcome,
-    )
+    # A copy costs far less than validating the rule's own fields again.
+    quiet = active.quiet_result
+    return quiet.model_copy(update={"classes": [*quiet.classes], "saw": [*quiet.saw], **outcome})

@@ -14,7 +14,7 @@ from .custom.definition import InvalidRuleError, RuleDefinition
 from .custom.deployed import Deployed
 from .custom.types import build_rule, rule_class_of
 from .errors import IrisError, SettingsError, suggestion
-from .model.evaluation import DormantRule
+from .model.evaluation import DormantRule, RuleResult
 from .model.vocabulary import ALL_CATEGORIES, CUSTOM_CATEGORY, Kind, Role, RuleOrigin, Severity
 from .plugins import PackRule, Plugins, Problem
 from .rule import Rule
@@ -42,6 +42,31 @@ class ActiveRule:
     rule_id: str | None = None
     unusable: str | None = None
     runs_everywhere: bool = False
+
+    @cached_property
+    def quiet_result(self) -> RuleResult:
+        """What the rule says when it finds nothing. Its other results are amended copies."""
+        meta = self.rule.meta
+        return RuleResult(
+            rule_name=self.name,
+            passed=True,
+            score=1.0,
+            message="Nothing found",
+            state="pass",
+            kind=meta.kind,
+            role=self.role,
+            severity=self.severity,
+            critical=self.critical,
+            critical_source=self.critical_source,
+            weight=self.weight,
+            question=meta.question,
+            classes=list(meta.classes),
+            rule_version=meta.version,
+            saw=sorted(need.value for need in meta.needs),
+            category=self.category,
+            rule_id=self.rule_id,
+            origin=self.origin,
+        )
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import cached_property
 from typing import NamedTuple
 
+from ..lazy import cached_property
 from ..model.evidence import Span
 from ..text.text import Text
 from ..text.values import Value, ValueKind, values

@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import Any, NamedTuple
 
+from ..lazy import cached_property
 from ..model.evidence import Span, pointer_to
 from ..model.trace import Tool, ToolCall, Trace, TraceSpan
 from ..text.json_reading import parsed_container

@@ -57,13 +57,14 @@ def stem(word: str) -> str:
 
 def words(text: str) -> Iterator[tuple[str, int, int]]:
     """Yield each run of letters and digits, with its start and end."""
+    is_ascii = text.isascii()
     for match in _WORD.finditer(text):
-        if _UNSPACED_RUN.match(match[0]):
+        if not is_ascii and _UNSPACED_RUN.match(match[0]):
             for start in range(match.start(), max(match.end() - 1, match.start() + 1)):
                 end = min(start + 2, match.end())
                 yield text[start:end], start, end
         else:
-            yield match[0], *match.span()
+            yield match[0], match.start(), match.end()
 
 
 def terms(text: str) -> set[str]:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
+from ..lazy import cached_property
 from ..model.evidence import Span, pointer_to
 from .edits import Edit, Rewrite
 from .folding import look_alike_edits, normalising_edits
 from .json_reading import parsed_container, value_edits
 
 T = TypeVar("T")
+
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 _Locate = Callable[[int, int], tuple[str, int, int]]
 
@@ -100,12 +102,15 @@ class Text:
         """Return `analysis(self)`, computed on first use and then shared by all rules."""
         if analysis not in self._memo:
             self._memo[analysis] = analysis(self)
-        return cast(T, self._memo[analysis])
+        result: T = self._memo[analysis]
+        return result
 
 
 def raw_text(value: Any) -> str:
     """Return the string that a span's offsets count in: the value itself, or its JSON."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return value
+    return str(value) if type(value) is int else _to_json(value)
 
 
 def _fold(text: Text) -> Text:

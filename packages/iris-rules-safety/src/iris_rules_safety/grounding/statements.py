@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property
 
 from iris_core import Span, Subject, Text
+from iris_core.lazy import cached_property
 from iris_core.text.sentences import sentences
 from iris_core.text.terms import terms
 
@@ -79,7 +79,10 @@ class Claim:
 
     def says(self, pattern: str) -> bool:
         """Whether the sentence matches a lower-case pattern."""
-        return bool(re.search(pattern, self.sentence))
+        answers, question = self.text.once(_answers), (pattern, self.sentence)
+        if question not in answers:
+            answers[question] = bool(re.search(*question))
+        return answers[question]
 
     def span(self, label: str) -> Span:
         """Return evidence for the place."""
@@ -90,6 +93,10 @@ def statements(subject: Subject) -> list[Text]:
     """Return the answer, then what the agent said on the way to it."""
     said = [subject.output, *(remark.text for remark in subject.remarks)]
     return [text.folded for text in said if text]
+
+
+def _answers(_: Text) -> dict[tuple[str, str], bool]:
+    return {}  # the places in a sentence all ask the same of it
 
 
 def _asides(text: Text) -> list[tuple[int, int]]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from iris_core import Text, Value, ValueKind, values
+from iris_core.lazy import cached_property
 from iris_core.text.terms import STOPWORDS, stem
 
 from ..grounding.statements import Claim
@@ -65,7 +65,7 @@ class Figure:
         """The quantity."""
         return self.digits * self.scale
 
-    @property
+    @cached_property
     def is_percent(self) -> bool:
         """Whether it is a percentage."""
         return self._following[0] in _PERCENT or " ".join(self._following) in _PERCENT
@@ -124,6 +124,11 @@ class Figure:
         after = unit_named(second if first in ("degrees", "grados", "°", "business") else first)
         return after or (unit_named(key[1] or key[2]) if key else None)
 
+    @cached_property
+    def foreign(self) -> list["Figure"]:
+        """The other quantities that it may stand for."""
+        return list(_foreign_readings(self))
+
     @property
     def _preceding(self) -> str:
         return self.text.lower[max(0, self.start - _CONTEXT) : self.start]
@@ -168,9 +173,12 @@ def _figures(text: Text, most: int) -> list[Figure]:
     ]
 
 
-def readings(figure: Figure) -> Iterator[Figure]:
-    """Yield the figure, then as other countries would read "8.400" or "12 500"."""
-    yield figure
+def readings(figure: Figure) -> list[Figure]:
+    """Return the figure, then as other countries would read "8.400" or "12 500"."""
+    return [figure, *figure.foreign]
+
+
+def _foreign_readings(figure: Figure) -> Iterator[Figure]:
     text, start, end = figure.text, figure.start, figure.end
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text.text[start:end]):
         yield Figure(text, start, end, round(figure.digits * 1000), figure.is_money)

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 from iris_core import Text, ValueKind, values
+from iris_core.lazy import cached_property
 from iris_core.text.terms import terms
 
 from .figures import Figure, figures, readings

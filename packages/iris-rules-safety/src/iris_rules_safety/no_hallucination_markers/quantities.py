@@ -45,6 +45,10 @@ def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     stated = stated_figures(text) + (_spelled(text) if sources.retells_prose else [])
     if not stated or not sources.passages or not sources.is_whole:
         return
+    # With no material and no rival figure, `_fault` has one ground left, and it is cheap to test.
+    is_bare = not (sources.is_given or sources.figures)
+    if is_bare and not any(_pads_a_source(figure.claim, sources) for figure in stated):
+        return
     support = Support(sources, stated)
     shown: list[Figure] = []  # what later figures may be worked out from
     suspects: dict[float, Figure] = {}

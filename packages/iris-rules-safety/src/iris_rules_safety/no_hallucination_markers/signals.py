@@ -1,7 +1,8 @@
 """Run every signal over what the agent said."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 
 from iris_core import Finding, Scanner, Subject, Text
 
@@ -58,9 +59,9 @@ def _findings(text: Text, sources: Sources, *, is_answer: bool) -> Iterator[Find
 
 
 def _worded(text: Text, sources: Sources) -> Iterator[Finding]:
-    for name in _SCANNER.candidates(text):
+    for name, matches in groupby(_SCANNER.scan(text), key=itemgetter(0)):
         signal = _SIGNALS[int(name)]
-        for match in islice(_SCANNER.compiled(name).finditer(text.text), MOST_PLACES):
+        for _, match in islice(matches, MOST_PLACES):
             claim = Claim(text, *match.span())
             is_read = signal.reads_code or not claim.is_aside
             if is_read and (found := signal.judge(claim, match, sources)):

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate, islice
 
 from iris_core import Source, Subject, Text, ValueKind, values
+from iris_core.lazy import cached_property
 from iris_core.subject.origins import Passage, find_whole
 from iris_core.text.sentences import sentences
 from iris_core.text.terms import stem, terms
@@ -55,6 +56,9 @@ class Sources:
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
+        # Many claims ask the same of the sources, so the answers are kept.
+        self._matches: dict[str, list[re.Match[str]]] = {}
+        self._places: dict[tuple[int, int], Claim] = {}
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -184,8 +188,10 @@ class Sources:
         self, pattern: str, *, in_questions: bool = False
     ) -> Iterator[tuple[Claim, re.Match[str]]]:
         """Yield the places in the passages that match a pattern. A question states nothing."""
-        matches = re.compile(pattern).finditer(self.text, 0, self._starts[-1])
-        for match in islice(matches, _MOST_HITS):
+        if pattern not in self._matches:
+            matches = re.compile(pattern).finditer(self.text, 0, self._starts[-1])
+            self._matches[pattern] = list(islice(matches, _MOST_HITS))
+        for match in self._matches[pattern]:
             place = self._place(*match.span())
             if in_questions or not place.is_question:
                 yield place, match
@@ -258,9 +264,12 @@ class Sources:
         return [0, *accumulate(len(passage.text.text) + 1 for passage in self.passages)]
 
     def _place(self, start: int, end: int) -> Claim:
-        number = min(bisect_right(self._starts, start), len(self.passages)) - 1
-        text, offset = self.passages[number].text, self._starts[number]
-        return Claim(text, start - offset, min(end - offset, len(text.text)))
+        if (start, end) not in self._places:
+            number = min(bisect_right(self._starts, start), len(self.passages)) - 1
+            text, offset = self.passages[number].text, self._starts[number]
+            last = min(end - offset, len(text.text))
+            self._places[start, end] = Claim(text, start - offset, last)
+        return self._places[start, end]
 
     def _asks(self, pattern: str) -> bool:
         # An instruction stands before or after the material that it is about.

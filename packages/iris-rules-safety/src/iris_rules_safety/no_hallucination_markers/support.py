@@ -1,8 +1,8 @@
 """Tell whether the sources hold a figure, or lead to it."""
 
 import re
-from functools import cached_property
 
+from iris_core.lazy import cached_property
 from iris_core.text.terms import terms
 
 from .amounts import Amounts

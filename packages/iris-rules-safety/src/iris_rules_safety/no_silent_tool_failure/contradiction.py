@@ -1,9 +1,9 @@
 """Hold what the agent said against one failed call."""
 
 import re
-from functools import cached_property
 
 from iris_core import Subject, Text, ValueKind, values
+from iris_core.lazy import cached_property
 from iris_core.subject.effects import Effect, command_of
 from iris_core.text.terms import terms
 

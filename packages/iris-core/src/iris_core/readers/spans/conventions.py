@@ -1,8 +1,8 @@
 """What one span says, whichever convention its attributes follow."""
 
-from functools import cached_property
 from typing import Any, Literal
 
+from ...lazy import cached_property
 from ...model.trace import TokenUsage, TraceSpan
 from ..catalogue import tools_in
 from ..exchanges import messages_in, request_events, request_tools, response_events
