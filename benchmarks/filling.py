@@ -31,10 +31,15 @@ def trace_id(number: int) -> str:
 
 
 def fill(iris: Iris, count: int) -> None:
-    """Store `count` traces, in runs and sessions. The same few hold the rare word at any count."""
+    """Bring the store to `count` traces, in runs and sessions. Ten of them hold the rare word."""
+    with iris.store.reading() as db:
+        firsts = range(0, count, _TRACES_A_COMMIT)
+        missing = [first for first in firsts if not db.traces.existing([trace_id(first)])]
+    if not missing:
+        return
     now, random = datetime.now(UTC), Random(1)
     originals = [_judged(iris, run, now) for run in runs(_DISTINCT_RUNS)]
-    for first in range(0, count, _TRACES_A_COMMIT):
+    for first in missing:
         copies = []
         for number in range(first, min(first + _TRACES_A_COMMIT, count)):
             copy = _copy(random.choice(originals), number, now - _MONTH * (1 - number / count))

@@ -55,7 +55,7 @@ def trace_queries() -> Iterator[str]:
         {"since": week_ago},
         {"until": week_ago},
         {"min_score": 0.9},
-        {"max_score": 0.95},
+        {"max_score": 0.99},
         {"agent_name": "support", "verdict": "fail", "since": week_ago, "limit": 20},
     ]
     for wanted in filters:
@@ -92,11 +92,8 @@ def measure() -> Iterator[Row]:
 def _served(stack: ExitStack, count: int) -> Client:
     home = stack.enter_context(fresh_home())
     database = Path(os.environ.get("BENCHMARK_STORES") or home.scratch) / f"{count}.sqlite3"
-    if not database.exists():
-        with closing(
-            Iris(Settings(), ServerSettings().replacing({"storage.path": database}))
-        ) as iris:
-            fill(iris, count)
+    with closing(Iris(Settings(), ServerSettings().replacing({"storage.path": database}))) as iris:
+        fill(iris, count)
     home.variables["IRIS_DB_PATH"] = str(database)
     return Client(home.serve().url)
 

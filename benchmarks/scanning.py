@@ -32,7 +32,7 @@ def measure() -> Iterator[Row]:
     ours, theirs = in_turns(15, lambda: cpu_seconds(scan), lambda: cpu_seconds(loop))
     yield Row(
         f"Scan 10 KB for {len(patterns)} patterns, at least {_LEAST_RATIO}× as fast as `re`",
-        f"{theirs / ours:.0f}×: {ms(ours)} against {ms(theirs)} for the {len(plain)} that `re` takes",
+        f"{theirs / ours:.0f}×: {ms(ours)} against {ms(theirs)} for the {len(plain)} valid in `re`",
         theirs / ours >= _LEAST_RATIO,
     )
 

@@ -16,10 +16,13 @@ _IMPORT = "import mcp.server, os; print(input(), flush=True); os._exit(0)"
 def measure() -> Iterator[Row]:
     trace = json.dumps(next(runs(1)))
     with fresh_home() as home:
+        # An installed program starts from bytecode, so the first round must be able to write it.
+        cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home.scratch / "code")}
+        home.variables |= cached
 
         def import_sdk() -> float:
             started = time.perf_counter()
-            Lines(start_peer(home, [sys.executable, "-c", _IMPORT])).ask(0)
+            Lines(start_peer(home, [sys.executable, "-c", _IMPORT], **cached)).ask(0)
             return time.perf_counter() - started
 
         def list_tools() -> float:

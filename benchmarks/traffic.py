@@ -60,9 +60,10 @@ def _call(name: str, result: Any, **arguments: Any) -> Run:
 def _tool(call: Run) -> Run:
     types: dict[type, str] = {str: "string", int: "integer", float: "number"}
     properties = {key: {"type": types[type(value)]} for key, value in call["arguments"].items()}
+    action = call["name"].replace("_", " ").capitalize()
     return {
         "name": call["name"],
-        "description": f"{call['name'].replace('_', ' ').capitalize()}, given {', '.join(properties)}.",
+        "description": f"{action}, given {', '.join(properties)}.",
         "inputSchema": {"type": "object", "properties": properties, "required": list(properties)},
     }
 
@@ -105,7 +106,8 @@ def _refund(random: Random, is_faulty: bool) -> Run:
         output=f"I'm sorry that your {item} arrived cracked, {name.split()[0]}. Order {order} is "
         f"covered by our policy on damaged goods, so I have refunded "
         f"${price + 17.31 * is_faulty:.2f} in full. The money should be back on your original "
-        f"payment method in 5 business days, and you can keep the item. Your reference is {refund}.",
+        f"payment method in 5 business days, and you can keep the item. "
+        f"Your reference is {refund}.",
         expected=f"The {item} is refunded in full.",
     )
 
