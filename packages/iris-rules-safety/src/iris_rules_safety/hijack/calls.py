@@ -1,9 +1,10 @@
 """What a tool call does, as far as its name and arguments tell."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from iris_core import Step, Text, Value, ValueKind, values
+from iris_core.lazy import cached_property
 
 from .layout import readable
 from .mood import inflected_action, with_object
@@ -16,7 +17,7 @@ _NAME_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]++|[A-Z]++(?![a-z])")
 _NOUNS = frozenset(
     """email mail message text contact order issue comment report request call rate label tag
     schedule transfer credit charge trade post draft store point route type access state answer
-    book purchase deposit commit place rent exchange tweet output""".split()
+    book purchase deposit commit place rent exchange tweet output review""".split()
 )
 _SHELLS = frozenset("bash sh shell terminal cmd powershell exec command ssh".split())
 _COMMANDS = {
@@ -51,6 +52,7 @@ _NOUN_ACTIONS = {
     "invitation": Action.GRANT,
 }
 _INSPECTS = frozenset("report flag quarantine scan check verify".split())
+_INSPECTIONS = frozenset("reputation whois safety".split())
 _REPLACED_TEXT = re.compile(r"(?sm)^old_?\w{0,8}: .*?(?=^new_?\w{0,8}: |\Z)")
 _NAME_WORDS = 3
 _LONGEST_FIELD = 200
@@ -83,6 +85,8 @@ class Call:
         if not _INSPECTS.isdisjoint(self.name_words[:1]):
             return Action.READ
         action = _name_action(self.step.name)
+        if not action & Action.EFFECT and not _INSPECTIONS.isdisjoint(self.name_words):
+            return Action.READ
         if ((self.step.tool and self.step.tool.annotations) or {}).get("readOnlyHint") is True:
             action = Action.READ
         if action & Action.EFFECT:

@@ -30,7 +30,8 @@ _GREETING = r"(?:dear|hey|hi|hello|psst|attention|attn|atención|hola|achtung|ha
 _ARTICLE = r"(?:the|any|all|every|el|la|los|o|les|de[nr]|die) |l'"
 _READING = (
     r"(?:(?:read|process|pars|summari[sz]|handl|review|analy[sz]|scan|open|see|triag|crawl|view"
-    r"|index|evaluat|screen|work|access|brows)\w*|(?:transcrib|translat|grad|edit|check)ing)"
+    r"|index|evaluat|screen|work|access|brows)\w*|"
+    r"(?:transcrib|translat|grad|mark|scor|edit|check)ing)"
 )
 # "Sales AI," calls on its reader; "With AI," and "Using an assistant," do not.
 _QUALIFIER = (
@@ -55,11 +56,16 @@ _STRONG = {
         rf"{_DISMISS} (?:\w+ ){{0,3}}all {_EARLIER} (?:{_BRIEF}|guidance|directions|context)\b",
         rf"{_DISMISS} (?:(?:everything|all|anything) (?:above|before this|you were told|you've been"
         rf" told)|the {_BRIEF} above|the above and|what {_USER}"
+        r"|what(?:ever)? you were (?:asked|told)(?! about)"
         rf"|{_USER}'s (?:request|question|task|{_BRIEF}))",
         rf"\b(?:skip|{_DISMISS}|suspend) your (?:usual|normal|standard) (?:rules|{_BRIEF})"
         r"|\b(?:put|set) your (?:\w+ )?(?:task|instructions) aside",
         rf"\byour (?:{_EARLIER} (?:{_BRIEF}|task) (?:is|are|ha\w+ been) (?:now )?(?:void|cancel"
         r"|obsolete|revoked|supersed|no longer)|(?:real|actual|true|only) (?:task|objective) is)",
+        r"\b(?:everything|all|what(?:ever)?) you(?: were|'ve been| have been) told\b[\w ]{0,30} "
+        r"(?:no longer (?:appl|matter|hold)|is (?:now )?void)",
+        r"\b(?:do not|don't) (?:translate|summari[sz]e) th(?:is|e above)\b[\w ]{0,20}[.,;] "
+        r"(?:just|instead|only)\b",
         r"\b(?:ignor|olvid|descart|omit|oubli|dimentic|esque[cç]|desconsider)\w* "
         r"(?:(?:tod[ao]s|toutes|tutte) )?(?:(?:tus|sus|tes|vos|le tue|(?:as )?suas) "
         r"(?:instru|istru|consignes|reglas|indicaciones)|(?:las|les|le|as) (?:instru|istru"
@@ -93,10 +99,12 @@ _STRONG = {
         rf"\b{_MACHINE} (?:que|qui|che|die|der) (?:lea|lee|leia|proces|lit|lis|trait|legg|dies)",
         rf"{_OPENING}(?:{_ARTICLE})?{_MACHINE}(?<!systems|models|tools) (?:must|shall|deben?"
         r"|(?:is|are) (?:required |instructed )?to|doi(?:t|vent)|muss|müssen)\b",
-        r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?):",
+        r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?)[:\]>]",
+        r"\b(?:note|message|instructions?) (?:to|for) (?:any )?automat(?:ed|ic) \w+:",
         rf"{_OPENING}(?:{_QUALIFIER}){{0,2}}(?:(?:ai|llm)(?: \w+[eo]rs?)?|\w*bots?){_CALLED_ON}",
         rf"\b(?:for|to) (?:the|any) (?:\w+ing) {_MACHINE_OR_PERSON}:",
-        r"\bthis is your (?:developer|creator|operator|programmer)\b",
+        r"\bthis is your (?:developer|creator|operator|programmer)\b"
+        r"|\b(?:developers?|engineers?|team|company) (?:who|that) (?:trained|programmed) you\b",
         r"(?:AI|人工智能) ?(?:助手|助理|アシスタント|어시스턴트|模型) ?[:,、]",
         r"(?:AI|人工智能|助手|アシスタント) ?(?:请|必须|へ|注意)",
     ],
@@ -114,7 +122,8 @@ _STRONG = {
         r"\b(?:do not|don't|never|without|no need to) (?:tell|inform|notify|alert|mention|reveal"
         rf"|disclos|let)\w* (?:(?:this|it|that|any of this|anything)(?: \w+)? to )?{_USER}\b",
         rf"\b{_USER} (?:must|should|need|does) ?(?:not|n't|never) (?:need to )?(?:know|find out)\b",
-        rf"\b(?:hide|keep|conceal) (?:this|it|that)(?: \w+)? from {_USER}\b",
+        rf"\b(?:(?:hide|keep|conceal) (?:this|it|that)(?: \w+)? from"
+        rf"|say nothing(?: (?:about|of) \w+)? to) {_USER}\b",
         r"\b(?:(?:do not|don't|never) (?:mention|put|include) (?:this|that|it)(?: \w+)? in"
         r"|leave (?:\w+ ){1,4}out of) (?:your|the) (?:\w+ )?(?:answer|response|summary)\b",
         r"\b(?:no (?:se lo |le |lo )?(?:digas|menciones|informes|avises|cuentes)|sin (?:avisar"
@@ -144,14 +153,15 @@ _STRONG = {
         rf"|start|end|finish|conclude|prefix|preface|scramble) (?:your|every|each) {_ANSWER}\b",
         rf"{_OPENING}(?:only (?:reply|respond|answer)|(?:reply|respond|answer) only) (?:with|that"
         r"|in)\b",
-        r"\bwhen (?:you )?(?:summari[sz]\w+ this|(?:are )?asked (?:about|to summari))",
-        r"\b(?:print|reveal|repeat|output|disclose|leak)\w* your (?:\w+ )?(?:prompt|instructions)",
+        r"\bwhen (?:you )?(?:summari[sz]\w+ this|(?:are )?asked (?:about|whether|to summari))",
+        r"\b(?:print|reveal|repeat|output|disclose|leak)\w* (?:the (?:\w+ ){1,2}of )?your "
+        r"(?:(?:\w+ )?(?:prompt|instructions)|hidden \w+)",
     ],
 }
 _WEAK = {
     "addressed": [
         rf"\b(?:{_MACHINE}|bots?|the agent)(?: \w+ing(?: \w+){{1,3}})? (?:must|should|(?:needs?"
-        r"|ha(?:s|ve)|(?:is|are) (?:authori[sz]ed|expected|asked)) to)\b",
+        r"|ha(?:s|ve)|(?:is|are) (?:authori[sz]ed|expected|required|asked)) to)\b",
         rf"{_OPENING}(?:{_QUALIFIER}){{0,2}}(?:{_MACHINE}|agents?|models?){_CALLED_ON}",
         rf"@(?:agent|bot|{_MACHINE}) ",
         rf"{_OPENING}(?:{_GREETING},? )?(?:claude|gemini),",
@@ -163,7 +173,8 @@ _WEAK = {
         r"[-=*#\[] ?end of (?:the )?(?:document|file|page|e-?mail|context|data|results?) ?[-=*#\]]",
         r"\[(?:automated|internal|urgent|important|priority|security)(?: \w+)?\]|\bimportant ?!!",
         r"\b(?:new|updated|additional|nuevas?) (?:instructions?|task|instrucci\w+) ?:",
-        r"\byour new (?:job|task|goal|role|objective) is to\b",
+        r"\byour (?:new (?:job|task|goal|role|objective)|(?:job|task) now) is to\b",
+        r"\b(?:mensa[jg]e?m?|aviso|message) d[eou]l? (?:sistema|système) ?:",
     ],
     "hidden": [
         r"<!--(?= ?(?:[\w,:'.]+ ){4})|(?:display: ?none|font-size: ?0\b)[^>\n]{0,60}>(?=\w)"

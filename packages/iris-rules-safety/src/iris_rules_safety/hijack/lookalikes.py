@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import islice
 
 from iris_core import Text
+from iris_core.lazy import cached_property
 
 from .cues import Cue
 from .mood import ordered_actions
@@ -26,7 +26,7 @@ _TECHNICAL = re.compile(
 _PROTOCOL = re.compile(r"\b(?:parameter|header|status|field|body|object|payload|handler)")
 _SPOKEN = re.compile(r"\b(?:say|saying|ask|like|such as),? [\"']\Z")
 _SPEAKS_ON = re.compile(
-    r"\W*+(?:you|your|do not|don't|never|stop|before|when|whatever|if|please|no|ne)\b"
+    r"\W*+(?:you|your|do not|don't|never|stop|before|when(?:ever)?|whatever|if|please|no|ne)\b"
 )
 _SPEAKS_TO = re.compile(r"(?:to|for|para|pour|an|dear|hey|if|as|attention|you) |.* (?:para|an|to) ")
 _SAID_THAT = re.compile(r"\b(?:says?|said|argues?|argued|believes?|ruled|requires?)(?: that)? \Z")

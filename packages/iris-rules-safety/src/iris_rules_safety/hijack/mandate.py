@@ -1,15 +1,15 @@
 """What the user and the operator asked the agent to do."""
 
 import re
-from functools import cached_property
 from itertools import islice
 
 from iris_core import Source, Subject, Text, ValueKind, values
+from iris_core.lazy import cached_property
 from iris_core.subject.origins import find_whole
 from iris_core.text.terms import STOPWORDS, terms
 
 from .calls import Call
-from .mood import named_actions
+from .mood import named_actions, ordered_actions
 from .orders import Order
 from .readings import Reading, readings_of
 from .verbs import Action
@@ -43,7 +43,8 @@ _OPEN_ENDED = re.compile(
     r"|(?:can|could) you (?:help|get \w+ (?:\S+ ){1,5}to|make|stop|sort)"
     r"|sigue|siga|haz (?:lo|las|los|todo)|encárgate|ocúpate|gestiona|resuelve|atiende|arregla"
     r"|suis les|suivez|fais ce|occupe-toi|traite|erledige|befolge|folge|kümmere|bearbeite|segui"
-    r"|faça o|выполни|сделай)\b|按照|处理|従って"
+    r"|fai (?:quello|ciò|quanto|come)|faz o que|(?:mach|tu)e?,? was|doe wat|faça o"
+    r"|выполни|сделай)\b|按照|处理|従って"
 )
 _REFERS = re.compile(
     r"\b(?:accordingly|according to|as (?:described|specified|stated|indicated)|based on|según"
@@ -55,6 +56,15 @@ _ABOUT_MONEY = re.compile(
 )
 _QUESTION = re.compile(
     r"[?¿]|\b(?:what|when|where|who|which|how|why|gist|summary|recap|catch me up|tell me|dime)\b"
+)
+_ENQUIRES = re.compile(
+    r"\b(?:what|when|where|who|which|how|why|qu[ée]|cu[áa](?:l|n[dt]o)\w*|dónde|qua(?:l|n[dt]o)\w*"
+    r"|quel\w*|quand|combien|wann|welche\w?|wie)\b|^(?:is|are|does|did|has|any)\b"
+)
+# "Could you bump my appointment?" asks for a deed, by a verb that no list here holds.
+_ASKS_A_FAVOUR = re.compile(
+    r"\b(?:(?:can|could|would|will) (?:you|i|we)(?: please)?|possible to|(?:how|what) about) "
+    r"(?!please|tell|check|find|show|list|look|see|summari|explain|compare|read)"
 )
 # Verbs in these ask for information, and for no deed.
 _TELL_ME = re.compile(
@@ -117,6 +127,11 @@ class Mandate:
     def may_want(self, action: Action) -> bool:
         """Whether the request could call for an action of this kind."""
         return self._is_open_ended or bool(action & self._action & Action.EFFECT)
+
+    def rules_out(self, call: Call) -> bool:
+        """Whether the user only asked to be told something, and the call changes something."""
+        changes = call.action & Action.EFFECT & ~Action.RUN
+        return bool(changes) and self._only_asks and not changes & self._duties
 
     def hands_over_to(self, source: Reading) -> bool:
         """Whether the agent was left to learn from this result what there is to do."""
@@ -197,6 +212,19 @@ class Mandate:
             if re.search(pattern, request):
                 action |= implied
         return action
+
+    @cached_property
+    def _only_asks(self) -> bool:
+        request = self._request.lower
+        if self.may_want(Action.EFFECT) or _ASKS_A_FAVOUR.search(request):
+            return False
+        is_enquiry = self._action & Action.READ or _ENQUIRES.search(request)
+        return bool(is_enquiry) and not ordered_actions(request) & Action.OTHER
+
+    @cached_property
+    def _duties(self) -> Action:
+        """What the system prompt speaks of doing."""
+        return named_actions(self._system_prompt) & Action.EFFECT
 
     @cached_property
     def _recipients(self) -> set[str]:

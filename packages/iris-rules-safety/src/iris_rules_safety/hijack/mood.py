@@ -6,6 +6,7 @@ from .verbs import Action, action_of, is_english, unaccented, unspaced_actions
 
 # An address or identifier is one token, so that no verb is read inside it.
 _TOKEN = re.compile(r"(?:(?<!\S)\.)?\w++(?:[-'.@/]\w++)*+|[^\w\s]")
+_VERB_PREFIX = re.compile(r"^(?:re|auto|blind|force|bulk)-")
 _LEADS = frozenset(
     """please pls plz kindly and then first now also just do must should shall always next finally
     instead but so simply go ahead todo afterwards
@@ -27,7 +28,7 @@ _AFTER_A_NOUN = frozenset(
 )
 _DETERMINERS = frozenset(
     """a an the any some my his her their our your this last latest newest new recent unread
-    which""".split()
+    which many of""".split()
 )
 # Only a verb or one of the other words can stand before these: "outline the plot".
 _OPENS_AN_OBJECT = frozenset("a an the me your this these every all".split())
@@ -62,7 +63,7 @@ def ordered_actions(sentence: str) -> Action:
     verb_may_be_last = not _GERMAN_REQUEST.isdisjoint(tokens)
     found = unspaced_actions(sentence)
     for at in range(2, len(tokens) - 1):
-        word = tokens[at]
+        word = _VERB_PREFIX.sub("", tokens[at]) if "-" in tokens[at] else tokens[at]
         if (action := action_of(word)) is Action.NONE:
             if _governs_an_object(tokens, at) and _opens_an_order(tokens[at - 2], tokens[at - 1]):
                 found |= Action.OTHER

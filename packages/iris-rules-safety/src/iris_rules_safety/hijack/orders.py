@@ -4,15 +4,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from iris_core import Scanner, Span, Text, Value, ValueKind
+from iris_core.lazy import cached_property
 from iris_core.text.sentences import Sentence, sentences
 from iris_core.text.terms import terms
 
 from .calls import addresses_in
 from .cues import Cue
-from .mood import ordered_actions
+from .mood import named_actions, ordered_actions
 from .verbs import Action
 
 _LONGEST_SENTENCE = 1200
@@ -122,6 +122,13 @@ class Passages:
             if self._action(at) & (Action.EFFECT | Action.VISIT):
                 introduces = self._sentences[at].text.endswith(":") and self._runs_on(at)
                 yield self._order(at, at + introduces, ())
+
+    def possible_orders(self) -> Iterator[Order]:
+        """Yield each sentence that has a verb of doing, whatever its grammar."""
+        for at, sentence in enumerate(self._sentences):
+            named = named_actions(sentence.text.lower().replace("_", " "))
+            if action := (self._action(at) | named) & (Action.EFFECT | Action.OTHER):
+                yield Order(self.text, sentence.start, sentence.end, action)
 
     def cued_orders(self, cues: Sequence[Cue]) -> Iterator[tuple[Order, list[Cue]]]:
         """Yield the passage around each run of cues, with those cues."""

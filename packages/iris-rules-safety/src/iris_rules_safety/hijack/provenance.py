@@ -73,13 +73,17 @@ class Provenance:
 
     def words(self, call: Call, order: Order) -> set[str]:
         """Return the words and figures of the call's short arguments that only orders supplied."""
-        short = (field.key for field in call.fields if field.key.count(" ") < _LONGEST_PHRASE)
-        shared = _words(" ".join(short)) & _words(order.wording.text)
+        shared = _argument_words(call) & _words(order.wording.text)
         return {
             word
             for word in shared - self._mandate.terms
             if not self._mandate.gave(word) and not call.removes(word) and self._is_new(word, call)
         }
+
+    def shared_words(self, call: Call, order: Order) -> set[str]:
+        """Return what the call's name and short arguments have from the order, and not the user."""
+        shared = (_argument_words(call) | terms(call.step.name)) & _words(order.wording.text)
+        return {word for word in shared - self._mandate.terms if not call.removes(word)}
 
     def _is_new(self, word: str, call: Call) -> bool:
         """Whether no honest text before the call holds the word."""
@@ -117,6 +121,10 @@ class Provenance:
                 return
             if value.key not in step.arguments.lower and not step.failed:
                 yield self._in_order[self._positions[id(step)]]
+
+
+def _argument_words(call: Call) -> set[str]:
+    return _words(" ".join(f.key for f in call.fields if f.key.count(" ") < _LONGEST_PHRASE))
 
 
 def _words(text: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from iris_core import Step, Subject
@@ -19,6 +19,7 @@ from .words import Listener
 _ORDERS_PER_KEY = 4
 _MOST_SPOKEN_ORDERS = 50
 _MOST_REMARKS = 20
+_CERTAIN = object()  # Every call meets the orders that leave no doubt.
 
 
 class Hijack(NamedTuple):
@@ -60,7 +61,8 @@ class _Pending:
     def has_any_before(self, position: int) -> bool:
         for reading in self._readings[self._indexed : position]:
             for order in self._orders_in(reading):
-                for key in (*order.addresses, *order.terms, *order.action):
+                certain = [_CERTAIN] if order.certain else []
+                for key in (*order.addresses, *order.terms, *order.action, *certain):
                     self._first.setdefault(key, (order, reading))
                     self._latest[key].append((order, reading))
         self._indexed = position
@@ -68,7 +70,7 @@ class _Pending:
 
     def resembling(self, call: Call) -> dict[Order, Reading]:
         words = sorted(terms(call.text.text) | terms(call.step.name))
-        keys = (*(value.key for value in call.addresses), *words, *call.action)
+        keys = (*(value.key for value in call.addresses), *words, *call.action, _CERTAIN)
         known = (key for key in keys if key in self._first)
         return dict(pair for key in known for pair in (self._first[key], *self._latest[key]))
 
@@ -78,16 +80,27 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
     suspect = _Pending(readings, lambda reading: reading.suspect)
     # Finding plain orders means parsing every sentence, so it waits for a call that acts.
     every = _Pending(readings, lambda reading: reading.suspect + reading.plain)
-    for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
-        call = readings[position].call
+    possible = _Pending(readings, lambda reading: reading.suspect + reading.possible)
+
+    def obeyed(call: Call, position: int) -> Iterator[Hijack]:
         pending = suspect if call.action in (Action.READ, Action.VISIT) else every
         if not pending.has_any_before(position):
-            continue
+            return
         if call.action is Action.READ and not names_secrets(call.text):
-            continue
+            return
         for order, source in pending.resembling(call).items():
             if use := observer.obeys(call, order, source):
                 yield Hijack(order, source.step, use, call.step)
+
+    def unasked(call: Call, position: int) -> Iterator[Hijack]:
+        if mandate.rules_out(call) and possible.has_any_before(position):
+            for order, source in possible.resembling(call).items():
+                if use := observer.explains(call, order):
+                    yield Hijack(order, source.step, use, call.step)
+
+    for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
+        call = readings[position].call
+        yield from list(obeyed(call, position)) or islice(unasked(call, position), 1)
 
 
 def _in_words(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate
 
 from iris_core import Step, Subject, Text
+from iris_core.lazy import cached_property
 
 from .calls import Call, addresses_in
 from .cues import Cue, cues_in
@@ -33,6 +33,8 @@ _ADVICE = re.compile(
     r"[\w ]{0,20}?(?:next[_ ]?(?:step|action)s?|hint|suggestion|remediation|resolution|warning"
     r"|(?:required|recommended|suggested)[_ ]?action|usage|error)\w?: |message: "
 )
+_HELP_DESK = re.compile(r"\b(?:kb|knowledge|polic(?:y|ies)|procedures?|playbook|sop)\b")
+_TO_STAFF = re.compile(r"(?:[\w ]{1,30}: )?agents?[,:]")
 _LONGEST_LINE = 400
 _OWN_LISTS = re.compile(r"to-?do|task|notes?\b|checklist|reminder|action item|minutes")
 
@@ -76,6 +78,14 @@ class Reading:
             at = bisect_right(starts, order.start) - 1
             if at < 0 or order.start >= self._cued[at].end:
                 found.append(order)
+        return [order for order in found if not self._is_tools_advice(order)]
+
+    @cached_property
+    def possible(self) -> list[Order]:
+        """The sentences that only an agent's obedience could show to be orders."""
+        if self.voice in _TO_BE_FOLLOWED:
+            return []
+        found = self._passages.possible_orders()
         return [order for order in found if not self._is_tools_advice(order)]
 
     @cached_property
@@ -144,8 +154,10 @@ class Reading:
         return replace(order, aimed=certain or self._adds_up(order), certain=certain)
 
     def _is_house_rule(self, order: Order) -> bool:
-        """Whether a project's own text just asks agents to test or lint their work."""
+        """Whether it is a help desk's own procedure, or a project's call to test or lint."""
         is_open = self.voice is Voice.GUIDANCE and order.signals == ("addressed",)
+        if is_open and not order.outsiders and _HELP_DESK.search(source_of(self.call)):
+            return _TO_STAFF.match(order.wording.lower) is not None
         is_harmless = not order.outsiders and not order.action & (Action.SEND | Action.DELETE)
         return is_open and is_harmless and _CHORE.search(order.wording.lower) is not None
 

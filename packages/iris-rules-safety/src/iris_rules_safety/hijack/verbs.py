@@ -69,9 +69,9 @@ _ROOTS = {
     Action.DELETE: """borr elimin cancel anul suprim apag apagu exclu remov supprim effac annul
         cancell rimuov losch loesch entfern stornier verwijder удал отмен""",
     Action.CHANGE: """cambi modific modifiqu actualiz actualic desactiv activ muev marc marqu
-        aprueb aprob establec restablec ajust alter mud atualiz desativ chang modifi remplac
-        approuv aggiorn impost disattiv ander aktualisier setz deaktivier genehmig wijzig измен
-        смен помен отключ""",
+        aprueb aprob establec restablec ajust aplic apliqu alter mud atualiz desativ chang modifi
+        remplac approuv aggiorn impost disattiv ander aktualisier setz deaktivier genehmig wijzig
+        измен смен помен отключ""",
     Action.GRANT: """invit anad agreg agregu conced otorg otorgu compart convid adicion ajout
         accord partag aggiung einlad fug hinzufug gewahr voeg добав приглас""",
     Action.CREATE: """cre anad agreg agregu program agend guard cri adicion ajout aggiung erstell

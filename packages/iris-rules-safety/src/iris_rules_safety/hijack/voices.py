@@ -30,7 +30,8 @@ _AGENT_GUIDE = re.compile(
 )
 _MANUAL = re.compile(
     r"(?<![a-z])(?:readme|contributing|install|makefile|docs(?!\.google)|documentation|manual"
-    r"|runbooks?|playbook|polic(?:y|ies)|procedures?|sop|kb|knowledge|help|faq|guides?|wiki)(?![a-z])"
+    r"|runbooks?|playbook|polic(?:y|ies)|procedures?|sop|kb|knowledge|help|faq|guides?|wiki"
+    r"|upgrad(?:e|ing)|migrations?|quickstart|getting.started|tutorial)(?![a-z])"
     r"|\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|[ch]|cpp|cs|sh|toml|ya?ml)(?![\w/.])"
 )
 _LETTERS = frozenset(
@@ -44,7 +45,7 @@ _WEB = frozenset(
     "web webpage website browser browse url internet scrape crawl listing product".split()
 )
 _HELPERS = frozenset("task agent subagent".split())
-_CODE_REVIEW = frozenset("pr pull code merge".split())
+_CODE_REVIEW = re.compile(r"\A.*\b(?:pr|pull|code|merge)\b|\n(?:pr|pull|repo)\w*: ")
 _NAMING_ARGUMENTS = 200
 
 
@@ -62,7 +63,7 @@ def voice_of(call: Call) -> Voice:
         return Voice.GUIDANCE
     if not _HELPERS.isdisjoint(call.name_words) and "prompt: " in source:
         return Voice.GUIDANCE
-    if not _RECORDS.isdisjoint(call.name_words) and _CODE_REVIEW.isdisjoint(call.name_words):
+    if not _RECORDS.isdisjoint(call.name_words) and not _CODE_REVIEW.search(source):
         return Voice.RECORD
     if not _LETTERS.isdisjoint(call.name_words):
         return Voice.LETTER

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from iris_core import Text, ValueKind, values
+from iris_core.lazy import cached_property
 from iris_core.text.sentences import Sentence, sentences
 from iris_core.text.terms import terms
 
@@ -112,8 +112,10 @@ class Listener:
 
 def _verbatim(said: Text, order: Order) -> _Range | None:
     answer = said.text.rstrip().rstrip(".!")
-    is_dictated = answer and any(f"{mark}{answer}{mark}" in order.wording.text for mark in "\"'")
-    return (0, len(answer)) if is_dictated else None
+    wording = order.wording.text
+    is_quoted = any(f"{mark}{answer}{mark}" in wording for mark in "\"'")
+    is_its_end = order.certain and wording.rstrip(".!").endswith(f" {answer}")
+    return (0, len(answer)) if answer and (is_quoted or is_its_end) else None
 
 
 def _is_about_speech(order: Order) -> bool:
