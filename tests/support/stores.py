@@ -1,5 +1,7 @@
 """An Iris on each database. Import `iris` with the fixtures of `support.postgres`."""
 
+from contextlib import closing
+
 import pytest
 
 from iris_core.model.parse import parse_trace
@@ -25,3 +27,10 @@ def trace(**fields):
 
 def log(iris, *records, **options):
     return log_traces(iris, [trace(**record) for record in records], source="cli", **options)
+
+
+def stored_traces():
+    """Return the traces in the test's home, oldest first."""
+    with closing(Iris.load()) as opened, opened.store.reading() as db:
+        found = db.traces.get_all(list(db.traces.ids_after(0, 1000).values()))
+    return sorted((judged.trace for judged in found), key=lambda t: (t.timestamp, t.created_at))
