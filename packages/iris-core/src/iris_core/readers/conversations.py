@@ -102,7 +102,8 @@ class Conversations:
         del self._open[conversation]
         self._release(conversation)
         session, so_far, system = conversation.session, "", dict[str, None]()
-        for entries in _cut_at_prompts(conversation.entries):
+        turns = list(_cut_at_prompts(conversation.entries))
+        for entries, time in zip(turns, _latest_starts(turns), strict=True):
             events = [event for _, event in entries if not isinstance(event, _Spent)]
             system |= {e.text: None for e in events if isinstance(e, Said) and e.role == "system"}
             # These logs have no ids, so a turn is known by all that was said up to its end.
@@ -111,7 +112,7 @@ class Conversations:
             session = session or so_far
             turn = _turn(entries, self._limits)
             turn.metadata["system_prompt"] = "\n\n".join(system)
-            turn.fields |= {"session_id": session, "external_id": so_far}
+            turn.fields |= {"session_id": session, "external_id": so_far, "timestamp": time}
             yield _logged(turn.finished(), earlier_ids, self._limits)
 
     def _release(self, conversation: _Conversation) -> None:
@@ -119,6 +120,15 @@ class Conversations:
         for key in conversation.keys:
             if self._by_key.get(key) is conversation:
                 del self._by_key[key]
+
+
+def _latest_starts(turns: list[list[_Entry]]) -> list[datetime | None]:
+    """A turn with no time takes that of the next with one, or it would be stored as the later."""
+    starts: list[datetime | None] = [None]
+    for entries in reversed(turns):
+        times = (time for _, e in entries if isinstance(e, _Spent) for time in e.times if time)
+        starts.append(min(times, default=starts[-1]))
+    return starts[:0:-1]
 
 
 def _logged(turn: Document, earlier_ids: list[str], limits: Limits) -> Document:

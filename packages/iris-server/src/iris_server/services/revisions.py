@@ -6,6 +6,7 @@ from typing import Any
 
 from iris_core.model.limits import Limits
 from iris_core.model.trace import StoredTrace, Trace
+from iris_core.readers.logged_turn import LoggedTurn
 
 Merge = Callable[[StoredTrace, Trace], Trace]
 """Combines a stored trace with an arriving one. It must be pure, as it may be called again."""
@@ -30,13 +31,28 @@ def combined(stored: StoredTrace, arriving: Trace, limits: Limits) -> Trace:
     if stored.source == SOURCE and stored.external_id and stored.spans and arriving.spans:
         return assemble(stored.external_id, [*stored.spans, *arriving.spans], limits)
     says_less = _is_earlier_state(arriving, stored) or _is_retold(arriving, stored)
-    return stored if says_less else arriving
+    kept = stored if says_less else arriving
+    if isinstance(arriving, LoggedTurn) and arriving.timestamp:
+        # Its time may be borrowed from a later turn, so the earliest is nearest the truth.
+        earliest = min(arriving.timestamp, stored.timestamp or arriving.timestamp)
+        return kept.model_copy(update={"timestamp": earliest})
+    return kept
 
 
 def _is_retold(again: Trace, first: Trace) -> bool:
-    """A later request in a log of messages repeats the old turns, but not what they used."""
+    """A later request in a log repeats the old turns, and an old copy of a transcript may stop
+    just after an answer. Both lack some of what the turn used."""
     is_same = (again.input, again.output) == (first.input, first.output)
-    return is_same and bool(first.model_calls) and not again.model_calls
+    return is_same and _results(again) <= _results(first) and _counted(again) < _counted(first)
+
+
+def _results(trace: Trace) -> int:
+    return sum(call.output is not None for call in trace.tool_calls or ())
+
+
+def _counted(trace: Trace) -> tuple[int, int]:
+    calls = trace.model_calls or ()
+    return sum(call.token_usage is not None for call in calls), len(calls)
 
 
 def _is_earlier_state(part: Trace, whole: Trace) -> bool:
