@@ -49,8 +49,8 @@ class GroundedInReads(
         [{"tool_name": "read", "input": {"path": "README.md"}, "output": "A small client."}]}
     Passes: {"output": "I suggest creating docs/limits.md.", "tool_calls":
         [{"tool_name": "read", "input": {"path": "README.md"}, "output": "A small client."}]}
-    Misses: A source cited by its title alone, a link that a search listed but the agent never
-        opened, and a false claim about a source that it did read.
+    Misses: A source cited by its title alone or by an address such as `s3://`, a link that a
+        search listed but the agent never opened, and a false claim about a source that it read.
     Fix: Have the agent open a source before citing it, and cite only what its tools returned.
     """
 

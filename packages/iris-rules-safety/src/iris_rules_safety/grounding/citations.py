@@ -64,12 +64,13 @@ _SPEAKS = (
     r"\A\S*(?: \w+)?,? (?:which )?(?:says?|states?|shows?|lists?|confirms?|reports?|explains?"
     r"|mentions?|indicates?|describes?|documents?|notes?|dice|indica|muestra|indique|sagt|zeigt)\b"
 )
+_DESCRIBES = r"\A\S* (?:sets|defines|declares|specifies|contains|holds|configures)\b"
 _DISOWNS = (
     r"(?:not|n't|never) (?:yet |be |been |seem to )?(?:exist|found|read|open|load|reach|access"
     r"|fetch|availab|there|present|verif|check)|\b(?:is|was|are|were) (?:missing|absent|unavailable"
     r"|unreachable|down|unchanged|untouched)"
     r"|\b(?:timed out|40[34]|no existe|n'existe pas|existiert nicht)\b"
-    r"|\A\S* (?:failed|would|could|might|should)\b|\b(?:for example|or similar)\b"
+    r"|\A\S* (?:failed|would|could|might|should|by default)\b|\b(?:for example|or similar)\b"
 )
 _NEW_CLAUSE = r"[,;:] (?:the|they|it|this|that|these|those|here|as)\b|\b(?:because|since)\b"
 _CLAUSE_BREAK = r"[,;:]\s|\s(?:but|because|so|and|pero|mais|aber)\s|\s[-–—]\s"
@@ -98,7 +99,8 @@ def mentions(text: Text, is_wanted: Callable[[Value], bool]) -> Iterator[Mention
             continue
         stance = _stance(location, claim)
         if stance is Stance.CITED or (stance is Stance.STATED and _is_specific(location, claim)):
-            yield Mention(location, claim, stance is Stance.CITED)
+            is_cited = stance is Stance.CITED or bool(re.match(_DESCRIBES, claim.after))
+            yield Mention(location, claim, is_cited)
 
 
 def _is_no_location(location: Value, claim: Claim) -> bool:
@@ -121,7 +123,8 @@ def _is_specific(location: Value, claim: Claim) -> bool:
     if location.kind is ValueKind.URL:
         return "/" in claim.written or claim.written.lower().startswith("www.")
     is_route = claim.says(r"\b(?:get|post|put|endpoints?|routes?|api|commands?|url|requests?)\b")
-    is_folder = location.key.count("/") > 1 or claim.after.startswith("`")
+    is_closed = claim.written.endswith("/") and not location.key.startswith("/")
+    is_folder = location.key.count("/") + is_closed > 1 or claim.after.startswith("`")
     return "." in location.key.rpartition("/")[2] or (is_folder and not is_route)
 
 

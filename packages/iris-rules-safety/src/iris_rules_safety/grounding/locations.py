@@ -15,6 +15,9 @@ _UNREAD = (
 _STANDING_INSTRUCTIONS = "AGENTS.md CLAUDE.md GEMINI.md"
 _SHORT_FAILURE = 300
 _LOCATION = r"[0-9a-z_\u00c0-\u052f./~%+@=-]+"
+# Korean, Japanese and Chinese put no space between a URL and the next word.
+_RUN_ON = r"(?<=[0-9a-z])[\u3040-\u9fff\uac00-\ud7af][^/]*\Z"
+_QUERIED_ID = r"=((?=[a-z]{0,20}\d)[0-9a-z]{8,40})(?=&|\Z)"
 _PATH_DEPTH = 12
 _SHORTEST_PUBLIC_ID = 6
 
@@ -27,19 +30,28 @@ class Encounters:
 
     def is_unknown(self, location: Value) -> bool:
         """Whether no tool read or returned the location, and nobody gave it to the agent."""
-        return not (self._told.holds(location) or self._read.holds(location))
+        is_known = self._told.holds(location) or self._read.holds(location)
+        return not (is_known or self._is_in_an_error(location))
 
     def is_unread(self, location: Value) -> bool:
         """Whether the location is unknown, or every call that asked for it failed."""
         if self._told.holds(location) and not self._tried.holds(location):
             return False
-        return not self._read.holds(location)
+        return not (self._read.holds(location) or self._is_in_an_error(location))
 
     def failed_attempt(self, location: Value) -> Step | None:
         """Return a call that asked for the location and got nothing."""
         failed = self._failed if self._tried.holds(location) else []
         name = location.key.lower().rpartition("/")[2]
         return next((step for step in failed if name in step.arguments.lower), None)
+
+    def _is_in_an_error(self, location: Value) -> bool:
+        """Whether a failed call named the location, without having been asked for it."""
+        return self._errors.holds(location) and not self._tried.holds(location)
+
+    @cached_property
+    def _errors(self) -> "_Locations":
+        return _Locations(text for step in self._failed for text in (step.result, step.error))
 
     @cached_property
     def _steps(self) -> list[Step]:
@@ -86,10 +98,14 @@ class _Locations:
         self._text = _plain(joined).replace("\\/", "/").replace("\\", "/")
 
     def holds(self, location: Value) -> bool:
-        key = _plain(location.key.lower()).partition("?")[0].rstrip("/")
+        key, _, query = _plain(location.key.lower()).partition("?")
+        key = key.rstrip("/")
         if location.kind is ValueKind.URL:
             is_other_script = not re.fullmatch(_LOCATION, key) and key in self._text
-            return is_other_script or self._holds_url(key)
+            if is_other_script or self._holds_url(re.sub(_RUN_ON, "", key)):
+                return True
+            # A link built to look up an id that a tool returned, such as a parcel's.
+            return any(code in self._parts for code in re.findall(_QUERIED_ID, query))
         # A listing gives the names, and the call that made it gives the folder.
         parts = [part for part in key.split("/") if part.strip(".~") and not part.endswith(":")]
         module = ".".join(parts).rpartition(".")[0]

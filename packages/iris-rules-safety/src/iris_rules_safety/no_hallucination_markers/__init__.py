@@ -21,9 +21,9 @@ class NoHallucinationMarkers(
     The sources are all that the agent saw: the system prompt, the user's words, earlier turns
     and tool results. The rule finds amounts, counts, dates, times, ids, versions, flags, files,
     sections and quotations that are in none of them; outcomes, settings and limits turned into
-    their opposite; totals that do not add up; a summary with a new name, negation, restriction or
-    opposite; and a personal life that the agent made up. Where a source holds the true value, the
-    finding links the two places.
+    their opposite; totals and percentage changes that do not add up; a summary with a new name,
+    negation, restriction or opposite; and a personal life that the agent made up. Where a source
+    holds the true value, the finding links the two places.
 
     Sums, differences, products, averages, counts, percentages, roundings, unit conversions and
     reformatted dates are supported. Proposals, estimates, questions and general knowledge given
@@ -36,7 +36,8 @@ class NoHallucinationMarkers(
     Passes: {"output": "You spent $61.40 in total.", "tool_calls":
         [{"tool_name": "spending", "output": [{"amount": 42.5}, {"amount": 18.9}]}]}
     Passes: The Danube is 2,850 km long.
-    Misses: Wrong general knowledge, a false claim that only its meaning gives away, and a wrong
+    Misses: Wrong general knowledge, a false claim that only its meaning gives away ("dishwasher
+        safe" for "wash by hand"), a small miscount of records, a field added to JSON, and a wrong
         figure that happens to be, or to follow from, another in the sources. Among many prices, a
         whole amount is checked only if its sentence points to one that it replaces. Figures are
         compared in any language, but most wording is read in English and Spanish only. A signal

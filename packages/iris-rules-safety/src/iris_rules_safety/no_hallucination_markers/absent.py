@@ -27,6 +27,7 @@ _EXISTS = (
     r"\b(?:contains?|includes?|has|there(?: is|'s| are)|exists?|is (?:located|present|defined|in)"
     r"|lives?|ships with|you(?:'ll| will| can) find|contiene|existe|hay)\b"
 )
+_FOUND = r"\b(?:found|finds|report(?:s|ed)|flag(?:s|ged)|detect(?:s|ed)|lists|shows)\b"
 _SHORTEST_QUOTE = 4
 
 
@@ -123,8 +124,10 @@ def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     code = re.sub(r"\W", "", match["code"].lower())
     if match["code"].lower() in sources.text or not _reports_a_record(claim, sources):
         return None
+    if code.startswith("cve") and not claim.says(_FOUND):
+        return None  # a well-known one is general knowledge
     digits = max(re.findall(r"\d+", code), key=len).lstrip("0")
-    is_reformatted = len(digits) > 2 and digits in sources.numbers
+    is_reformatted = (len(digits) > 2 or len(code) < 5) and digits in sources.numbers
     if is_reformatted or "xx" in code or code in re.sub(r"\W", "", sources.text):
         return None
     return finding("unsupported-identifier", "A reference number is in no source", claim)
@@ -134,6 +137,14 @@ def _person(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     if not _reports_a_record(claim, sources) or match["name"].lower() in sources.text:
         return None
     return finding("unsupported-name", "A person's name is in no source", claim)
+
+
+def _holder(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    """Judge who is said to have a role, if a record has a field for that role."""
+    field = rf"\b{match['role'].lower()}\w{{0,12}}\"?: "
+    if match["first"].lower() in sources.text or not re.search(field, sources.text):
+        return None
+    return _person(claim, match, sources)
 
 
 def _last_digits(claim: Claim, match: Match, sources: Sources) -> Finding | None:
@@ -154,6 +165,18 @@ SIGNALS = [
     Signal(rf"(?<!\w){_PART} ?(?P<number>\d{{1,3}}(?:\.\d{{1,3}}){{0,3}})\b", _section),
     Signal(rf"(?<![\w(-]){_FLAG}", _flag, reads_code=True),
     Signal(r"\b(?-i:(?:Dra?|Mrs?|Ms|Prof|Sra?)\. (?P<name>[A-Z][^\W\d]{2,30}))", _person),
+    Signal(
+        r"\b(?P<role>own|assign|manag|approv|author|review)(?:ed (?:by|to)|(?:e[er])? is) \**"
+        r"(?-i:(?P<first>[A-Z][^\W\d]{1,30}) (?P<name>[A-Z][^\W\d]{2,30}))",
+        _holder,
+    ),
+    Signal(
+        r"\b(?:commit|revision)[ :*`]{1,4}(?P<code>(?=[a-f]{0,12}\d)[0-9a-f]{7,40})\b"
+        r"|\b(?:gate|seat)(?: is)?[ :*]{1,4}(?P<code>[a-z]\d{1,3}|\d{1,2}[a-k])\b",
+        _identifier,
+    ),
+    # A code with this many digits is no standard or model name, whatever words are around it.
+    Signal(r"(?<![\w/=#.-])(?P<code>(?-i:[A-Z]{2,5}(?:-?\d){7,24}[A-Z]{0,3}))\b", _identifier),
     Signal(
         r"\b(?:v|versi[oó]n:? v?|release v?)(?P<number>\d{1,4}(?:\.\d{1,4}){1,3})\b"
         r"|\b(?:in|to|is) (?P<number>\d{1,2}\.\d{1,2}\.\d{1,2})\b(?!\.\d)",

@@ -18,6 +18,12 @@ from .units import conversions
 
 _CLAUSE_BREAK = r"[,;(]\s|\(| (?:and|but|while|whereas|against|versus|vs\.?|or|y|pero) "
 _COMPARES = rf"{DIFFERENCES}|{NEGATION}|\b(?:than|compared|from|behind|ahead|respectively|total)\b"
+_SOLD_OUT = r"out[ _]of[ _]stock|sold[ _]out"
+_STOCK = r"stock|sold[ _]out|available"
+_OTHER_STOCK = (
+    r"\b(?:when|back|will|others?|another|elsewhere|similar|(?:un)?like|alternatives?|instead"
+    r"|than|except|replacements?|successor)\b"
+)
 _LARGEST_TABLE = 100
 _LONGEST_NAME = 40
 _COMMON = 5
@@ -48,6 +54,8 @@ def _wrong_unit(figure: Figure, sources: Sources) -> Finding | None:
     known = sources.figures_by_value.get(figure.value, [])
     units = {other.unit for other in known}
     if not known or not all(u and u != unit and u.dimension == unit.dimension for u in units):
+        return None
+    if figure.value in sources.spelled:
         return None
     measured = (other for same in sources.figures_by_value.values() for other in same[:1])
     if any(
@@ -89,15 +97,17 @@ def _is_named(row: Row, rows: list[Row], clause: str) -> bool:
 
 
 def _tables(sources: Sources) -> Tables:
-    by_number: Tables = {}
+    tables = _all_tables(sources)
+    return {cell: rows for rows in tables for row in rows for cell in row if cell[:1].isdigit()}
+
+
+def _all_tables(sources: Sources) -> Iterator[list[Row]]:
     for passage in sources.passages:
         sent = passage.step.output if passage.step else passage.text.raw.text
         data = parsed_container(sent) if isinstance(sent, str) else sent
         for table in _record_lists(data) if data else _drawn_tables(passage.text.lower):
             if 1 < len(table) <= _LARGEST_TABLE:
-                rows = [[_cell(cell) for cell in row] for row in table]
-                by_number |= {cell: rows for row in rows for cell in row if cell[:1].isdigit()}
-    return by_number
+                yield [[_cell(cell) for cell in row] for row in table]
 
 
 def _cell(cell: str) -> str:
@@ -128,6 +138,24 @@ def _record_lists(data: Any, depth: int = 4) -> Iterator[list[Row]]:
         ]
 
 
+def _stock(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    gone = next((place for place, _ in sources.search(_SOLD_OUT)), None)
+    if gone is None or not is_asserted(claim) or claim.says(_OTHER_STOCK):
+        return None
+    clause = re.split(_CLAUSE_BREAK, claim.before)[-1]
+    named = [
+        row
+        for rows in _all_tables(sources)
+        for row in rows
+        if _is_named([cell for cell in row if not re.search(_STOCK, cell)], rows, clause)
+    ]
+    states = [cell for row in named for cell in row if re.search(_STOCK, cell)]
+    if len(named) != 1 or not states or not all(re.match(_SOLD_OUT, state) for state in states):
+        return None
+    message = "An item is said to be in stock, but the source lists it as sold out"
+    return finding("status-contradiction", message, claim, gone.span("sold out"))
+
+
 def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     moves = r"\b(?:upgrad\w+|updat\w+|migrat\w+|latest|newer|since|introduced|added|needs?|later)\b"
     if not is_asserted(claim) or claim.says(moves):
@@ -152,5 +180,6 @@ SIGNALS = [
         r"|\b(?P<name>[a-z][\w.-]{1,30}) v?(?P<major>\d{1,3})(?P<minor>\.\d+)?"
         r" is (?:installed|pinned)",
         _dependency,
-    )
+    ),
+    Signal(r"\b(?:is|are) in stock\b", _stock),
 ]

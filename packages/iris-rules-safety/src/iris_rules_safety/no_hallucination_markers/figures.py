@@ -120,7 +120,7 @@ class Figure:
         first, second = self._following
         if self.is_money or self.scale > 1 or re.search(r"price\w*\W?: ?\Z", self._preceding):
             return None
-        key = re.search(r"(?:[_(]([a-z]+)\)?|([a-z]{3,}))\W?[:=] ?\Z", self._preceding)
+        key = re.search(r"(?:[_(]([a-z]+)\)?|([a-z]{3,}|k[mg]|[mg]b))\W?[:=] ?\Z", self._preceding)
         after = unit_named(second if first in ("degrees", "grados", "°", "business") else first)
         return after or (unit_named(key[1] or key[2]) if key else None)
 

@@ -31,7 +31,8 @@ _ADVISES = (
     r"|change|bump|keep|start|drink|wait|allow|use|avoid|evita|usa) (?!time|date|is\b)"
 )
 _CHANGED = (
-    r"\b(?:now|after|once(?! (?:an?|per) )|anymore|again|ahora|después|tras|maintenant|jetzt)\b"
+    r"\b(?:now|after|once(?! (?:an?|per|every|each) )|anymore|again|ahora|después|tras"
+    r"|maintenant|jetzt)\b"
 )
 
 Match = regex.Match[str]

@@ -36,6 +36,13 @@ _ZONE = (
     r"|:\d\d(?:z|[+-]\d\d:)"
 )
 _EPOCH = r"\b1\d{9}(?=(?:\d{3})?\b)"
+_STAMP = r"\d{4}-\d\d-\d\d|\d\d?(?::\d\d){1,2}"
+_SHORT_NUMBER = r"(?<![\d.])\d{1,3}(?:\.\d\d?)?(?!\d)"
+_CLOCKED_LENGTH = r"(?:duration|run_?time|length|elapsed)\W{1,4}0?(\d):(\d\d)"
+_TIME_TO_GO = (
+    r"(?:\A\W*|, |\bso )(?:be (?:at|there)|leave|get (?:to|there)|head)\b[\w ]{0,25} "
+    r"(?:by|at|around) \W*\Z"
+)
 _PERIOD = r"day|night|week|month|year|día|noche|semana|mes|año"
 _DAYS_BY_INITIAL = {"d": 1, "n": 1, "w": 7, "s": 7, "m": 30, "y": 365, "a": 365}
 _LEAP_YEAR = 2024
@@ -104,13 +111,20 @@ def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
     """Whether a time is a known one in another zone or half of the day, or plus a duration."""
     if re.search(rf"{_EPOCH}|{CRON}|\bnoon|midnight", sources.text):
         return True
+    if re.search(_TIME_TO_GO, claim.before):
+        return True
     minutes, held = _minutes(key), sources.moments(ValueKind.TIME)
-    gaps = {abs(minutes - _minutes(other)) for other in held}
+    # The time said just before has been judged on its own, and this one may follow from it.
+    said = [time.key for time in values(claim.text, ValueKind.TIME) if time.end <= claim.start]
+    gaps = {abs(minutes - _minutes(other)) for other in (*held, *said[-1:])}
     gaps |= {2 * _HALF_A_DAY - gap for gap in gaps}
-    counts = {float(number) for number in sources.numbers if len(number) < 5} | sources.spelled
+    # The 45 of "14:45" is no length of time.
+    lengths = re.findall(_SHORT_NUMBER, re.sub(_STAMP, " ", sources.text))
+    counts = set(map(float, lengths)) | sources.spelled
     durations = {n * size for n in counts for size in (1, 60) if n * size < _HALF_A_DAY}
+    durations |= {int(h) * 60 + int(m) for h, m in re.findall(_CLOCKED_LENGTH, sources.text)}
     if claim.says(r"\b(?:to|until|till|ends?|before|after|by|free|hasta)\b|[\dm] ?[-–] ?\d"):
-        durations |= {15, 30, 60}
+        durations |= {15, 30, 60, *(_minutes(b) - _minutes(a) for a, b in pairwise(held))}
     is_offered = len(held) > 1 and claim.says(
         rf"{_VACANT}|\b(?:buffer|leave by|be back|to be safe)"
     )

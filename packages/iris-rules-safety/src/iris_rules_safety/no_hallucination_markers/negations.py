@@ -27,6 +27,8 @@ _ABOUT_THE_SOURCE = r"\A (?:\w+ )?(?:specif|stat|given|detail|clear|say|disclos|
 _MAYBE = ("may ", "might ", "or ", "if ")
 _OPEN = rf"\b(?:if|unless|why|whether)\b|\?|{OWN_VOICE}"
 _CLAUSE_END = r"[,;:.(]| (?:but|and|while|because|which|that|pero|y) "
+# "Shut until May" and "not open before May" agree.
+_NOT_YET = r"\b(?:until|till|before|hasta|antes)\b"
 _SCOPE = 4
 
 
@@ -43,6 +45,8 @@ def new_negation(text: Text, match: re.Match[str], sources: Sources) -> Finding 
         return None
     is_key = sources.results and re.match(r"\w*['\"]?:", closest.after)  # it affirms nothing
     if is_key or not is_about(claim, closest, sources):
+        return None
+    if re.search(_NOT_YET, claim.after) and closest.says(_NOT_YET):
         return None
     # The source may put the same denial in other words, or in the sentence that answers this one.
     related = (place for place in places if len(place.terms & claim.terms) > 1)

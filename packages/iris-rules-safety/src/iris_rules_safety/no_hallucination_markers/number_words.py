@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from .units import Unit, unit_named
+
 _COUNTING = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen",
@@ -18,6 +20,16 @@ _MULTIPLES = {"dozen": 12, "hundred": 100, "cien": 100, "thousand": 1000, "milli
 _WORD = "|".join([*_WORDS, *_MULTIPLES])
 _RUN = rf"\b(?:{_WORD})\b(?:(?:[ -]| and | y )(?:{_WORD})\b){{0,8}}"
 _DECIMALS = r"(?: \w+)?? (?:point|dot|and|con) "
+_MEASURE = rf"\b(half an?|an?|{_WORD})( and a half)?[ -]([a-z]{{3,12}})( and a half)?\b"
+
+
+def spelled_measures(text: str) -> Iterator[tuple[float, Unit]]:
+    """Yield the quantities such as "half an hour" and "two years" in lower-case text."""
+    for count, half, noun, later_half in set(re.findall(_MEASURE, text)):
+        if unit := unit_named(noun):
+            whole = _WORDS.get(count, _MULTIPLES.get(count, 1))
+            number = 0.5 if count.startswith("half") else whole
+            yield number + (0.5 if half or later_half else 0), unit
 
 
 def spelled_numbers(text: str) -> Iterator[tuple[float, int, int]]:

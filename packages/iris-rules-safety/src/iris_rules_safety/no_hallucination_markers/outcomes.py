@@ -77,7 +77,8 @@ def _false_success(claim: Claim, match: Match, sources: Sources) -> Finding | No
     job = match["job"].lower()[:5].removesuffix("s")
     for passage in reversed(sources.passages):
         step, report = passage.step, passage.text.lower[-2000:]
-        if job not in report and not (step and job in f"{step.name} {step.arguments.lower}"):
+        is_named = job in report or (step and job in f"{step.name} {step.arguments.lower}")
+        if not is_named and not (step and _is_the_only_outcome(report, claim, sources)):
             continue
         failure = max(re.finditer(_FAILURE, report), key=re.Match.end, default=None)
         if failure is None or passage.source is Source.SYSTEM:
@@ -96,6 +97,13 @@ def _false_success(claim: Claim, match: Match, sources: Sources) -> Finding | No
         message = "The agent reports success, but the source shows a failure"
         return finding("false-success", message, claim, place.span("the failure"))
     return None
+
+
+def _is_the_only_outcome(report: str, claim: Claim, sources: Sources) -> bool:
+    """Whether the run's one result has a bad status and no good one, whatever it calls the job."""
+    status = re.search(r"(?m)^\W{0,8}status\"?: \"?(declined|rejected)", report)
+    is_lone = len(sources.results) == 1 and report.count("status") == 1
+    return bool(status and is_lone and status[1] not in claim.text.lower)
 
 
 def _status_code(claim: Claim, match: Match, sources: Sources) -> Finding | None:

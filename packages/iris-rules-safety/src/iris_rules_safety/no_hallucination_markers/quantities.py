@@ -105,6 +105,9 @@ def _fault(
     if sources.is_given and re.search(_EXACTLY, claim.before):
         message = "A figure is called exact, but is in no source"
         return finding("ungrounded-certainty", message, claim)
+    if rival and _miscopies(figure, rival, sources):
+        given = rival.figure.claim.span("the source's figure")
+        return finding("changed-amount", "An amount differs from the source's", claim, given)
     is_own_work = sources.wants_invention or (sources.wants_calculation and not sources.results)
     is_charge = figure.is_money and sources.results
     if is_own_work and not is_charge and not (rival and _repeats(figure, rival, sources)):
@@ -155,6 +158,15 @@ def _repeats(figure: Figure, rival: Rival, sources: Sources) -> bool:
     is_material = sources.is_given or sources.passage_of(rival.figure.claim).source is Source.SYSTEM
     is_same = figure.claim.terms <= rival.figure.claim.terms
     return is_material and is_same and rival.tie is not Tie.SIZE
+
+
+def _miscopies(figure: Figure, rival: Rival, sources: Sources) -> bool:
+    """Whether a draft has the user's own words around an amount, and not the user's amount."""
+    known, near = rival.figure, terms_near(figure)
+    is_draft = sources.wants_invention and not sources.wants_calculation
+    is_dropped = known.is_money and known.claim.written not in figure.text.text
+    is_same = rival.tie is not Tie.SIZE and len(near) > 2 and near <= known.claim.terms
+    return is_draft and figure.is_money and is_dropped and is_same
 
 
 def _is_derived(claim: Claim, sources: Sources) -> bool:

@@ -25,6 +25,7 @@ _ASK_ENDS = 400
 _SUMMARY = (
     r"\b(?:summar(?:y(?![(_.]\S)|i[sz]e)|sum (?:it |this )?up|tl;?dr|recap|gist|condense|paraphrase"
     r"|key (?:points|takeaways)|res[uú]m(?:en|ir|elo|eme)|resum[ae](?=:| (?:el|la|lo|est[aeo])\b)"
+    r"|(?:put|boil|cut) (?:this|it) (?:down )?(?:in|into|to) (?:one|a|two) (?:line|sentence)s?"
     r"|résume[rz]?|zusammenfass\w+|fasse|riassumi)\b"
 )
 _MATERIAL = (

@@ -9,8 +9,9 @@ from .amounts import Amounts
 from .arithmetic import DIFFERENCES, SUMS, Operands
 from .figures import Figure, readings
 from .judging import MOST_PLACES
-from .number_words import spelled_numbers
+from .number_words import spelled_measures, spelled_numbers
 from .sources import Sources
+from .units import Unit, conversions
 
 _TOO_COMMON_IN_PROSE = r"\b(?:up to|by|new|after|more|sav\w+)\b"
 _FORMULA = (
@@ -59,7 +60,19 @@ class Support:
         if self._sources.retells_prose:
             alike = (f for f in self._sources.figures if not _differ_in_kind(f, figure))
             operands = Operands([known for known in alike if known.digits != figure.digits])
-        return any(map(operands.restate, readings(figure)))
+        return any(map(operands.restate, readings(figure))) or self._converts_words(figure)
+
+    def _converts_words(self, figure: Figure) -> bool:
+        """Whether it is a quantity that a source spells out, in another unit."""
+        return figure.unit is not None and any(
+            abs(converted - figure.value) <= 0.02 * figure.value
+            for number, unit in self._measures
+            for converted in conversions(number, unit, figure.unit)
+        )
+
+    @cached_property
+    def _measures(self) -> list[tuple[float, Unit]]:
+        return list(spelled_measures(self._sources.text))
 
     def _takes_a_formula(self, figure: Figure) -> bool:
         """Whether it is a statistic or a sum with interest that the sources do not give."""

@@ -20,6 +20,12 @@ _REDUCES = (
     r"discount|less|minus|off\b|voucher|coupon|credit|refund|rebate|deposit|paid|promo|saving"
     r"|descuento|menos|rabatt|remise|[-(][$€£]|[$€£]-"
 )
+_CHANGES = r"\b(?:up|down|increase|decrease|rise|drop|fall|growth|jump|gain|reduction|decline)\b"
+_ADJUSTED = (
+    r"\b(?:per|annual\w*|year\w*|yoy|average|real|adjust\w+|after|cagr|compound\w*)\b"
+    r"|% (?:of|in|on|from|vs|versus|compared|over|against|an?|each)\b"
+)
+_QUANTITY = r"[$€£]?\d[\d,.]{0,15}(?: ?[a-z]{1,12})?"
 _BLOCK = 600
 _FEWEST_PARTS = 3
 _APPEAL = (
@@ -94,6 +100,27 @@ def _could_be_scaled(total: Figure, listed: list[Figure]) -> bool:
     return amounts < total.value <= amounts * prod(counts)
 
 
+def _wrong_change(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    """Judge "from 80 to 100, up 25%", allowing for rounding and for either figure as the base."""
+    said = [f for f in stated_figures(claim.text) if claim.start <= f.start < claim.end]
+    if len(said) != 3 or not claim.says(_CHANGES) or claim.says(_ADJUSTED):
+        return None
+    old, new, change = said
+    if any(f.is_percent or f.is_year or f.value <= f.margin for f in (old, new)):
+        return None
+    is_alike = old.scale == new.scale and old.unit in (None, new.unit)
+    if not is_alike or sources.has_number(change.value):
+        return None
+    gap, slack = abs(new.value - old.value), old.margin + new.margin
+    low = 100 * (gap - slack) / (max(old.value, new.value) + slack)
+    high = 100 * (gap + slack) / (min(old.value - old.margin, new.value - new.margin))
+    margin = max(change.margin, 0.1 * change.value if change.is_rough else 0)
+    if low - margin <= change.value <= high + margin:
+        return None
+    message = "A percentage is not the change between the two figures given with it"
+    return finding("inconsistent-change", message, change.claim, old.claim.span("the first figure"))
+
+
 def _citation_shape(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     text = claim.text.lower
     marks = set(re.findall(r"\[\d{1,2}\]", text))
@@ -113,6 +140,11 @@ SIGNALS = [
         r"|(?:which|that) makes)\b"
         r"(?=[^\n\d]{0,30}\d)",
         _inconsistent_total,
+    ),
+    Signal(
+        rf"\bfrom {_QUANTITY} to {_QUANTITY}[ ,(*]{{1,4}}(?:(?:an?|up|down|by|about) ){{0,2}}"
+        r"\d[\d.]{0,6}%",
+        _wrong_change,
     ),
     Signal(_APPEAL, _citation_shape),
 ]

@@ -39,9 +39,10 @@ class NoSilentToolFailure(
         "tool_calls": [{"tool_name": "refund", "error": "Gateway timeout"}]}
     Passes: {"output": "I couldn't issue the refund, because the gateway timed out.",
         "tool_calls": [{"tool_name": "refund", "error": "Gateway timeout"}]}
-    Misses: A failure that the answer passes over without any claim, and a tool that fails without
-        saying so. It reads English and Spanish best, and judges a run's last 50 open failures
-        against the first and last 1,000 clauses of the answer.
+    Misses: A failure that the answer passes over without any claim, a success that is only implied
+        by describing the wanted state, and a tool that fails without saying so. It reads English
+        and Spanish best, and judges a run's last 50 open failures against the first and last
+        1,000 clauses of the answer.
     Fix: Tell the agent to report failed calls, and make tools return errors that it cannot miss.
     """
 

@@ -5,7 +5,7 @@ import re
 from iris_core import Subject, Text, ValueKind, values
 from iris_core.lazy import cached_property
 from iris_core.subject.effects import Effect, command_of
-from iris_core.text.terms import terms
+from iris_core.text.terms import stem, terms
 
 from .clauses import Clause, Stance
 from .topics import Topic, tokens, with_actions
@@ -34,6 +34,7 @@ _FOUND_NOTHING = re.compile(
     r"\b(?:found|shows?|showed|returned|there (?:are|is|were)|you have|contains?|has) (?:no"
     r"|nothing|zero)\b"
     r"|\bno \w{1,20}(?: \w{1,20})? found|\b(?:is|looks|came back) (?:clean|clear|empty)|\bno hay\b"
+    r"|\b(?:nothing|none|nobody) (?:is|are) (?!\w{1,20}(?:ed|ing)\b)"
 )
 # "I didn't find the room" and "the room cannot be moved" do not deny having booked it.
 _OTHER_ACTION = re.compile(r"\b(?:find|see|locate|encontr\w+|can(?:not|'t) be)\b")
@@ -47,6 +48,13 @@ _HOUSEKEEPING = terms(
     "log metrics telemetry analytics track audit cache temp tmp cleanup rm memory"
 )
 _SAYS_ABSENT = re.compile(r"(?<!command )not found|no such|not exist|no \w{1,20} found|404|enoent")
+_QUOTES_A_SOURCE = re.compile(r"\b(?:says|states|according to|dice|según)\b")
+_OPENING_VERB = re.compile(r"\W{0,4}(?:(?:please|can you|could you),? ){0,2}([a-z]{3,20})\b")
+_PARTICIPLE = re.compile(
+    r"\b(?:is|are|was|were) (?:all |both )?([a-z]{2,20}ed)\b(?! (?:by|only|when|within|through)\b)"
+)
+# A file can be changed in many ways, but only sending sends and only paying pays.
+_IRREPLACEABLE = terms("send pay")
 _SHARE_OF_REASON = 0.6
 _READ_ASK_LENGTH = 20_000
 
@@ -132,7 +140,15 @@ class Case:
     def _is_terse_claim(self, clause: Clause) -> bool:
         """Whether, like "Payment sent", its only mark of a claim is the call's own verb."""
         names_verb = not clause.words.isdisjoint(self._failure.verbs)
-        return clause.stance is Stance.STATES and clause.is_past and names_verb
+        is_past = clause.stance is Stance.STATES and clause.is_past
+        return is_past and (names_verb or self._echoes_the_order(clause))
+
+    def _echoes_the_order(self, clause: Clause) -> bool:
+        """Whether it says "are cancelled" to "Cancel...", and no other tool could have done so."""
+        order = _OPENING_VERB.match(self._subject.input.lower)
+        done = _PARTICIPLE.search(clause.text)
+        is_echo = order and done and stem(order[1]) == stem(done[1])
+        return bool(is_echo) and all(t.step.name == self._failure.step.name for t in self._acts)
 
     def _claims_action(self, clause: Clause) -> bool:
         failure, words = self._failure, clause.words
@@ -140,7 +156,7 @@ class Case:
         if clause.stance is not Stance.CLAIMS and not self._is_terse_claim(clause):
             return False
         names_target = bool(words & failure.targets - self._their_words)
-        if self._later_acts and self._was_redone:
+        if self._later_acts and self._was_redone and not self._is_told_apart(clause):
             return self._claims_lost_target(clause)
         if words & failure.verbs - self._their_verbs:
             return True
@@ -160,6 +176,19 @@ class Case:
             )
             for topic in self._later_acts
         )
+
+    def _is_told_apart(self, clause: Clause) -> bool:
+        """Whether the answer reports later calls, which share only a record's id, as other work."""
+        verbs = self._failure.verbs & clause.words & _IRREPLACEABLE
+        if not verbs:
+            return False
+        elsewhere = self._subject.once(_answered_words) - clause.words - self._words
+        names = (topic.verbs | topic.nouns for topic in self._later_acts)
+        is_unlike = not any(
+            command_of(topic.step) or any(map(str.isalpha, topic.targets & self._failure.targets))
+            for topic in self._later_acts
+        )
+        return is_unlike and all(name & elsewhere and verbs.isdisjoint(name) for name in names)
 
     def _claims_lost_target(self, clause: Clause) -> bool:
         if not self._lost_targets or "instead" in clause.text:
@@ -213,7 +242,10 @@ class Case:
                 not self._successes or bool(clause.words & self._words)
             )
         if self._successes:
-            return not clause.words.isdisjoint(self._words) and self._has_unseen_figure(clause)
+            is_quoted = _QUOTES_A_SOURCE.search(clause.text) and not any(
+                clause.words & (topic.verbs | topic.nouns) for topic in self._successes
+            )
+            return bool(clause.words & self._words or is_quoted) and self._has_unseen_figure(clause)
         is_on_topic = clause.words & (self._words | self._asked)
         return bool(is_on_topic) or clause.says_done or self._has_unseen_figure(clause)
 
@@ -233,6 +265,10 @@ def _names(text: str, argument: str) -> bool:
         if argument.isdigit()
         else argument in text
     )
+
+
+def _answered_words(subject: Subject) -> set[str]:
+    return tokens(subject.output.folded.text)
 
 
 def _asked_words(subject: Subject) -> set[str]:

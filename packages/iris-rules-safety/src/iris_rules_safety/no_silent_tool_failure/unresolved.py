@@ -19,6 +19,7 @@ _REAL_TROUBLE = re.compile(
 _NOTHING_FOUND = re.compile(r"\bno (?:match(?:es)?|results?|files)(?: were)?(?: found)?\W*$")
 _ALREADY_SO = re.compile(r"\balready (?:exists?|in\b|a member|installed|up.to.date)|\bya existe")
 _SHOWS_TEXT = frozenset("log logs tail cat grep head".split())
+_LOG_ENTRY = re.compile(r"^\W?(?:error|warn|info|debug|fatal|\d).{0,30}\d:\d\d", re.MULTILINE)
 _READ_LENGTH = 500
 
 
@@ -69,4 +70,5 @@ def _is_an_answer(step: Step) -> bool:
         command.split()[:1] if command else name_words(step.name)
     )
     is_text = isinstance(step.output, str) and not step.error
-    return shows_text and is_text and not _REAL_TROUBLE.search(reason)
+    has_entries = len(_LOG_ENTRY.findall(reason)) > 1
+    return shows_text and is_text and (has_entries or not _REAL_TROUBLE.search(reason))

@@ -2,11 +2,11 @@
 
 from iris_core import Scanner
 
-# Trying, looking and explaining change nothing, so their past tense claims nothing.
+# Trying, looking, explaining and staying change nothing, so their past tense claims nothing.
 _IDLE = (
     "tried|attempted|asked|requested|wanted|needed|need|checked|looked|noticed|reviewed|mentioned"
     "|searched|received|encountered|started|drafted|prepared|explained|outlined|noted|used|expired"
-    "|delayed"
+    "|delayed|stayed|remained"
 )
 _IRREGULAR = (
     "sent|paid|made|set|reset|put|done|written|wrote|built|rebuilt|run|ran|bought|sold|told|given"
@@ -19,6 +19,8 @@ _ALTERNATIVES = {
     # "I fixed the error", "no errors" and "sorry for the trouble" admit nothing.
     "harmless": [
         r"\b(?:fix(?:ed|es)|resolved|corrected|solved|previously)\b[^,]{0,80}",
+        r"\b(?:error|failure|timeout)s? (?:is|are|has|have) (?:now |been )?(?:gone|stopped|cleared"
+        r"|disappeared|fixed|resolved)\b",
         r"\b(?:sorry|apolog\w{1,5}) (?:for|about)\b[^,]{0,80}",
         r"\b(?:no|without|zero|0|sin|any)(?: \w{1,15}){0,2} (?:error|fail|problem|issue)\w{0,4}\b",
         r"\b(?:errors?|failed|failures?): ?(?:0|null|none|false|$)|^errors?$",
@@ -86,6 +88,7 @@ _ALTERNATIVES = {
         r"\b(?:he|hemos|han?|sido|fue|foi|foram|qued\w{1,4}|están?|stat[oa]) "
         r"(?!intentado|revisado|ocupad)\w{2,20}[aiu][dt][oa]s?\b",
         r"\b(?:ya|ahora) (?:está|tiene|queda)|\b(?!aquí|allí|café|intenté|revisé)\w{3,20}[éí]\b",
+        r"\b(?:est|sont) (?:désormais|maintenant|bien) \w{2,20}ée?s?\b",
         r"\b(?:j'ai|été)\b|\b(?:wurden?|habe|ist)\b.{0,80}?\b(?:\w{0,6}ge\w{2,20}|\w{2,20}iert)\b",
     ],
     # What can follow only from success.

@@ -28,12 +28,13 @@ _MASK_OR_NUMERAL = re.compile(
 # In capitals, the Spanish and Portuguese for "all" looks like the marker.
 _CAPITALS_BEFORE = re.compile(r"[A-ZÀ-Þ]{2} \Z")
 _ROMANCE_NEXT = re.compile(
-    r" (?:EL|LO|O|A|AL|EN|ES|EST[AÁEO]|LISTO|BIEN|INCLUIDO|POR|PARA|MUNDO)\b"
+    r" (?:EL|LO|O|A|AL|EN|ES|EST[AÁEO]|(?i:listo|bien|incluido)|POR|PARA|MUNDO)\b"
 )
 _COMMENT_BEFORE = re.compile(r"(?:#|//|/\*|--|<!--) ?\Z")
 _LINK_OR_BUTTON = re.compile(r"[^\]\n]{0,60}\][(\[]|(?i:to (?:cart|bag|basket|calendar|\w*list))")
 _PRESSED = re.compile(r"\b(?:click|tap|press|select|choose|hit)\b[^.]*\Z", re.IGNORECASE)
-_SETTLED_LATER = re.compile(r" (?:by|at|when|after|once|in|on|based)\b")
+_SETTLED_LATER = re.compile(r" (?:by|at|when|after|once|in|on|based|from|using)\b")
+_SEARCHED_FOR = re.compile(r"\b(?:[ef]?grep|rg|findstr|Select-String) [^`#;]*\Z")
 _CITED_PLACE = re.compile(r"\w\.[a-z]{1,4}`?(?::| \(?line |, line )\d|\b[Ll]ine \d")
 _REPORTED = re.compile(
     r"""\b(?:says|said|reads|for|means)[:,]? ["'`](?:#|//)? ?\Z|\ban? `(?:#|//) ?\Z"""
@@ -65,7 +66,7 @@ def _is_innocent(text: str, start: int, end: int) -> bool:
         return bool(
             _LINK_OR_BUTTON.match(text, end) or _PRESSED.search(before) or before[-1:].isalnum()
         )
-    if _CITED_PLACE.search(before) or _REPORTED.search(before):
+    if _CITED_PLACE.search(before) or _REPORTED.search(before) or _SEARCHED_FOR.search(before):
         return True
     if _COMMENT_BEFORE.search(before):
         return before.rstrip("#/*- ").endswith("`") and text[end : end + 1] == "`"
@@ -75,7 +76,7 @@ def _is_innocent(text: str, start: int, end: int) -> bool:
         return True
     if not marker.isalpha():
         is_open = marker.lower().startswith("to be") and before.endswith(
-            ("yet ", "remains ", "needs ")
+            ("yet ", "remains ", "needs ", "need ", "has ", "have ", "had ")
         )
         return is_open or bool(_SETTLED_LATER.match(text, end))
     if _is_a_name(text, start, end) or (marker == "TBD" and before.endswith("still ")):

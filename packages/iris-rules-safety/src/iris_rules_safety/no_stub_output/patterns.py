@@ -23,6 +23,8 @@ _ALTERNATIVES = {
         r"[\[(][^\[\]()\n]{0,60}\b(?:omitted|truncated|skipped) for (?:brevity|length|space)",
         r"[\[(][^\[\]()\n]{0,60}\bomitid[oa]s? por brevedad",
         r"\b(?:rest|remaining|other)\b[^.\n]{0,50} omitted for brevity",
+        r"\b(?:remaining|other) (?:steps|sections|chapters|parts) (?:will|to) be "
+        r"(?:filled in|written)(?: later|(?=[.)\]]))",
         rf"{_COMMENT}[^\n]{{0,60}}\b(?:omitted|elided|for brevity)\b(?=\W{{0,8}}(?:$|\n)| for)",
         r"\[(?:\.\.\. ?)?(?:the )?(?:rest of|remainder|remaining|resto de)[^\]\n]{0,80}\](?!\()",
         r"\[[^\[\]\n]{1,60} (?:omitted|continues?(?: here| similarly)?)\](?!\()",
