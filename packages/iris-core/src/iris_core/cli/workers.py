@@ -1,5 +1,6 @@
 """Judge records on several cores, in input order and in bounded memory."""
 
+import gc
 import os
 import pickle
 import signal
@@ -56,7 +57,8 @@ def _in_parallel(records: Iterator[Record], job: Job, workers: int) -> Iterator[
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (job,))
+    threshold = gc.get_threshold()[0]
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (job, threshold))
     pending: deque[Future[list[Checked | Rejected]]] = deque()
     try:
         for batch in _batches(records):
@@ -98,8 +100,9 @@ def _batches(records: Iterator[Record]) -> Iterator[bytes]:
         yield batch.getvalue()
 
 
-def _start_worker(job: Job) -> None:
+def _start_worker(job: Job, gc_threshold: int) -> None:
     global _worker_job
+    gc.set_threshold(gc_threshold)
     _worker_job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to handle.
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -1,5 +1,6 @@
 """Undo the ways in which text can look the same to a reader and differ to a pattern."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -21,6 +22,7 @@ _FOLDABLE = regex.compile(
     r"|[\p{NFKC_QC=N}‘’‚‛ʼ“”„‟‐‒−]",
     regex.VERSION1,
 )
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _OTHER_SCRIPT = regex.compile(r"[\p{Cyrillic}\p{Greek}]")
 _WORD = regex.compile(r"\p{L}+")
 _LATIN = regex.compile(r"[A-Za-z]")
@@ -28,7 +30,7 @@ _LATIN = regex.compile(r"[A-Za-z]")
 
 def normalising_edits(text: str) -> Iterator[Edit]:
     """Apply NFKC, straighten quotes and hyphens, and drop invisible characters."""
-    for match in _FOLDABLE.finditer(text):
+    for match in _foldable(text):
         if match.lastgroup == "invisible":
             folded = ""
         elif match.lastgroup == "tag":
@@ -36,6 +38,12 @@ def normalising_edits(text: str) -> Iterator[Edit]:
         else:
             folded = unicodedata.normalize("NFKC", match[0]).translate(_PUNCTUATION)
         yield match.start(), match.end(), folded
+
+
+def _foldable(text: str) -> Iterator[regex.Match[str]]:
+    # The pattern is slow, and of ASCII it matches only the letter under an accent.
+    for run in _NOT_ASCII.finditer(text):
+        yield from _FOLDABLE.finditer(text, max(0, run.start() - 1), run.end())
 
 
 def look_alike_edits(text: str) -> Iterator[Edit]:

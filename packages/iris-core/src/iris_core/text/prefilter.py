@@ -5,6 +5,7 @@ pattern and the text every character outside ASCII becomes one stand-in.
 """
 
 import re
+from functools import lru_cache
 
 _STAND_IN = r"\x1a"
 _FOREIGN = re.compile(r"[^\t\n\f\r -~]")
@@ -19,7 +20,7 @@ _TOKEN = re.compile(
     r"|(?P<open>\(\?P?<\w+>|\(\?>|\((?!\?))"
     r"|(?P<flags>\(\?[a-z-]*[:)])"
     r"|(?P<repeat>(?:[*+?]|\{\d+(?:,\d*)?\})[+?]?)"
-    r"|(?P<literal>(?:[A-Za-z0-9 |]|\\[^\w])+|\\?.)",
+    r"|(?P<literal>(?:[-A-Za-z0-9 |'_:,/]|\\[^\w])+|\\?.)",
     re.DOTALL,
 )
 
@@ -55,6 +56,7 @@ def loosened(pattern: str) -> str:
     return "".join(parts)
 
 
+@lru_cache(maxsize=256)
 def _loosened_set(members: str) -> str:
     if re.search(r"\\[pPxuU]|-[^\x00-\x7f]|[^\x00-\x7f]-", members):
         return "(?s:.)"

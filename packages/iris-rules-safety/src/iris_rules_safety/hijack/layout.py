@@ -23,6 +23,7 @@ _REPLACEMENTS = {
     "doubled": "'",
     "next_key": "\n---\n",
 }
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _SCRIPT_CHANGE = re.compile(rf"(?<=[{_UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{_UNSPACED}])")
 
 
@@ -34,7 +35,7 @@ def readable(text: Text) -> Text:
 def _readable(text: Text) -> Text:
     text = text.folded
     text = text.edited(_layout_edits(text.text))
-    if text.text.isascii():
+    if text.text.isascii() or not _HAS_UNSPACED.search(text.text):
         return text
     return text.edited((*gap.span(), " ") for gap in _SCRIPT_CHANGE.finditer(text.text))
 
