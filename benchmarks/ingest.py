@@ -2,21 +2,23 @@
 
 import json
 import socket
+import sqlite3
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from pathlib import Path
 from random import Random
 
 from .comparing import peer_python, start_peer
-from .harness import TRACES, Client, Row, UnavailableError, fresh_home, wait_for
+from .harness import TRACES, Client, Row, UnavailableError, fresh_home, timed, wait_for
 from .spans import SPANS_A_TRACE, export_request
 
 _TRACES_A_REQUEST = 170  # an OpenTelemetry SDK sends up to 512 spans at once
 _REQUESTS = 12
 _PROTOBUF = {"content-type": "application/x-protobuf"}
 _PHOENIX_URL = "http://127.0.0.1:6006"
-_PHOENIX_COUNT = {"query": "{ projects { edges { node { recordCount } } } }"}
+_PATIENCE_SECONDS = 900
 
 
 def measure() -> Iterator[Row]:
@@ -34,24 +36,25 @@ def measure() -> Iterator[Row]:
         )
 
 
-def _rate(url: str, readable_spans: Callable[[Client], int]) -> float:
+def _rate(url: str, stored_spans: Callable[[], int]) -> float:
     random = Random(1)
     warm_up, *requests = (export_request(_TRACES_A_REQUEST, random) for _ in range(1 + _REQUESTS))
     spans_a_request = _TRACES_A_REQUEST * SPANS_A_TRACE
 
-    def store(client: Client, bodies: list[bytes]) -> None:
-        wanted = readable_spans(client) + len(bodies) * spans_a_request
-        for body in bodies:
-            if (answer := client.ask("/v1/traces", body, _PROTOBUF)).status != 200:
-                raise RuntimeError(f"{url} refused the spans: {answer.body!r}")
-        while readable_spans(client) < wanted:
-            time.sleep(0.5)  # asking more often would slow the server down
+    def store(bodies: list[bytes]) -> None:
+        wanted = stored_spans() + len(bodies) * spans_a_request
+        with closing(Client(url)) as client:
+            for body in bodies:
+                if (answer := client.ask("/v1/traces", body, _PROTOBUF)).status != 200:
+                    raise RuntimeError(f"{url} refused the spans: {answer.body!r}")
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while stored_spans() < wanted:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{url} has stored {stored_spans()} of {wanted} spans")
+            time.sleep(0.1)
 
-    with closing(Client(url)) as client:
-        store(client, [warm_up])
-        started = time.perf_counter()
-        store(client, requests)
-        return _REQUESTS * spans_a_request / (time.perf_counter() - started)
+    store([warm_up])
+    return _REQUESTS * spans_a_request / timed(store, requests)[1]
 
 
 def _iris_rate(*, evaluates: bool) -> float:
@@ -61,7 +64,8 @@ def _iris_rate(*, evaluates: bool) -> float:
         (home.path / "config.json").write_text(
             json.dumps({"otel": {"evaluateOnIngest": evaluates}})
         )
-        return _rate(home.serve().url, lambda c: c.ask(query).json()["total"] * SPANS_A_TRACE)
+        server = home.serve()
+        return _rate(server.url, lambda: server.ask(query).json()["total"] * SPANS_A_TRACE)
 
 
 def _phoenix_rate() -> float:
@@ -79,7 +83,7 @@ def _phoenix_rate() -> float:
             PHOENIX_ALLOW_EXTERNAL_RESOURCES="false",
         )
         wait_for(_phoenix_answers)
-        return _rate(_PHOENIX_URL, _phoenix_spans)
+        return _rate(_PHOENIX_URL, lambda: _phoenix_spans(home.scratch / "phoenix.db"))
 
 
 def _phoenix_answers() -> bool:
@@ -88,6 +92,7 @@ def _phoenix_answers() -> bool:
     return False
 
 
-def _phoenix_spans(client: Client) -> int:
-    projects = client.ask("/graphql", _PHOENIX_COUNT).json()["data"]["projects"]["edges"]
-    return sum(project["node"]["recordCount"] for project in projects)
+def _phoenix_spans(database: Path) -> int:
+    # Counting through its API would take time from its ingest.
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
+        return connection.execute("SELECT count(*) FROM spans").fetchone()[0]
