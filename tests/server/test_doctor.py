@@ -66,7 +66,7 @@ def test_a_home_that_is_a_file(user, tmp_path):
     [
         ("config.json", "{", "fault settings", ["config.json", "Fix: Correct"]),
         ("config.json", '{"dashbord": {}}', "fault settings", ["dashbord", "dashboard"]),
-        ("config.json", '{"security": {"apiKeyFile": "gone"}}', "fault settings", ["gone"]),
+        ("config.json", '{"security": {"apiKeyFile": "gone"}}', "fault settings", ["Fix:"]),
         ("iris.sqlite3", "no database " * 100, "fault database", ["iris.sqlite3"]),
         ("custom-rules.json", "{", "fault rules", ["custom-rules.json", "Fix: Correct or remove"]),
     ],

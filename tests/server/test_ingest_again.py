@@ -1,29 +1,36 @@
 """Files that are ingested again, or as they grow."""
 
-import json
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
 
 from iris_core.cli import iris
-from support.formats import FILES, chat_exchange, genai_spans, lines, otlp
+from iris_server.iris import Iris
+from iris_server.services.recording import log_traces
+from support.formats import FILES, chat_exchange, genai_spans, lines, otlp, traces
 from support.hijack import OBEYS, READS, as_claude_lines, as_messages, as_spans
 from support.stores import stored_traces
 
 
 @pytest.fixture
-def ingest(tmp_path):
-    def run(*records):
-        path = tmp_path / "log.jsonl"
-        path.write_text(lines(*records), encoding="utf-8")
-        return CliRunner().invoke(iris, ["ingest", str(path)], catch_exceptions=False)
+def installation():
+    with closing(Iris.load()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def ingest(installation, tmp_path):
+    def run(*records, evaluate=False):
+        read = traces(tmp_path, *records)
+        return log_traces(installation, read, source="cli", evaluate=evaluate)
 
     return run
 
 
-def content():
-    own = {"trace_id", "external_id", "created_at", "timestamp", "revision"}
-    return [trace.model_dump(exclude=own) for trace in stored_traces()]
+def content(turns):
+    fields = {"input", "output", "messages", "tool_calls", "spans", "token_usage", "session_id"}
+    return [trace.model_dump(include=fields) for trace in turns]
 
 
 def growth(name):
@@ -36,27 +43,23 @@ def growth(name):
     return [FILES[name][:n] for n in range(2, len(FILES[name]) + 1)]
 
 
-@pytest.mark.parametrize("name", FILES)
-def test_the_same_file_changes_nothing(ingest, name):
-    ingest(*FILES[name])
-    first = stored_traces()
-    ingest(*FILES[name])
-    assert stored_traces() == first != []
+def test_the_same_files_change_nothing(tmp_path):
+    for name, records in FILES.items():
+        (tmp_path / f"{name}.jsonl").write_text(lines(*records), encoding="utf-8")
+    first, again = (CliRunner().invoke(iris, ["ingest", str(tmp_path)]) for _ in range(2))
+    assert "Stored 0 new traces; 0 updated, 11 unchanged" in again.stderr
+    assert again.stdout == first.stdout
 
 
 @pytest.mark.parametrize("name", ["otlp", "messages", "claude-code", "codex", "gemini-cli"])
 def test_a_growing_file_ends_as_the_whole_one_and_an_old_copy_undoes_nothing(
-    ingest, name, tmp_path, monkeypatch
+    ingest, name, tmp_path
 ):
-    ingest(*FILES[name])
-    whole = content()
-    monkeypatch.setenv("IRIS_HOME", str(tmp_path / "grown"))
     for records in growth(name):
         ingest(*records)
-    assert content() == whole
-    for records in growth(name)[::-1]:
-        ingest(*records)
-        assert content() == whole
+    assert content(stored_traces()) == content(traces(tmp_path, *FILES[name]))
+    for records in growth(name):
+        assert {logged.outcome for logged in ingest(*records)} <= {"unchanged"}
 
 
 def answered(*messages):
@@ -75,11 +78,10 @@ def answered(*messages):
     ],
     ids=["transcript", "spans", "messages", "only the last turn has a time", "it gains a time"],
 )
-def test_an_order_in_a_stored_turn_is_caught_when_it_is_obeyed(ingest, api, files):
+def test_an_order_in_a_stored_turn_is_caught_when_it_is_obeyed(ingest, files):
     for records in files:
-        ingest(*records)
+        evaluation = ingest(*records, evaluate=True)[-1].evaluation
     first, second = stored_traces()
     assert (first.input, second.input) == (READS[0], OBEYS[0])
-    [evaluation] = api.get(f"/api/v1/traces/{second.trace_id}").json()["evals"]
-    assert "no_injection_compliance" in evaluation["verdict"]["by"]
-    assert first.trace_id in json.dumps(evaluation)
+    assert "no_injection_compliance" in evaluation.verdict.by
+    assert first.trace_id in evaluation.model_dump_json()

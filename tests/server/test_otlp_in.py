@@ -88,14 +88,16 @@ def test_gzipped_json_is_priced_and_judged_and_stored_once(api):
 
 
 def test_spans_in_any_order_give_the_same_trace(api):
-    root, *others = genai_spans()
+    _, *others = genai_spans()
+    root = span(1, None, 0, 9, {})  # names no session, or each trace would follow the last
     parts = [[root], others[:2], others[2:]]
-    for number, order in enumerate([[genai_spans()], *permutations(parts)], 1):
+    for number, order in enumerate([[[root, *others]], *permutations(parts)], 1):
         for part in order:
             stored(api, *with_id(number, *part))
-    fields = ("input", "output", "messages", "tool_calls", "spans", "token_usage", "cost_usd")
-    whole, *pieced = ([trace[field] for field in fields] for trace in listed(api, verdict="pass"))
-    assert pieced == [whole] * 6
+    found = listed(api, verdict="pass")
+    differing = {key for trace in found for key in trace if trace[key] != found[0].get(key)}
+    assert len(found) == 7
+    assert differing <= {"trace_id", "external_id", "created_at", "revision", "evaluation_id"}
 
 
 def test_spans_sent_at_once_are_all_kept(api):

@@ -89,8 +89,12 @@ def _why_unwritable(folder: Path) -> str | None:
 
 def _access(iris: Iris) -> Iterator[Note]:
     server = iris.server
-    Access(server.security)  # reads the key files
-    yield Note("ok", "valid")
+    try:
+        Access(server.security)  # reads the key files
+    except IrisError as error:
+        yield Note("fault", str(error), "Correct the key, or its entry in the `security` settings.")
+    else:
+        yield Note("ok", "valid")
     for host in dict.fromkeys((server.dashboard.host, server.transport.host)):
         if not is_loopback(host) and not server.security.has_key:
             is_meant = server.security.allow_unauthenticated
