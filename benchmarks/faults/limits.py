@@ -170,4 +170,6 @@ def measure() -> Iterator[Row]:
         yield _in_files(home)
         home.variables["IRIS_API_KEY"] = "right" * 8
         yield _too_often(home.serve(), "wrong keys", 60, {"authorization": "Bearer wrong"})
-        yield _too_often(home.serve(), "requests", 60_000, {})
+        # A slow machine cannot send the default, 60,000, within the minute.
+        (home.path / "config.json").write_text('{"security": {"rateLimit": {"api": 600}}}')
+        yield _too_often(home.serve(), "requests", 600, {})
