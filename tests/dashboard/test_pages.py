@@ -98,6 +98,17 @@ def test_evaluations_and_judgments_are_listed_with_or_without_a_trace(api):
         assert all(part in shown for part in ("0.82", "$0.0042", detail["rationale"])), path
 
 
+def test_an_imported_log_has_a_trend_and_no_empty_figures(api):
+    store_many(api, [{"timestamp": ago(days=days)} for days in (1, 3, 5)])
+    trace_id = store(api, output=LEAK, timestamp=ago(days=7))
+    columns = Page(api, "/evaluations").links(".column")
+    assert len(columns) == 4
+    assert Page(api, columns[0]).links("tbody a") == [f"/traces/{trace_id}"]
+    assert "Cost" not in Page(api, "/traces").text("thead")
+    assert "$0.00" not in Page(api, "/costs").text()
+    assert f"Length: {len(LEAK)} characters" in Page(api, f"/traces/{trace_id}?tab=rules").text()
+
+
 def test_runs_are_compared_with_their_flipped_cases_side_by_side(api):
     for run, leaks in (("old", 0), ("new", 7), ("same", 1)):
         cases = [{"run": run, "case_key": f"case-{n}"} for n in range(10)]
@@ -213,6 +224,7 @@ def test_bad_addresses_are_explained(api):
         store(api, output=LEAK, timestamp=moment)
     for query in ("page=0", "page=x", "since=last+night", "range=1y", "status=new"):
         assert query.partition("=")[0] in Page(api, f"/?{query}", 400).text(".empty p")
+    assert "No page" in Page(api, "/trace", 404).text(".empty p")
     odd = ("", "page=999999", "agent=%00%ff", "since=0001-01-01", "since=9999-12-31")
     for query in (*odd, "until=0001-01-01", "until=9999-12-31"):
         for path in PAGES[:4]:

@@ -77,6 +77,17 @@ def percent(share: float | None, digits: int = 0) -> str:
     return f">{1 - step:.{digits}%}" if 1 - step / 2 <= share < 1 else f"{share:.{digits}%}"
 
 
+def measured(stat: str, unit: str, value: float) -> str:
+    """Length: 80 characters."""
+    if unit == "usd":
+        amount = money(value)
+    else:
+        amount = number(value) if abs(value) >= 100 else f"{value:.3g}"
+        if unit not in (stat, "ratio", "share"):
+            amount += f" {unit.removesuffix('s') if value == 1 else unit}"
+    return f"{words(stat).capitalize()}: {amount}"
+
+
 def words(name: str) -> str:
     """Turn `false_alarm` into `false alarm`."""
     return name.replace("_", " ")

@@ -60,9 +60,14 @@ def router() -> Router:
             _route("GET /sign-in", sign_in.form, sign_in_page=True),
             _route("POST /sign-in", sign_in.submit, public=True),
             _route("POST /sign-out", sign_in.sign_out, public=True),
+            _route("GET /{page:str}", _missing),
             assets.serve,
         ],
     )
+
+
+def _missing(visit: Visit) -> Response[bytes]:
+    return visit.render("error.html", 404, title="Not found", message="No page has this address.")
 
 
 def _route(address: str, view: View, **opt: bool) -> HTTPRouteHandler:

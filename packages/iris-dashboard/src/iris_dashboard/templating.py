@@ -34,6 +34,7 @@ TEMPLATES.filters |= {
     "money": formats.money,
     "duration": formats.duration,
     "percent": formats.percent,
+    "measured": formats.measured,
     "words": formats.words,
     "prose": formats.prose,
     "segment": formats.segment,

@@ -31,6 +31,8 @@ class Remark:
     tone: Tone
     marks: list[Mark]
     is_linked: bool
+    labels: dict[str, str | None]
+    """By mark. Rules that point at one place share its mark, but each has its own words."""
 
 
 class Marks:
@@ -61,13 +63,15 @@ class Marks:
 
     def _remark(self, result: RuleResult, said: Finding | Notice, tone: Tone) -> Remark:
         ends = [said.link.origin, said.link.use] if said.link else []
-        marks = [self._mark(span, tone, result) for span in (*ends, *said.evidence)]
+        spans = [*ends, *said.evidence]
+        marks = [self._mark(span, tone, result) for span in spans]
+        labels = {mark.id: span.label for mark, span in zip(marks[::-1], spans[::-1], strict=True)}
         is_linked = bool(ends) and marks[0] is not marks[1]
         if is_linked:
             cause, effect = marks[:2]
             cause.effect, effect.cause = cause.effect or effect, effect.cause or cause
         distinct = list({mark.id: mark for mark in marks}.values())
-        return Remark(result, said.message, tone, distinct, is_linked)
+        return Remark(result, said.message, tone, distinct, is_linked, labels)
 
     def _mark(self, span: Span, tone: Tone, result: RuleResult) -> Mark:
         place = (span.trace_id, span.pointer, span.start, span.end)

@@ -62,6 +62,16 @@ def quality(iris: Iris, query: KindQuery) -> Quality:
     )
 
 
+def trace_verdicts(iris: Iris) -> tuple[Axis, dict[str, list[float]]]:
+    """Count the verdicts of all judged traces, by when the traces ran."""
+    with iris.store.reading() as db:
+        overview = Overview(db.connection)
+        axis = overview.axis("traces", Period())
+        slots = overview.trend("trace_totals", axis, by=["verdict"], where={})
+    judged = (row for row in slots if row["verdict"])
+    return axis, axis.series(judged, itemgetter("verdict"), "traces")
+
+
 def costs(iris: Iris, period: Period, agent_name: str | None = None) -> Costs:
     """Sum up spend and tokens. Agents, models and tools come dearest first."""
     where = {} if agent_name is None else {"agent_name": agent_name}
