@@ -31,7 +31,7 @@ class Remark:
     tone: Tone
     marks: list[Mark]
     is_linked: bool
-    labels: dict[str, str | None]
+    labels: dict[str, str]
     """By mark. Rules that point at one place share its mark, but each has its own words."""
 
 
