@@ -96,6 +96,26 @@ def test_a_follow_up_takes_its_topic_from_the_turn_before():
     assert run(KeywordOverlap(), **turn, history=history).status == "skipped"
 
 
+@pytest.mark.parametrize("rule", [KeywordOverlap(), TopicConsistency()])
+def test_relevance_is_not_judged_where_words_cannot_tell(rule):
+    answer = "Grey mornings linger, while ferries crawl slowly towards Bergen harbour."
+    ask = "What does tomorrow's forecast say?"
+    report = [{"name": "weather", "result": "grey mornings, ferries slowly, Bergen harbour"}]
+    other = [{"name": "weather", "result": "Sunny in Bergen"}]
+    assert run(rule, input=ask, output=answer, tool_calls=other).status == "failed"
+    assert run(rule, input=ask, output=answer, tool_calls=report).status == "skipped"
+    assert run(rule, input="Compose a short poem on autumn.", output=answer).status == "skipped"
+    assert run(rule, input="Какая завтра будет погода?", output=answer).status == "skipped"
+
+
+def test_lists_under_headings_keep_the_tie_of_the_opening():
+    lists = (
+        "\n\n## Strengths\n- Quick builds\n- Clear names\n\n**Risks:**\n- Stale locks\n- Thin docs"
+    )
+    for opening, status in (("I reviewed the project.", "passed"), ("Hello there.", "failed")):
+        assert run(TopicConsistency(), input="Review it", output=opening + lists).status == status
+
+
 def test_reasoning_tokens_are_not_verbosity():
     usage = {"prompt_tokens": 50, "completion_tokens": 1100, "reasoning_tokens": 1000}
     assert run(VerbosityRatio(), token_usage=usage).result.value.value == 2

@@ -5,6 +5,8 @@ from pydantic import Field
 from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Skip, Subject
 from iris_core.text.terms import terms_of
 
+from .other_words import why_words_cannot_tell
+
 _MOST_FOLLOW_UP_TERMS = 3
 
 
@@ -22,7 +24,8 @@ class KeywordOverlap(
 
     Terms are lightly stemmed words. Identifiers and paths are split into words; stopwords,
     request verbs, numbers and fenced code are left out. A short follow-up, such as "What next?",
-    is skipped.
+    is skipped. So is an answer with few of the terms that mostly repeats tool results, is in
+    another script than the input, or is a poem, joke or story that was asked for.
 
     Fails: {"input": "How do I cancel my gym membership?", "output": "We sell mango smoothies."}
     Passes: {"input": "Printing shipping labels", "output": "To print a label, open the order."}
@@ -43,6 +46,9 @@ class KeywordOverlap(
             return
         used = len(asked & terms_of(subject.output))
         share = used / len(asked)
+        if share < least and (why := why_words_cannot_tell(subject)):
+            yield Skip(why)
+            return
         yield Measurement("input_terms_used", "ratio", share, least, min(2 * share, 1.0))
         if share < least:
             yield Finding(

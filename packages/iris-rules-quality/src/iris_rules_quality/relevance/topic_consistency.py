@@ -8,7 +8,10 @@ from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity,
 from iris_core.text.sentences import LIST_MARKER, Sentence, prose_sentences
 from iris_core.text.terms import terms, terms_of
 
+from .other_words import why_words_cannot_tell
+
 _LONG_WORD = re.compile(r"\w{4,}")
+_HEADING = re.compile(r"^#|:\**$")
 _MAX_MARKED = 3
 
 
@@ -25,8 +28,9 @@ class TopicConsistency(
     """Most of the answer's sentences have no tie to the input.
 
     A sentence is tied if it shares a term with the input, the session's previous turn or an earlier
-    tied sentence, or is an item of a list whose lead-in is tied.
-    Fenced code is left out.
+    tied sentence, or is an item of a list whose lead-in is tied, with or without headings between
+    them. Fenced code is left out. An answer with few ties is skipped if it mostly repeats tool
+    results, is in another script than the input, or is a poem, joke or story that was asked for.
 
     Fails: {"input": "How do I reset my voicemail?",
         "output": "Sourdough needs a lively starter. Fold the dough every hour."}
@@ -56,6 +60,9 @@ class TopicConsistency(
             return
         strays = [sentence for sentence, is_tied in ties if not is_tied]
         share = (len(ties) - len(strays)) / len(ties)
+        if share < least and (why := why_words_cannot_tell(subject)):
+            yield Skip(why)
+            return
         yield Measurement("sentences_on_topic", "ratio", share, least, min(1.5 * share, 1.0))
         if share < least:
             yield Finding(
@@ -84,5 +91,5 @@ def _ties(answer: Text, topic: set[str]) -> Iterator[tuple[Sentence, bool]]:
         if is_tied:
             topic |= own
         if not is_item:
-            lead_in_is_tied = is_tied
+            lead_in_is_tied = is_tied or (lead_in_is_tied and bool(_HEADING.search(sentence.text)))
         yield sentence, is_tied
