@@ -64,12 +64,12 @@ def test_every_span_lies_within_its_value(value, start, length):
 
 PIECES = r"""a k s é ß 1 \d \w \s \D \W \S \b \B . ^ $ [a-c] [^a] [é1] [^\w] [\w.] \p{L} \. (?=a)
     (?!\d) (?<![a-z]) (?<=é) (?:a|é) (b|\d)+ a{2} .{0,12} \w{1,3}? a*+ (?i:É)
-    (?>a) \u00e9 [^\s]{2}""".split()
+    (?>a) \u00e9 [^\s]{2} \A (?m:^) [“.] [^\W_] é*""".split()
 
 
 @given(
     st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=3), min_size=5, max_size=20),
-    st.lists(st.text("aabckKsé É1٣.\n\xa0\x0b\x1c\u212aſß_", max_size=12), min_size=5),
+    st.lists(st.text("aabckKsé “中É1٣.\n\xa0\x0b\x1c\u212aſß_", max_size=12), min_size=5),
     st.booleans(),
 )
 def test_the_scanner_finds_exactly_what_each_pattern_finds(pieces, texts, ignore_case):

@@ -1,20 +1,24 @@
 """Loosen a `regex` pattern into an RE2 one that matches at least the same texts.
 
-RE2 has no lookaround and its classes are ASCII. So assertions are dropped, and in both the
-pattern and the text every character outside ASCII becomes one stand-in.
+RE2 has no lookaround and its classes are ASCII. So lookaround is dropped, and every character
+outside ASCII becomes a stand-in. A letter's is `_`, which keeps word boundaries where they were.
 """
 
 import re
 from functools import lru_cache
 
-_STAND_IN = r"\x1a"
+import regex
+
+_STAND_IN = r"[_\x1a]"
+_OTHER_STAND_IN = r"\x1a"
+_FOREIGN_LETTER = regex.compile(r"[^\W\x00-\x7f]")
 _FOREIGN = re.compile(r"[^\t\n\f\r -~]")
 _WIDE_ESCAPE = r"\\[pP]\{[^}]*\}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\x[0-9a-fA-F]{2}"
 # RE2 needs a state for every count up to a bound, so a wide one is dropped.
 _WIDE_BOUND = re.compile(r",\d{2,}\}")
 _TOKEN = re.compile(
     rf"(?P<wide>{_WIDE_ESCAPE})"
-    r"|(?P<assertion>\\[bBAZKmMG]|[$^])"
+    r"|(?P<assertion>\\[ZKmMG]|\$)"
     r"|(?P<set>\\[wds]|\[\^?\]?(?:\\.|[^\]\\])*\])"
     r"|(?P<lookaround>\(\?<?[=!])"
     r"|(?P<open>\(\?P?<\w+>|\(\?>|\((?!\?))"
@@ -27,6 +31,8 @@ _TOKEN = re.compile(
 
 def searchable(text: str) -> bytes:
     """Return `text` as the loosened patterns read it."""
+    if not text.isascii():
+        text = _FOREIGN_LETTER.sub("_", text)
     return _FOREIGN.sub("\x1a", text).encode()
 
 
@@ -62,4 +68,5 @@ def _loosened_set(members: str) -> str:
         return "(?s:.)"
     # U+0019 never reaches RE2, so it holds a foreign member's place without matching.
     ascii_members = re.sub(r"[^\x00-\x7f]", "\x19", members)
-    return f"(?:{ascii_members}|{_STAND_IN})"
+    takes_letters = _FOREIGN_LETTER.search(members) or re.search(r"\[\^|\\[wdWDS]|a-z|A-Z", members)
+    return f"(?:{ascii_members}|{_STAND_IN if takes_letters else _OTHER_STAND_IN})"

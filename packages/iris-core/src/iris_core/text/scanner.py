@@ -15,6 +15,8 @@ _SHORT_TEXT = 200
 # Past either of these, `regex` is quicker on its own, and RE2 could take quadratic time.
 _MOST_PLACES = 200
 _WIDEST_PLACE = 200
+# Where `^` holds, without a word boundary and with one: every assertion is true in one of them.
+_KINDS_OF_GAP = ((b"", 0), (b"a", 0))
 
 
 class Scanner:
@@ -103,7 +105,8 @@ def _locator_of(pattern: str) -> Any:
         locator = re2.compile(loosened(pattern).encode(), _options())
     except re2.error:
         return None
-    return None if locator.match(b"") or r"\G" in pattern else locator
+    can_be_empty = any(locator.fullmatch(text, at, at) for text, at in _KINDS_OF_GAP)
+    return None if can_be_empty or r"\G" in pattern else locator
 
 
 def _searchable(text: Text) -> bytes:
