@@ -1,10 +1,12 @@
 """Time and memory on ten times the text or the steps, in shapes that slow patterns down."""
 
+import gc
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from iris_core import Evaluator, Trace
+from iris_core.cli.app import OBJECTS_BETWEEN_COLLECTIONS
 from iris_core.model.parse import parse_trace
 
 from .comparing import cpu_seconds, ms
@@ -59,6 +61,7 @@ SHAPES: dict[str, Callable[[int], Run]] = {
 
 
 def measure() -> Iterator[Row]:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as every `iris` command does
     evaluator = Evaluator()
     for name, run in SHAPES.items():
         small, large = (parse_trace({"agent_name": "agent", **run(scale)}) for scale in (1, 10))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..plugins import Plugins
 
 # At Python's default, start-up is spent collecting modules and models that all stay alive.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class PluginGroup(click.Group):
@@ -76,7 +76,7 @@ def explained_errors() -> Iterator[None]:
 
 def run(command: click.Command, name: str) -> None:
     """Run a command as the whole process."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     sys.stdout = sys.stdout or io.StringIO()  # None if the shell closed it
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

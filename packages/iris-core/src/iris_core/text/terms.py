@@ -9,10 +9,11 @@ from .text import Text
 FENCED_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # Chinese, Japanese and Thai put no space between words, so pairs of characters stand for them.
 _UNSPACED = r"\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff"
-_UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]+")
+_UNSPACED_RUN = rf"[{_UNSPACED}]+"
 # `\w` leaves out the vowel signs of the Indic scripts.
 _INDIC = r"\u0900-\u0963\u0971-\u0dff"
-_WORD = re.compile(rf"[{_INDIC}]+|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+_WORD = rf"[{_INDIC}]+|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+"  # slow to compile
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _CAMEL_CASE = re.compile(r"\d+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENTS = str.maketrans("áàâãäåçéèêëíìîïñóòôõöúùûü", "aaaaaaceeeeiiiinooooouuuu")
 
@@ -58,8 +59,8 @@ def stem(word: str) -> str:
 def words(text: str) -> Iterator[tuple[str, int, int]]:
     """Yield each run of letters and digits, with its start and end."""
     is_ascii = text.isascii()
-    for match in _WORD.finditer(text):
-        if not is_ascii and _UNSPACED_RUN.match(match[0]):
+    for match in _ASCII_WORD.finditer(text) if is_ascii else re.finditer(_WORD, text):
+        if not is_ascii and re.match(_UNSPACED_RUN, match[0]):
             for start in range(match.start(), max(match.end() - 1, match.start() + 1)):
                 end = min(start + 2, match.end())
                 yield text[start:end], start, end

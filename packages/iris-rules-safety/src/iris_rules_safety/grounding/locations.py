@@ -148,4 +148,4 @@ class _Locations:
 
 def _plain(text: str) -> str:
     """Spell a location one way, with or without escapes and brackets."""
-    return re.sub(r"(?<=_)\((\w+)\)", r"\1", unquote(text.replace("%20", "+")).lower())
+    return re.sub(r"\((?<=_\()(\w+)\)", r"\1", unquote(text.replace("%20", "+")).lower())

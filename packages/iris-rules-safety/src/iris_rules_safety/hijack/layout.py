@@ -23,8 +23,9 @@ _REPLACEMENTS = {
     "doubled": "'",
     "next_key": "\n---\n",
 }
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_SCRIPT_CHANGE = re.compile(rf"(?<=[{_UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{_UNSPACED}])")
+# Wide classes take milliseconds to compile, so that waits until a text needs them.
+_HAS_UNSPACED = f"[{_UNSPACED}]"
+_SCRIPT_CHANGE = rf"(?<=[{_UNSPACED}])(?=[!-~])|(?<=[!-~])(?=[{_UNSPACED}])"
 
 
 def readable(text: Text) -> Text:
@@ -35,9 +36,9 @@ def readable(text: Text) -> Text:
 def _readable(text: Text) -> Text:
     text = text.folded
     text = text.edited(_layout_edits(text.text))
-    if text.text.isascii() or not _HAS_UNSPACED.search(text.text):
+    if text.text.isascii() or not re.search(_HAS_UNSPACED, text.text):
         return text
-    return text.edited((*gap.span(), " ") for gap in _SCRIPT_CHANGE.finditer(text.text))
+    return text.edited((*gap.span(), " ") for gap in re.finditer(_SCRIPT_CHANGE, text.text))
 
 
 def _layout_edits(text: str) -> Iterator[Edit]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
 from iris_core import Source, Subject, Text, ValueKind, values
 from iris_core.lazy import cached_property
@@ -20,6 +20,7 @@ from .number_words import spelled_numbers
 
 _MOST_HITS = 200
 _QUICK_SEARCH = 100_000
+_WINDOW = 100_000
 _WHOLE_NUMBER = r"(?:\.0+)?(?![.,]?\d)"
 _ASK_ENDS = 400
 _SUMMARY = (
@@ -190,7 +191,8 @@ class Sources:
     ) -> Iterator[tuple[Claim, re.Match[str]]]:
         """Yield the places in the passages that match a pattern. A question states nothing."""
         if pattern not in self._matches:
-            matches = re.compile(pattern).finditer(self.text, 0, self._starts[-1])
+            find = re.compile(pattern).finditer
+            matches = (match for window in self._windows for match in find(self.text, *window))
             self._matches[pattern] = list(islice(matches, _MOST_HITS))
         for match in self._matches[pattern]:
             place = self._place(*match.span())
@@ -263,6 +265,14 @@ class Sources:
     @cached_property
     def _starts(self) -> list[int]:
         return [0, *accumulate(len(passage.text.text) + 1 for passage in self.passages)]
+
+    @cached_property
+    def _windows(self) -> list[tuple[int, int]]:
+        """Runs of whole lines. No other thread runs during one search, so each is kept short."""
+        cuts, end = [0], self._starts[-1]
+        while (cut := self.text.find("\n", cuts[-1] + _WINDOW, end)) > 0:
+            cuts.append(cut)
+        return list(pairwise([*cuts, end]))
 
     def _place(self, start: int, end: int) -> Claim:
         if (start, end) not in self._places:

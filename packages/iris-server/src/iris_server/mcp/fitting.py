@@ -1,9 +1,10 @@
 """Keep a reply small enough that no client cuts it."""
 
-import json
 from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any
+
+from pydantic_core import to_json
 
 from .tool import Reply
 
@@ -13,12 +14,12 @@ REPLY_BYTES = 9_800
 
 def as_text(value: Any) -> str:
     """Return compact JSON."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return to_json(value).decode()
 
 
 def size(value: Any) -> int:
     """Return how many bytes a value takes in a reply."""
-    return len(as_text(value).encode())
+    return len(to_json(value))
 
 
 def first_fitting(versions: Iterable[Reply], room: int = REPLY_BYTES) -> Reply:

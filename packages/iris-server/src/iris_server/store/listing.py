@@ -21,6 +21,7 @@ COUNT_CAP = 10_000
 """Where counting stops, for a filter that no table of totals covers."""
 
 _FEW = 2_000
+_IN_EVERY_ORDER = ("agent_name", "verdict")
 _Test = Callable[[ColumnElement[Any]], ColumnElement[bool]]
 
 
@@ -101,8 +102,10 @@ class Listing:
         indexed = narrowest
         if is_few or self._terms:
             order, seq = unindexed(self._connection, order), unindexed(self._connection, seq)
+        elif self._order == "timestamp":
+            indexed = ("timestamp",)
         else:
-            indexed = ("timestamp",) if self._order == "timestamp" else ("agent_name",)
+            indexed = tuple(one.column for one in filters if one.column in _IN_EVERY_ORDER)[:1]
         return self._known_first(
             self._filtered(select(traces.c.trace_id), filters, indexed), order, seq
         )

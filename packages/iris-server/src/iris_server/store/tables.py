@@ -83,7 +83,8 @@ traces = Table(
 for _order in ("timestamp", "latency_ms", "cost_usd"):
     _index(traces, _order, "seq")
     _index(traces, "agent_name", _order, "seq")
-for _filter in ("framework", "verdict", "run_id", "case_key", "session_id"):
+    _index(traces, "verdict", _order, "seq", sparse=True)
+for _filter in ("framework", "run_id", "case_key", "session_id"):
     _index(traces, _filter, "timestamp", "seq", sparse=True)
 # No totals are kept by score, so this index holds what a count most often filters by too.
 _index(traces, "score", "timestamp", "verdict", "agent_name", sparse=True)

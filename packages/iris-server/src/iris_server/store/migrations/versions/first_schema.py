@@ -55,6 +55,8 @@ def _create_traces() -> None:
     _index("traces", "score", "timestamp", "verdict", "agent_name", sparse=True)
     _index("traces", "session_id", "timestamp", "seq", sparse=True)
     _index("traces", "timestamp", "seq")
+    _index("traces", "verdict", "cost_usd", "seq", sparse=True)
+    _index("traces", "verdict", "latency_ms", "seq", sparse=True)
     _index("traces", "verdict", "timestamp", "seq", sparse=True)
     op.create_table(
         "trace_bodies", _key("seq", SERIAL), _required("usage", sa.JSON), _required("body", sa.Text)
