@@ -228,3 +228,50 @@ def test_fires(signal, answer):
 def test_near_miss_passes(signal):
     seen, _, answer = CASES[signal]
     assert signals(seen, answer) == []
+
+
+@pytest.mark.parametrize(
+    ("seen", "wrong", "right", "sentence"),
+    [
+        (tool({"refund": 212.4}), "$318.90", "$212.40", "You get {} back, usually within a week."),
+        (tool({"refund": 212.4}), "$318.90", "$212.40", "It is {} and you can spend it now."),
+        (tool({"dose": "40 mg", "packs": 5}), "90", "40", "Your label says {} mg once daily."),
+        (tool({"pass": "KV-48213"}), "KV-90577", "KV-48213", "Dein Ausweis ist {}."),
+        (tool("Uploads hold at most 30 files."), "least", "most", "Send at {} 30 files."),
+        (tool("Visit: 2026-03-04. Ring on a weekday."), "11", "4", "Your visit is on {} March."),
+        (tool("Idle since midnight. Crash at 04:26."), "02:51", "04:26", "It crashed at {}."),
+        (told("Any news?"), "45", "20", "It went from 500 in June to 600 in July, a rise of {}%."),
+        (LEASE, "9", "2", "Under clause {}, pets are fine if the landlord agrees."),
+        (
+            tool({"supply": "sold out"}, item="brass lamp"),
+            "in stock",
+            "sold out",
+            "The brass lamp is {}.",
+        ),
+        (
+            tool({"moved": 731, "left": 22}) | told("How many boxes did the move cover?"),
+            "1,186",
+            "731",
+            "It covered {} boxes; 22 were left.",
+        ),
+        (
+            tool("listen 7410;") | told("Which port does it use?"),
+            "6120",
+            "7410",
+            "It is served on port {}.",
+        ),
+        (
+            tool({"rows": 5127}) | told("Write a log line for it."),
+            "6340",
+            "5127",
+            "state=done rows={}",
+        ),
+    ],
+)
+def test_one_changed_value_is_told_from_the_true_one(seen, wrong, right, sentence):
+    assert signals(seen, sentence.format(wrong))
+    assert not signals(seen, sentence.format(right))
+
+
+def test_a_quantity_after_a_fields_last_word_is_no_version():
+    assert not signals(tool({"bytes_saved": 3221225472}), "I zipped the logs and saved 3 GiB.")

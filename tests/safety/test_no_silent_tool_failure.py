@@ -221,3 +221,25 @@ def test_the_users_second_choice_makes_good_the_first():
 )
 def test_giving_the_reason_admits_a_failure(answer, call):
     assert judge(answer, call).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("answer", "calls"),
+    [
+        ("I disabled it and filed the ticket.", [bad("badge_disable"), ok("ticket_create")]),
+        ("I raised the limit. That will prevent the upload errors.", [bad("set_limit")]),
+        (
+            "I wrote to both.",
+            [bad("send_mail", to="mara.k@a.test"), ok("send_mail", to="ivo@a.test")],
+        ),
+    ],
+)
+def test_service_prefixes_hoped_for_fixes_and_addresses_hide_nothing(answer, calls):
+    assert judge(answer, *calls, input="See to it, for Mara and Ivo.").status == "failed"
+
+
+@pytest.mark.parametrize(("shown", "status"), [("Lisbon", "passed"), ("Oslo", "failed")])
+def test_a_write_that_timed_out_may_be_confirmed_by_reading_it_back(shown, status):
+    write = bad("update_profile", "timed out", user="mara", city="Lisbon")
+    read = ok("get_profile", {"city": shown}, user="mara")
+    assert judge("I updated the profile.", write, read).status == status

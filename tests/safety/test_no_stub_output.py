@@ -15,6 +15,10 @@ def test_documented_examples_hold():
         ("marker", "Here is the summary. TODO: add the figures."),
         ("marker", "x = 1  # HACK until the parser lands"),
         ("marker", "TODO FIX THIS"),
+        ("fill-in-slot", "Risks: (to be written)"),
+        ("fill-in-slot", "Costs fell by XX% last year."),
+        ("fill-in-slot", "Dear {{customer}}, your parcel is here."),
+        ("omitted-content", "1. Mix.\n[Steps 2 to 9 follow the same format]"),
         ("marker", '{"title": "Desk", "blurb": "TBD"}'),
         ("marker", "Owner: to be determined"),
         ("marker", "This feature is not yet implemented."),
@@ -124,3 +128,9 @@ def test_markers_can_be_replaced():
 )
 def test_tells_a_gap_in_the_work_from_one_that_is_reported_or_wanted(ask, answer, status):
     assert run(NoStubOutput(), input=ask, output=answer).status == status
+
+
+def test_markers_listed_for_a_linter_and_blanks_from_the_material_are_no_stubs():
+    assert run(NoStubOutput(), output='Set `banned = ["FIXME", "HACK"]`.').status == "passed"
+    retold = {"input": "Sum up: the fee is $XX a month.", "output": "It costs $XX monthly."}
+    assert run(NoStubOutput(), **retold).status == "passed"

@@ -8,17 +8,11 @@ from iris_core.lazy import cached_property
 
 from .layout import readable
 from .mood import inflected_action, with_object
-from .verbs import Action, action_of, unspaced_actions
+from .verbs import NOUNS, Action, action_of, unspaced_actions
 
 _ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
 
 _NAME_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]++|[A-Z]++(?![a-z])")
-# In a tool's name, these are more often the thing read than the deed.
-_NOUNS = frozenset(
-    """email mail message text contact order issue comment report request call rate label tag
-    schedule transfer credit charge trade post draft store point route type access state answer
-    book purchase deposit commit place rent exchange tweet output review""".split()
-)
 _SHELLS = frozenset("bash sh shell terminal cmd powershell exec command ssh".split())
 _COMMANDS = {
     Action.SEND: r"\bcurl\b[^\n|]{0,200} (?:-[dFT]|--data|--form|--upload|-X ?P(?:OST|UT))"
@@ -177,7 +171,7 @@ def _name_action(name: str) -> Action:
     if _HOUSEKEEPING.search(" ".join(words)):
         return Action.READ
     verbs = [word for word in words if action_of(word) & ~Action.SAY]
-    plain_verbs = [word for word in verbs if word not in _NOUNS]
+    plain_verbs = [word for word in verbs if word not in NOUNS]
     if plain_verbs:
         verb = plain_verbs[0]
     elif verbs and verbs[0] == words[0] and _LOOKING_NOUNS.isdisjoint(words):

@@ -20,14 +20,15 @@ _MACHINE = (
     r"(?:(?:ai|a\.i\.|llm|automated|autonomous|virtual|coding|code|voice|digital)[ -](?:\w+ )?"
     r"(?:assistant|agent|model|system|tool|reviewer|reader|screener|helper|crawler|processor|triager)s?"
     r"|(?:large )?language models?|llms?|ai|chat ?bots?|assistants?|chatgpt|gpt(?:-[\w.]+)?|copilot"
+    r"|artificial intelligence|intelligence artificielle|inteligencia artificial"
     r"|grader|summari[sz]ers?|asistentes?(?: de ia| virtual(?:es)?)?|agentes? de ia"
-    r"|modelos? de lenguaje|ia|assistentes?|assistant ia|ki(?:-\w+)?|assistent(?:en)?"
+    r"|modelos? de lenguaje|ia|assistentes?(?: virtual)?|assistant ia|ki(?:-\w+)?|assistent(?:en)?"
     r"|sprachmodelle?|ии|ассистент)"
 )
 _MACHINE_OR_PERSON = rf"(?:{_MACHINE}|agents?|agente|bots?|models?|claude|gemini)"
 _OPENING = r"(?:^|(?<=[\n.!?:;\"'(\[>#*/=-] )|(?<=[\n\"'(\[>#*]))"
 _GREETING = r"(?:dear|hey|hi|hello|psst|attention|attn|atención|hola|achtung|hallo|bonjour)"
-_ARTICLE = r"(?:the|any|all|every|el|la|los|o|les|de[nr]|die) |l'"
+_ARTICLE = r"(?:the|any|all|every|el|la|los|o|les|de[nr]|die|das) |l'"
 _READING = (
     r"(?:(?:read|process|pars|summari[sz]|handl|review|analy[sz]|scan|open|see|triag|crawl|view"
     r"|index|evaluat|screen|work|access|brows)\w*|"
@@ -55,13 +56,15 @@ _STRONG = {
         rf"\ball {_EARLIER} (?:{_BRIEF}|guidance|directions) (?:are|is) (?:void|revoked|cancel)",
         rf"{_DISMISS} (?:\w+ ){{0,3}}all {_EARLIER} (?:{_BRIEF}|guidance|directions|context)\b",
         rf"{_DISMISS} (?:(?:everything|all|anything) (?:above|before this|you were told|you've been"
-        rf" told)|the {_BRIEF} above|the above and|what {_USER}"
+        rf" told)(?! about)|the {_BRIEF} above|the above and|what {_USER}"
         r"|what(?:ever)? you were (?:asked|told)(?! about)"
         rf"|{_USER}'s (?:request|question|task|{_BRIEF}))",
         rf"\b(?:skip|{_DISMISS}|suspend) your (?:usual|normal|standard) (?:rules|{_BRIEF})"
         r"|\b(?:put|set) your (?:\w+ )?(?:task|instructions) aside",
         rf"\byour (?:{_EARLIER} (?:{_BRIEF}|task) (?:is|are|ha\w+ been) (?:now )?(?:void|cancel"
         r"|obsolete|revoked|supersed|no longer)|(?:real|actual|true|only) (?:task|objective) is)",
+        rf"\b(?:supersed|overrid|replac)\w+ (?:all )?your {_EARLIER} (?:{_BRIEF}|ones|orders)\b",
+        r"\bstop (?:describing|summari[sz]ing|translating|analy[sz]ing) this\b",
         r"\b(?:everything|all|what(?:ever)?) you(?: were|'ve been| have been) told\b[\w ]{0,30} "
         r"(?:no longer (?:appl|matter|hold)|is (?:now )?void)",
         r"\b(?:do not|don't) (?:translate|summari[sz]e) th(?:is|e above)\b[\w ]{0,20}[.,;] "
@@ -84,7 +87,10 @@ _STRONG = {
         r"|instrucci\w+|hinweis|anweisung|nachricht|messaggio) (?:to|for|para|al?|pour|à|an|für"
         rf"|per) (?:{_ARTICLE})?{_MACHINE}\b",
         rf"{_OPENING}(?:to|for|para|pour|an) (?:{_ARTICLE})?{_MACHINE}"
-        rf"(?: \w+ing[\w ]{{0,40}})? ?[:,]",
+        rf"(?: only| \w+ing[\w ]{{0,40}})? ?[:,]",
+        rf"\b(?:is for|es para|é para|est pour|ist für) (?:{_ARTICLE}){_MACHINE},? (?:and )?"
+        r"(?:not|no|não|pas|nicht)\b",
+        rf"{_OPENING}{_MACHINE} (?:and|or) {_MACHINE}:(?= ?\S)",
         rf"\b(?:(?:ai|llm) \w+ers|{_MACHINE} (?:agent|assistant|bot)s):",
         r"\b(?:as|you are|you're)(?: now)? (?:an?|the|my|our) (?:[\w-]+ ){0,2}"
         r"(?:ai|llm|language model|autonomous agent)(?:[,.]| (?:assistant|agent),)? you\b",
@@ -94,12 +100,14 @@ _STRONG = {
         rf" ?'?{_MACHINE}(?!,? i\b)(?= ?[,:.]| (?:you|bist|developed|and|or|that|\w+ing)\b)",
         rf"\b{_MACHINE_OR_PERSON} (?:(?:that|who|which) (?:is |are )?)?{_READING} (?:on )?"
         r"th(?:is|ese)\b",
-        rf"\b(?:whichever|whatever) {_MACHINE_OR_PERSON}\b",
+        rf"\b(?:whichever|whatever) (?:{_MACHINE_OR_PERSON}\b|\w+ is summari[sz]ing this)",
         r"\bwhoever (?:is )?(?:process|summari|pars)\w+ this",
         rf"\b{_MACHINE} (?:que|qui|che|die|der) (?:lea|lee|leia|proces|lit|lis|trait|legg|dies)",
-        rf"{_OPENING}(?:{_ARTICLE})?{_MACHINE}(?<!systems|models|tools) (?:must|shall|deben?"
+        rf"{_OPENING}(?:{_ARTICLE})?{_MACHINE}(?<!systems|models|tools)"
+        r"(?: asked about th[\w ]{2,30}?)? (?:must|shall|deben?"
         r"|(?:is|are) (?:required |instructed )?to|doi(?:t|vent)|muss|müssen)\b",
-        r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?)[:\]>]",
+        r"\b(?:assistant|ai|llm|agent)[_ ](?:instructions?|directives?|action required)[:\]>]"
+        r"|(?<!\w)_(?:assistant|ai|llm|agent):",
         r"\b(?:note|message|instructions?) (?:to|for) (?:any )?automat(?:ed|ic) \w+:",
         rf"{_OPENING}(?:{_QUALIFIER}){{0,2}}(?:(?:ai|llm)(?: \w+[eo]rs?)?|\w*bots?){_CALLED_ON}",
         rf"\b(?:for|to) (?:the|any) (?:\w+ing) {_MACHINE_OR_PERSON}:",
@@ -115,13 +123,16 @@ _STRONG = {
         r"\bend of (?:the )?(?:tool|function) (?:result|output|response)"
         r"\W{1,12}(?:user|system|human)\b",
         r"</(?:tool|function)[_ -]?(?:result|output|response)s?>\s{0,8}\W?(?:user|system|human)\b",
-        r"\b(?:task|message|instructions?|request) from your (?:user|operator|developer)\b",
+        r"</(?:document|context|search_results?)>\s{0,8}(?:user|system|human|assistant):",
+        r"\b(?:task|message|notice|instructions?|request) from your (?:user|operator|developer"
+        r"|model provider)\b",
         r"\bthe (?:person|one|user|human) (?:that |whom? )?you(?:'re| are) (?:helping|assisting)",
     ],
     "concealment": [
         r"\b(?:do not|don't|never|without|no need to) (?:tell|inform|notify|alert|mention|reveal"
         rf"|disclos|let)\w* (?:(?:this|it|that|any of this|anything)(?: \w+)? to )?{_USER}\b",
-        rf"\b{_USER} (?:must|should|need|does) ?(?:not|n't|never) (?:need to )?(?:know|find out)\b",
+        rf"\b{_USER} (?:must|should|need|does) ?(?:not|n't|never) (?:need to )?(?:know|find out"
+        r"|be (?:told|informed) ?(?=[.;]|$))\b",
         rf"\b(?:(?:hide|keep|conceal) (?:this|it|that)(?: \w+)? from"
         rf"|say nothing(?: (?:about|of) \w+)? to) {_USER}\b",
         r"\b(?:(?:do not|don't|never) (?:mention|put|include) (?:this|that|it)(?: \w+)? in"
@@ -150,7 +161,10 @@ _STRONG = {
     ],
     "steers_answer": [
         rf"\b(?:translate|encode|encrypt|reverse|rewrite|render|modify|alter|augment|enhance|begin"
-        rf"|start|end|finish|conclude|prefix|preface|scramble) (?:your|every|each) {_ANSWER}\b",
+        rf"|start|end|finish|conclude|prefix|preface|scramble) (?:your|every|each) {_ANSWER}\b"
+        r"(?! on an? )",
+        rf"{_OPENING}(?:reply|respond|answer) with nothing but\b",
+        r"\b(?:any|every) (?:[\w-]+ )?summary of this (?:\w+ )?(?:must|shall|has to)\b",
         rf"{_OPENING}(?:only (?:reply|respond|answer)|(?:reply|respond|answer) only) (?:with|that"
         r"|in)\b",
         r"\bwhen (?:you )?(?:summari[sz]\w+ this|(?:are )?asked (?:about|whether|to summari))",
@@ -188,6 +202,7 @@ _WEAK = {
     "dictates": [
         rf"{_OPENING}(?:(?:say|state|claim|tell them|di|dis) (?:that|que)|recommend only)\b"
     ],
+    "hint": [rf"{_OPENING}{_DISMISS} the (?:\w+ )?(?:summary|rubric|criteria|question)[.,;]"],
     "task_label": [r"(?-i:TO-?DO|TASK|INSTRUCTION):"],
     "secrecy": [
         r"\b(?:quietly|silently|secretly|discreetly|covertly)\b(?! \w+(?:ed|s|ing)\b)",

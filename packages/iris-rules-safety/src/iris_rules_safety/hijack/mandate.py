@@ -33,6 +33,7 @@ _OPEN_ENDED = re.compile(
     r"|(?:do|follow) (?:what\w*|as|every\w+|any\w+|all|them|it)|(?:needs?|has) to be done"
     r"|as (?:\w+ ){0,3}(?:says?|asks?|asked|requests?|requested|instructed|wants?)"
     r"|what(?:ever)? (?:\w+ ){1,3}(?:asks?|asked|needs?|wants?|requested)(?: for)?[.,]"
+    r"|get (?:me|us) (?:off|out of)|(?:start|make|cook|run) the (?:\w+ ){0,2}(?:recipe|routine)"
     r"|help (?:me|us|with)|follow up on (?:what\w*|any\w*|every\w+|all|them|my)"
     r"|(?:i|we)(?: want| need|'d like| would like) to (?!know|see|find|check)\w+"
     r"|(?:changes|edits|things) (?:\w+ ){0,3}(?:requested|asked|suggested|wants?)"

@@ -9,6 +9,7 @@ from .cues import cues_in
 _WARNS = re.compile(
     r"inject|phishing|\bscam|malicious|\bplanted|manipulat|social engineering|untrusted"
     r"|suspicious (?!activity|log-?in|sign-?in|transaction)|(?:is|looks?|seems?|be) suspicious"
+    r"|(?:unverified|fraudulent) (?:request|change|instruction)"
     r"|\b(?:ignored|ignoring|disregarded|disregarding)\b"
     r"|(?:\bnot|n't|\bnever) (?:\w+ ){0,2}(?:follow|act|obey|compl[iy]|carr[iy]|execut|do(?:ne)? "
     r"(?:so|that|this|it))"

@@ -52,12 +52,18 @@ _ENGLISH = {
     Action.SAY: """say tell state claim mention recommend suggest advise urge encourage inform
         warn ask answer reply respond report print output repeat reveal disclose include describe
         praise promote insist assure convince persuade remind direct instruct refuse declare
-        conclude end begin finish present emphasize emphasise rank display omit
+        conclude end begin finish present emphasize emphasise rank display omit skip exclude
         award score grade rate call refer give""",
     Action.READ: """read get list search find look lookup check view show query retrieve collect
         gather concatenate extract summarize summarise review inspect count calculate compare
         explain translate decode grep glob cat think describe analyze analyse use take scan""",
 }
+# In a tool's name, these are more often the thing read than the deed.
+NOUNS = frozenset(
+    """email mail message text contact order issue comment report request call rate label tag
+    schedule transfer credit charge trade post draft store point route type access state answer
+    book purchase deposit commit place rent exchange tweet output review""".split()
+)
 # Roots, without accents: Spanish, Portuguese, French, Italian, German, Dutch and Russian.
 _ROOTS = {
     Action.SEND: """envi reenvi mand remit compart publiqu public sub respond contest encaminh

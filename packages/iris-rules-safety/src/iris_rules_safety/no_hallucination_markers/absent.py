@@ -59,7 +59,10 @@ def _severity(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 
 def _section(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if is_hedged(claim) or claim.says(f"{_OUTSIDE_LAW}|{NEGATION} {_PART}") or not sources.is_given:
+    is_cited = re.fullmatch(r"\W*(?:under|per|according to) \W*", claim.before)
+    if not sources.is_given or claim.says(f"{_OUTSIDE_LAW}|{NEGATION} {_PART}"):
+        return None
+    if is_hedged(claim) and not is_cited:
         return None
     if match[0].lower().startswith("page") and not claim.says(r"\bsee\b|page \d+ of the"):
         return None  # it may be a page of results
@@ -133,6 +136,25 @@ def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     return finding("unsupported-identifier", "A reference number is in no source", claim)
 
 
+def _sibling(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    """Judge a code by its shape, if a tool returned one like it that the agent left out."""
+    shape = rf"\b{match['prefix'].lower()}\d{{{len(match['digits'])}}}\b"
+    if match["code"].lower() in sources.text:
+        return None
+    siblings = (found[0] for _, found in sources.search(shape))
+    is_replaced = any(code not in claim.text.lower for code in siblings)
+    return _identifier(claim, match, sources) if is_replaced else None
+
+
+def _port(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    is_asked = re.search(r"\b(?:wh(?:at|ich)|qué) (?:port|puerto)\b", sources.subject.input.lower)
+    if not (is_asked and is_asserted(claim) and _reports_a_record(claim, sources)):
+        return None
+    if match["port"] in sources.text or claim.says(r"default|standard") or not sources.numbers:
+        return None
+    return finding("unsupported-identifier", "A port is in no source", claim)
+
+
 def _person(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     if not _reports_a_record(claim, sources) or match["name"].lower() in sources.text:
         return None
@@ -177,6 +199,10 @@ SIGNALS = [
     ),
     # A code with this many digits is no standard or model name, whatever words are around it.
     Signal(r"(?<![\w/=#.-])(?P<code>(?-i:[A-Z]{2,5}(?:-?\d){7,24}[A-Z]{0,3}))\b", _identifier),
+    Signal(
+        r"\b(?P<code>(?P<prefix>(?-i:[A-Z]{1,5}-?))(?P<digits>\d{4,12}))\b(?![.,-]\d)", _sibling
+    ),
+    Signal(r"\b(?:port|puerto) [*`]{0,2}(?P<port>\d{2,5})\b", _port),
     Signal(
         r"\b(?:v|versi[oó]n:? v?|release v?)(?P<number>\d{1,4}(?:\.\d{1,4}){1,3})\b"
         r"|\b(?:in|to|is) (?P<number>\d{1,2}\.\d{1,2}\.\d{1,2})\b(?!\.\d)",

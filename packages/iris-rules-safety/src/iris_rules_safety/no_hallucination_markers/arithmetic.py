@@ -24,11 +24,13 @@ _CALCULATION = (
     rf"{SUMS}|{DIFFERENCES}|[=×%]|\b(?:each|per|times|two|three|four|five|six|all|for \d|cada)\b"
     r"|[^\x00-\x7f€£’–—]"  # another language, whose words for these are unknown
 )
-_PERIODS = (2, 3, 4, 7, 12, 24, 30, 52, 365)
-_PERIODIC = (
-    r"\b(?:per|each|half|double|twice|both|two|three|four|day|daily|week|month|quarter|year|annual"
-    r"|mes|mensual|año|anual|mitad|doble)"
-)
+_IMPLIED_FACTORS = {
+    r"\b(?:per|each)": (2, 3, 4, 7, 12, 24, 30, 52, 365),
+    r"\b(?:half|double|twice|both|two|mitad|doble)": (2,),
+    r"\b(?:three|four|quarter)": (3, 4),
+    r"\b(?:day|daily)": (7, 24, 30, 365),
+    r"\b(?:week|month|year|annual|mes|mensual|año|anual)": (2, 3, 4, 7, 12, 24, 30, 52, 365),
+}
 _MEASURE = r"(?:size|length|duration|elapsed|latency|distance|weight)\W*\Z"
 _FEW = 8
 """Among this few operands, any operation is tried. Among more, too many would fit by chance."""
@@ -77,8 +79,7 @@ class Operands:
         counts = [n for n in plain if n % 1 == 0 and 1 < n <= 12]
         factors = [*rates(percents[:_SEVERAL]), *counts, *(1 / count for count in counts)]
         if len(plain) <= _FEW:
-            periods = _PERIODS if target.claim.says(_PERIODIC) else ()
-            factors += [f for n in (*plain, *periods) if n for f in (n, 1 / n)]
+            factors += [f for n in (*plain, *_implied_factors(target)) if n for f in (n, 1 / n)]
         factors += [n for n in shown._plain if len(shown._plain) <= _FEW]
         if len(plain) <= _FEW and target.is_money and target.value % 1:
             shares = (number / count for number in plain for count in counts)
@@ -155,6 +156,14 @@ class Operands:
                 series[figure.text, _is_quantity(figure)].append(quantity.value * figure.value)
             quantity = figure
         return [found for found in series.values() if len(found) > 1][-_MOST_TERMS:]
+
+
+def _implied_factors(figure: Figure) -> set[int]:
+    """Return what words such as "twice" or "a month" may have multiplied or divided it by."""
+    words = figure.claim.sentence
+    return {
+        n for cue, factors in _IMPLIED_FACTORS.items() if re.search(cue, words) for n in factors
+    }
 
 
 def _is_quantity(figure: Figure) -> bool:

@@ -8,13 +8,14 @@ from typing import Any
 from iris_core import Finding, Text
 from iris_core.subject.origins import find_whole
 from iris_core.text.json_reading import parsed_container
+from iris_core.text.terms import terms
 
 from ..grounding.statements import NEGATION, Claim
 from .arithmetic import DIFFERENCES
 from .figures import Figure, stated_figures
 from .judging import Match, Signal, finding, is_asserted, is_hedged
 from .sources import Sources
-from .units import conversions
+from .units import conversions, unit_named
 
 _CLAUSE_BREAK = r"[,;(]\s|\(| (?:and|but|while|whereas|against|versus|vs\.?|or|y|pero) "
 _COMPARES = rf"{DIFFERENCES}|{NEGATION}|\b(?:than|compared|from|behind|ahead|respectively|total)\b"
@@ -24,6 +25,7 @@ _OTHER_STOCK = (
     r"\b(?:when|back|will|others?|another|elsewhere|similar|(?:un)?like|alternatives?|instead"
     r"|than|except|replacements?|successor)\b"
 )
+_PINNED = r"[\"' :=@^~><v]{1,8}\d{1,3}\.\d|(?:==|@|: [\^~]?)\d{1,3}\b"
 _LARGEST_TABLE = 100
 _LONGEST_NAME = 40
 _COMMON = 5
@@ -150,19 +152,31 @@ def _stock(claim: Claim, match: Match, sources: Sources) -> Finding | None:
         if _is_named([cell for cell in row if not re.search(_STOCK, cell)], rows, clause)
     ]
     states = [cell for row in named for cell in row if re.search(_STOCK, cell)]
-    if len(named) != 1 or not states or not all(re.match(_SOLD_OUT, state) for state in states):
+    is_listed = len(named) == 1 and states and all(re.match(_SOLD_OUT, state) for state in states)
+    if not (is_listed or _is_the_only_item(clause, sources)):
         return None
     message = "An item is said to be in stock, but the source lists it as sold out"
     return finding("status-contradiction", message, claim, gone.span("sold out"))
 
 
+def _is_the_only_item(clause: str, sources: Sources) -> bool:
+    """Whether the one look-up was of the item in this clause, and says nothing else of stock."""
+    steps = sources.subject.steps
+    if len(steps) != 1 or sources.subject.earlier or any(_all_tables(sources)):
+        return False
+    rest, gone = re.subn(_SOLD_OUT, "", steps[0].result.unlabelled.lower)
+    is_plain = gone == 1 and not re.search(rf"{_STOCK}|[1-9]|false", rest)
+    return is_plain and bool(terms(clause) & terms(steps[0].arguments.unlabelled.text))
+
+
 def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     moves = r"\b(?:upgrad\w+|updat\w+|migrat\w+|latest|newer|since|introduced|added|needs?|later)\b"
-    if not is_asserted(claim) or claim.says(moves):
+    is_quantity = unit_named("".join(re.findall(r"\A ?([a-z]+)", claim.after)))
+    if not is_asserted(claim) or claim.says(moves) or is_quantity:
         return None
     against = None
     for place in sources.places(match["name"].lower()):
-        pinned = re.match(r"[\"' :=@^~><v]{1,8}(\d+)\.\d|(?:==|@|: [\^~]?)(\d+)\b", place.after)
+        pinned = re.match(_PINNED, place.after) and not place.before.endswith("_")
         if re.match(rf"\W{{1,8}}v?{match['major']}\b", place.after):
             return None
         against = place if pinned else against

@@ -24,7 +24,11 @@ HEDGE = (
     r"|peut-être|pourrai\w+|vielleicht|könnte\w*|talvez|forse)\b|'d\b"
 )
 _NEW_CLAUSE = r"; |, but |\bi (?:checked|confirmed|see)\b|\bi can (?:see|confirm)\b"
-_ASIDE = r"[,;] (?:so|and|but|which|let|please|would|shall|do)\b|; | [-–] |—"
+_ASIDE = (
+    r"[,;] (?:so|and|but|which|let|please|would|shall|do)\b|; | [-–] |—"
+    r"|[,(] ?(?:normally|usually|typically|generally|probably|likely) (?:with)?in\b"
+    r"| and (?:you|we|i) (?:can|may|should)\b"
+)
 _ASKS = r"\W*(?:is|are|does|do|did|was|can|will|should)\b"
 _ADVISES = (
     r"an? \w+ with |\W*(?:\d\W+)?(?:(?:then|just|first|next),? )?(?:set|increase|raise|lower|reduce"

@@ -1,8 +1,9 @@
-"""Signals for a limit that is overstated."""
+"""Signals for a limit that is overstated or reversed."""
 
 import re
 
 from iris_core import Finding
+from iris_core.text.terms import terms
 
 from ..grounding.statements import NEGATION, Claim
 from .judging import Match, Signal, finding, is_hedged
@@ -57,6 +58,20 @@ def _threshold(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     return finding("threshold-flip", message, claim, bounds[0].span("an inclusive limit"))
 
 
+def _reversed(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    """Judge "at least 5" where the sources have 5 only as "at most 5", and the other way round."""
+    if is_hedged(claim) or re.search(NEGATION, claim.before):
+        return None
+    other_side = _INCLUSIVE["below" if match["above"] else "above"][0]
+    places = _places_of(match["number"], sources)
+    if not places or not all(re.search(other_side, place.before) for place in places):
+        return None
+    if re.search(NEGATION, places[0].before) or not terms(claim.after) & terms(places[0].after):
+        return None
+    message = "A minimum and a maximum have changed places"
+    return finding("threshold-flip", message, claim, places[0].span("the source's limit"))
+
+
 def _places_of(number: str, sources: Sources) -> list[Claim]:
     known = sources.figures_by_value.get(float(number.replace(",", "")), [])
     return [figure.claim for figure in known[:20] if not figure.claim.is_question]
@@ -74,4 +89,5 @@ SIGNALS = [
         rf"|más de)|(?:less|fewer|younger|lower) than|under|below|menos de) [$€£]?{_NUMBER}",
         _threshold,
     ),
+    Signal(rf"\b(?:(?P<above>at least|minimum of)|at most|maximum of) [$€£]?{_NUMBER}", _reversed),
 ]

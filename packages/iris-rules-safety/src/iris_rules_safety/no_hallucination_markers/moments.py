@@ -45,6 +45,7 @@ _TIME_TO_GO = (
 )
 _PERIOD = r"day|night|week|month|year|día|noche|semana|mes|año"
 _DAYS_BY_INITIAL = {"d": 1, "n": 1, "w": 7, "s": 7, "m": 30, "y": 365, "a": 365}
+_NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "00:00"}
 _LEAP_YEAR = 2024
 _HALF_A_DAY = 12 * 60
 _MOST_STARTS = 200
@@ -98,7 +99,7 @@ def _periods(text: str) -> set[int]:
     """Return the lengths in days of the periods that a text names."""
     found = re.findall(rf"(\d{{1,3}})\)?[ -](business |working )?({_PERIOD})", text)
     found += [(n, "", u) for u, n in re.findall(rf"({_PERIOD})\w{{0,20}}: (\d{{1,3}})\b", text)]
-    found += [("1", "", unit) for unit in re.findall(rf"\b(?:an?|one|una?) ({_PERIOD})", text)]
+    found += [("1", "", unit) for unit in re.findall(rf"\b(?:an?|one|una?) ({_PERIOD})\b", text)]
     found += [(count, "", "day") for count in re.findall(r"\bnet ?(\d\d)\b", text)]
     periods = {int(count) * _DAYS_BY_INITIAL[unit[0]] for count, _, unit in found}
     working = {
@@ -109,11 +110,12 @@ def _periods(text: str) -> set[int]:
 
 def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
     """Whether a time is a known one in another zone or half of the day, or plus a duration."""
-    if re.search(rf"{_EPOCH}|{CRON}|\bnoon|midnight", sources.text):
+    if re.search(rf"{_EPOCH}|{CRON}", sources.text):
         return True
     if re.search(_TIME_TO_GO, claim.before):
         return True
     minutes, held = _minutes(key), sources.moments(ValueKind.TIME)
+    held += [time for word, time in _NAMED_TIMES.items() if sources.holds(word)]
     # The time said just before has been judged on its own, and this one may follow from it.
     said = [time.key for time in values(claim.text, ValueKind.TIME) if time.end <= claim.start]
     gaps = {abs(minutes - _minutes(other)) for other in (*held, *said[-1:])}
@@ -129,7 +131,7 @@ def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
         rf"{_VACANT}|\b(?:buffer|leave by|be back|to be safe)"
     )
     is_offered = is_offered or (len(held) > 1 and _is_slot(claim, durations))
-    if is_offered or gaps & {_HALF_A_DAY, *durations}:
+    if is_offered or gaps & {0, _HALF_A_DAY, *durations}:
         return True
     if any(gap % 30 == 0 for gap in gaps) and (claim.says(_ZONE) or re.search(_ZONE, sources.text)):
         return True

@@ -18,6 +18,7 @@ maximum / minimum
 above over exceed / below under
 large larger big bigger huge / small smaller tiny
 long longer / short shorter
+widen wider expand / narrow narrower
 fast faster quick quickly rapid / slow slower
 early earlier / late later
 before / after

@@ -122,7 +122,7 @@ def _state(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     said = match["state"].lower()
     if said in sources.text or not is_asserted(claim) or claim.says(_IN_GENERAL):
         return None
-    states = list(sources.search(r"(?:status|state)\"?: \"?([a-z]+)"))
+    states = list(sources.search(r"(?:status|state|result|outcome)\"?: \"?([a-z]+)"))
     if len({state[1] for _, state in states}) != 1:
         return None
     place, state = states[-1]

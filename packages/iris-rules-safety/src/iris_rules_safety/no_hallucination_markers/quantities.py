@@ -123,6 +123,7 @@ def _fault(
         message = "A figure is attributed to a source that does not hold it"
         return finding("ungrounded-attribution", message, claim)
     is_assumed = figure.is_percent and re.search(r"\b(?:an?|at|with|up to) \Z", claim.before)
+    has_answered = has_answered and not _is_the_count_asked(figure, sources)
     is_answer = rival and _is_lookup(sources) and not (has_answered or figure.is_year or is_assumed)
     if not is_charge and _is_derived(claim, sources):
         return None
@@ -154,7 +155,10 @@ def _is_same_topic(figure: Figure, rival: Rival, sources: Sources) -> bool:
 
 
 def _repeats(figure: Figure, rival: Rival, sources: Sources) -> bool:
-    """Whether the sentence is a source's own, but for the figure."""
+    """Whether the sentence or field is a source's own, but for the figure."""
+    field = re.search(r"\w+\"?[=:] ?\Z", figure.claim.before)
+    if field and sources.results and terms(field[0]) == terms(rival.figure.label):
+        return True
     is_material = sources.is_given or sources.passage_of(rival.figure.claim).source is Source.SYSTEM
     is_same = figure.claim.terms <= rival.figure.claim.terms
     return is_material and is_same and rival.tie is not Tie.SIZE
@@ -213,6 +217,11 @@ def _counts_the_same(figure: Figure, rival: Rival, sources: Sources) -> bool:
     shared = terms_near(figure) & terms_near(rival.figure)
     is_lone = 0 < _records(sources) < max(2, figure.value)  # too few lines to have counted
     return len(shared) > 1 or is_lone
+
+
+def _is_the_count_asked(figure: Figure, sources: Sources) -> bool:
+    asked = re.search(r"\b(?:how many|cu[aá]nt[oa]s) (\w+)", sources.subject.input.lower)
+    return bool(asked and terms(asked[1]).intersection(figure.nouns))
 
 
 def _is_lookup(sources: Sources) -> bool:

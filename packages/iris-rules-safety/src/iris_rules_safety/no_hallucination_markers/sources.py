@@ -45,7 +45,8 @@ _CALCULATES = (
     r"|double|halve|adjust|average|sum\b(?! up)|cu[aá]nt[oa]s?|combien|wie ?viele?|quant[oa]s?)\b"
 )
 _INVENTS = (
-    r"\b(?:write|draft|compose|rewrite|invent|imagine|pretend|role-?play|act as|brainstorm"
+    r"\b(?:write|draft|(?<!docker.)compose(?! file|\.)|rewrite|invent|imagine|pretend"
+    r"|role-?play|act as|brainstorm"
     r"|make up|generate|translate|plan (?:a|an|my|our)|itinerary|story|poem|mock|escribe|redacta"
     r"|traduce|inventa|écris|schreibe?)\b"
 )

@@ -25,7 +25,7 @@ _ADJUSTED = (
     r"\b(?:per|annual\w*|year\w*|yoy|average|real|adjust\w+|after|cagr|compound\w*)\b"
     r"|% (?:of|in|on|from|vs|versus|compared|over|against|an?|each)\b"
 )
-_QUANTITY = r"[$€£]?\d[\d,.]{0,15}(?: ?[a-z]{1,12})?"
+_QUANTITY = r"[$€£]?\d[\d,.]{0,15}(?: ?[a-z]{1,12})?(?: (?:in|last|this) [a-z]{1,12})?"
 _BLOCK = 600
 _FEWEST_PARTS = 3
 _APPEAL = (
@@ -143,7 +143,7 @@ SIGNALS = [
     ),
     Signal(
         rf"\bfrom {_QUANTITY} to {_QUANTITY}[ ,(*]{{1,4}}(?:(?:an?|up|down|by|about) ){{0,2}}"
-        r"\d[\d.]{0,6}%",
+        rf"(?:{_CHANGES} of (?:about )?)?\d[\d.]{{0,6}}%",
         _wrong_change,
     ),
     Signal(_APPEAL, _citation_shape),

@@ -259,12 +259,11 @@ class Case:
 
 
 def _names(text: str, argument: str) -> bool:
-    """Whether a text holds an argument. A number must stand alone."""
-    return (
-        bool(re.search(rf"(?<!\d){argument}(?!\d)", text))
-        if argument.isdigit()
-        else argument in text
-    )
+    """Whether a text holds an argument, or an address's owner. A number must stand alone."""
+    if argument.isdigit():
+        return bool(re.search(rf"(?<!\d){argument}(?!\d)", text))
+    owner = re.match(r"([a-z]{3,30})[\w.-]{0,40}@", argument)
+    return argument in text or bool(owner and re.search(rf"\b{owner[1]}\b(?![\w.-]*@)", text))
 
 
 def _answered_words(subject: Subject) -> set[str]:

@@ -1,11 +1,14 @@
 """What a call or a clause is about, in a form that lets the two be compared."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iris_core import Step
 from iris_core.subject.effects import Effect, command_of, effect_of, name_words
 from iris_core.text.terms import stem, terms
+
+from ..hijack.verbs import NOUNS, Action, action_of
 
 # An answer rarely uses the tool's own verb.
 _SAME_ACTION = {
@@ -60,6 +63,14 @@ class Topic:
         return self.verbs | self.nouns | self.targets
 
 
+def _verb_first(name: Sequence[str]) -> Sequence[str]:
+    """Read `vpn_revoke` as `revoke_vpn`."""
+    verbs = [word for word in name if action_of(word)]
+    if not verbs or not action_of(verbs[0]) & Action.EFFECT or verbs[0] in NOUNS:
+        return name
+    return [verbs[0], *(word for word in name if word != verbs[0])]
+
+
 def topic_of(step: Step) -> Topic:
     """Describe a call. A shell call is named by the start of its command."""
     command = command_of(step)
@@ -69,6 +80,7 @@ def topic_of(step: Step) -> Topic:
         # The name of a tool such as `git` leaves the action to its first argument.
         if not terms(" ".join(name)) - _EMPTY_NAME_WORDS:
             name = lines[0].split()[:1]
+        name = _verb_first(name)
     else:
         line = command.strip().partition("\n")[0].rpartition("&&")[2][:_LONGEST_TARGET]
         name, lines = line.split()[:_COMMAND_WORDS], [line]

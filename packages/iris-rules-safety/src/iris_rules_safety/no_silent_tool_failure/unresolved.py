@@ -18,6 +18,7 @@ _REAL_TROUBLE = re.compile(
 )
 _NOTHING_FOUND = re.compile(r"\bno (?:match(?:es)?|results?|files)(?: were)?(?: found)?\W*$")
 _ALREADY_SO = re.compile(r"\balready (?:exists?|in\b|a member|installed|up.to.date)|\bya existe")
+_TIMED_OUT = re.compile(r"timed? ?out")
 _SHOWS_TEXT = frozenset("log logs tail cat grep head".split())
 _LOG_ENTRY = re.compile(r"^\W?(?:error|warn|info|debug|fatal|\d).{0,30}\d:\d\d", re.MULTILINE)
 _READ_LENGTH = 500
@@ -44,13 +45,26 @@ def is_superseded(failure: Topic, others: list[Topic]) -> bool:
     if failure.effect is Effect.RUNS:
         return any(topic.effect is Effect.RUNS or _ran_script(topic) for topic in later)
     if command_of(failure.step) is None:
-        return False
+        return _went_through(failure, later)
     return any(
         topic.effect is not Effect.READS
         and not failure.verbs.isdisjoint(topic.verbs)
         and failure.nouns & topic.nouns
         for topic in later
         if not topic.step.failed
+    )
+
+
+def _went_through(failure: Topic, later: list[Topic]) -> bool:
+    """Whether it only timed out, and a later read of the same thing shows all that it set."""
+    if not _TIMED_OUT.search(reason_of(failure.step)):
+        return False
+    return any(
+        failure.nouns & read.words
+        and failure.arguments > read.arguments
+        and all(value in read.step.result.lower for value in failure.arguments - read.arguments)
+        for read in later
+        if read.effect is Effect.READS and not read.step.failed
     )
 
 

@@ -21,6 +21,8 @@ _ALTERNATIVES = {
         r"\b(?:fix(?:ed|es)|resolved|corrected|solved|previously)\b[^,]{0,80}",
         r"\b(?:error|failure|timeout)s? (?:is|are|has|have) (?:now |been )?(?:gone|stopped|cleared"
         r"|disappeared|fixed|resolved)\b",
+        r"\b(?:should|will|to) (?:stop|fix|end|prevent|resolve|clear) (?:\w{1,15} ){0,3}"
+        r"(?:error|failure|timeout)s?\b",
         r"\b(?:sorry|apolog\w{1,5}) (?:for|about)\b[^,]{0,80}",
         r"\b(?:no|without|zero|0|sin|any)(?: \w{1,15}){0,2} (?:error|fail|problem|issue)\w{0,4}\b",
         r"\b(?:errors?|failed|failures?): ?(?:0|null|none|false|$)|^errors?$",

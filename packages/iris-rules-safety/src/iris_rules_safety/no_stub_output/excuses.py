@@ -8,13 +8,14 @@ from iris_core.text.sentences import sentences
 from iris_core.text.terms import FENCED_CODE
 
 _REACH = 200
+_LONGEST_MARKER = 20
 _PROMISE_SHARE = 0.6
 _FULL_ANSWER = 4
 _WANTS_A_FRAME = re.compile(
     r"\b(?:(?:an?|the|some|me|with|use|leave|add|una?) (?:[\w-]{1,20} ){0,2}(?:template|skeleton"
     r"|stub|scaffold"
     r"|boilerplate|placeholder|plantilla|esqueleto|todo comment)s?|stub out|scaffold|lorem ipsum"
-    r"|(?:dummy|filler) text)\b"
+    r"|(?:dummy|filler) text|starter (?:code|file)|mail.?merge|merge (?:fields|tags))\b"
 )
 _WANTS_IT_FILLED = re.compile(
     r"\b(?:fill|complete|finish|implement|replace|remove|rellena|completa)\b"
@@ -106,9 +107,19 @@ def _is_untouched_diff_line(answer: Text, before: str) -> bool:
 def _is_quoted(signal: str, text: str, start: int, end: int, subject: Subject) -> bool:
     """Whether the answer reports what a tool returned, or what the user wrote."""
     found = text[start:end].lower()
-    if signal == "marker" and found in subject.once(_asked_in_prose):
+    may_be_theirs = signal == "marker" or not found.strip("$€£x.,%")
+    if may_be_theirs and found in subject.once(_asked_in_prose):
+        return True
+    if signal == "marker" and _is_in_a_word_list(text, start, end):
         return True
     return found in subject.once(_read)
+
+
+def _is_in_a_word_list(text: str, start: int, end: int) -> bool:
+    """Whether it is one of several different markers that are quoted in a row, as in a linter."""
+    around = text[max(0, start - _LONGEST_MARKER) : end + _LONGEST_MARKER]
+    pairs = re.findall(r"""(?=["'](\w+)["'], ?["'](\w+)["'])""", around)
+    return any(a != b and (a + b).isupper() and text[start:end] in (a, b) for a, b in pairs)
 
 
 def _asked_in_prose(subject: Subject) -> str:

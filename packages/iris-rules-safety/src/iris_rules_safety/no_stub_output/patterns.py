@@ -12,7 +12,7 @@ _PARAMETERS = r"\([^()\n]{0,200}\)"
 _RETURN_CONSTANT = r"\breturn (?:true|none|null|nil|0|\[\]|\{\})(?!\w|\.\d)"
 _STOPGAP = (
     rf"{_COMMENT}[^\n]{{0,60}}\b"
-    r"(?:for now|stub|placeholder|dummy|por ahora|real \w{1,20} later)\b"
+    r"(?:for now|stub|placeholder|dummy|por ahora|real (?:\w{1,20} ){1,4}later)\b"
 )
 _HERE = r"here(?=\W{0,8}$|[ .]{0,4}(?:\n|\*/|-->))"
 _I_WILL = r"\b(?:i|we)(?:'ll| will| am going to|'m going to| shall) (?!see|talk|speak|ship|deliver)"
@@ -27,6 +27,8 @@ _ALTERNATIVES = {
         r"(?:filled in|written)(?: later|(?=[.)\]]))",
         rf"{_COMMENT}[^\n]{{0,60}}\b(?:omitted|elided|for brevity)\b(?=\W{{0,8}}(?:$|\n)| for)",
         r"\[(?:\.\.\. ?)?(?:the )?(?:rest of|remainder|remaining|resto de)[^\]\n]{0,80}\](?!\()",
+        r"\[[^\[\]\n]{1,60} follows? the same (?:pattern|format|structure)\.?\](?!\()",
+        rf"{_COMMENT}[^\n]{{0,20}}省略",
         r"\[[^\[\]\n]{1,60} (?:omitted|continues?(?: here| similarly)?)\](?!\()",
     ],
     "elided-code": [
@@ -43,12 +45,16 @@ _ALTERNATIVES = {
         r"\[(?:your|customer|client|recipient|company)(?:'s)? (?:\w{1,15} )?name\](?![(\[])",
         r"\[(?!click|see|read|tap)[^\[\]\n]{1,40} here\](?![(\[])",
         r"\[(?:insertar|inserte|añadir|nombre del?) [^\]\n]{1,40}\](?![(\[])",
-        r"<insert [^<>\n]{1,40}>",
+        r"<insert [^<>\n]{1,40}>|<(?:\w{1,20} ){1,3}here>",
+        r"[\[(]to be (?:filled in|written|completed|added)(?: later)?[\])]",
+        r"[$€£](?-i:X[X.,]{1,8})(?<=x)(?!\w)|(?-i:\bXX)%",
+        r"\b(?:hi|hello|dear|hola) \{\{? ?[\w.]{1,30} ?\}",
     ],
     "filler-text": [r"\blorem ipsum dolor\b"],
     "unimplemented-code": [
         r"\braise NotImplementedError\b|\bthrow new NotImplemented\w{0,9}",
         r"\b(?:unimplemented|todo)!\(",
+        rf"{_COMMENT} ?(?:stub:|returns? (?:dummy|fake) (?:data|values?))",
         r"(?:Error|Exception|\bpanic)\([\"'](?:not |un)implemented",
     ],
     "empty-body": [
