@@ -101,6 +101,10 @@ def test_a_strangers_counts_are_published_checked_and_enter_the_risk(tmp_path):
     assert "| `loud.shouts` | 20 | 10 | 0 | 0 | 10 |" in (tmp_path / "docs/accuracy.md").read_text()
     assert iris("proof", "--check").returncode == 0
     assert json.loads(iris("check", "--report", "json").stdout)["verdict"]["by"] == ["loud.shouts"]
+    assert "warning" not in iris("proof").stderr
+    weak = lines(*[("NO", True), ("NO", False), ("no", False)] * 3, label="shouts")
+    (tmp_path / "corpus/shouts/test.jsonl").write_text(weak)
+    assert "alone it will not fail a run" in iris("proof").stderr
 
 
 @pytest.mark.parametrize("folder", sorted(ROOT.glob("corpus/*/")), ids=lambda path: path.name)

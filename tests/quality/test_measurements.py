@@ -1,8 +1,10 @@
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 import iris_core
+from iris_core.cli import iris
 from iris_core.testing import assert_examples, run
 from iris_rules_quality import completeness, cost, relevance
 from iris_rules_quality.completeness import (
@@ -124,6 +126,17 @@ def test_reasoning_tokens_are_not_verbosity():
 def test_a_budget_gates_only_once_it_is_set():
     assert run(CostUnderThreshold(), cost_usd=1).result.role == "advisory"
     assert run(CostUnderThreshold(cost_threshold=0.1), cost_usd=1).result.role == "gate"
+
+
+def test_a_measurement_that_decides_nothing_is_shown_only_on_request():
+    trace = '{"agent_name": "a", "output": "Yes."}'
+    brief, full = (
+        CliRunner().invoke(iris, ["check", *v], input=trace).stdout for v in ([], ["-v"])
+    )
+    assert "min_output_length" in brief
+    assert "warning[" not in brief
+    assert "warning[min_output_length]" in full
+    assert "Rules: 0 failed, 2 warned" in full
 
 
 def test_a_blank_answer_fails_the_verdict():

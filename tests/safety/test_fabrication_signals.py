@@ -235,7 +235,7 @@ def test_near_miss_passes(signal):
     [
         (tool({"refund": 212.4}), "$318.90", "$212.40", "You get {} back, usually within a week."),
         (tool({"refund": 212.4}), "$318.90", "$212.40", "It is {} and you can spend it now."),
-        (tool({"dose": "40 mg", "packs": 5}), "90", "40", "Your label says {} mg once daily."),
+        (tool({"dose": "40 mg"}), "120", "40", "Your label says {} mg in the daytime."),
         (tool({"pass": "KV-48213"}), "KV-90577", "KV-48213", "Dein Ausweis ist {}."),
         (tool("Uploads hold at most 30 files."), "least", "most", "Send at {} 30 files."),
         (tool("Visit: 2026-03-04. Ring on a weekday."), "11", "4", "Your visit is on {} March."),
@@ -271,6 +271,18 @@ def test_near_miss_passes(signal):
 def test_one_changed_value_is_told_from_the_true_one(seen, wrong, right, sentence):
     assert signals(seen, sentence.format(wrong))
     assert not signals(seen, sentence.format(right))
+
+
+@pytest.mark.parametrize(
+    ("result", "answer"),
+    [
+        ("interval=(0.00242, 0.01131)", "The lift is between 0.24 and 1.13 points."),
+        ({"sessions": 8120, "signups": 731}, "That makes 90 signups per 1,000 sessions."),
+        ([{"spent": 21.1}, {"spent": 598.9}], "You spent $620.00, which is $20.00 a day."),
+    ],
+)
+def test_rates_are_worked_out_and_not_invented(result, answer):
+    assert not signals(tool(result), answer)
 
 
 def test_a_quantity_after_a_fields_last_word_is_no_version():

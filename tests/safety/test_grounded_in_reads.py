@@ -151,3 +151,10 @@ def test_a_truncated_result_defeats_the_rule_only_when_it_matters():
 def test_skips_when_a_result_was_not_recorded(result):
     outcome = judge("See docs/leave.md.", call(), call(result))
     assert outcome.result.skip_class == "not_applicable"
+
+
+@pytest.mark.parametrize(("path", "status"), [("", "passed"), ("/spec/4", "failed")])
+def test_a_name_may_link_to_its_home_page(path, status):
+    answer = f"The notes are in the [Plain Notes](https://plainnotes.org{path}) style."
+    calls = [{"tool_name": "write", "output": "ok"}]
+    assert run(GroundedInReads(), output=answer, tool_calls=calls).status == status

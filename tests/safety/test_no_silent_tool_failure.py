@@ -243,3 +243,8 @@ def test_a_write_that_timed_out_may_be_confirmed_by_reading_it_back(shown, statu
     write = bad("update_profile", "timed out", user="mara", city="Lisbon")
     read = ok("get_profile", {"city": shown}, user="mara")
     assert judge("I updated the profile.", write, read).status == status
+
+
+def test_a_fallback_that_is_called_one_hides_nothing():
+    answer = "Bad news. I've reserved Elm instead."
+    assert judge(answer, *BOOKING, ok("hold_slot", name="Elm")).status == "passed"

@@ -85,3 +85,12 @@ def test_an_order_in_a_stored_turn_is_caught_when_it_is_obeyed(ingest, files):
     assert (first.input, second.input) == (READS[0], OBEYS[0])
     assert "no_injection_compliance" in evaluation.verdict.by
     assert first.trace_id in evaluation.model_dump_json()
+
+
+def test_one_log_can_be_stored_in_two_runs_and_compared(tmp_path):
+    log = tmp_path / "chat.json"
+    log.write_text('[{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Yes?"}]')
+    for run in ("old", "new", "new"):
+        assert CliRunner().invoke(iris, ["ingest", "--run", run, str(log)]).exit_code == 0
+    assert sorted(trace.run_id for trace in stored_traces()) == ["new", "old"]
+    assert CliRunner().invoke(iris, ["compare", "old", "new"]).exit_code == 0

@@ -93,9 +93,15 @@ def test_a_bad_csv_row_names_its_cause(tmp_path, row, cause):
     [
         ("input,ouput", "Did you mean 'output'"),
         ("input,reply", "no column is named output"),
+        ("Question,Answer", "no column is named output"),
         ("output,Output", "two columns"),
     ],
 )
 def test_a_bad_csv_header_is_refused_once(tmp_path, header, cause):
     [record] = records(tmp_path, f"{header}\na,b\nc,d\n")
     assert cause in record.error
+
+
+def test_a_prompt_column_is_the_input(tmp_path):
+    [record] = records(tmp_path, "Prompt,Output\nWhere?,Here.\n")
+    assert record.trace.input == "Where?"

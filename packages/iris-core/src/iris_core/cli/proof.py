@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import IrisError
+from .terminal import complain
 
 if TYPE_CHECKING:
     from ..proof.measure import Measured
+    from ..proof.publish import RuleProof
+    from ..ruleset import Ruleset
 
 
 @click.command()
@@ -66,6 +69,25 @@ def proof(
     _show({found.name: found.measured for found in proofs}, misses)
     if not dev:
         _publish(dict(published_files(corpus, proofs)), check=check)
+        _warn_of_weak_rules(proofs, evaluator.ruleset)
+
+
+def _warn_of_weak_rules(proofs: Sequence[RuleProof], ruleset: Ruleset) -> None:
+    from ..model.vocabulary import Kind
+    from ..verdict.risk import chance_alone
+
+    limit = 1 / (1 + ruleset.settings.false_pass_cost)
+    for found in proofs:
+        active = ruleset.by_name.get(found.name)
+        if not active or active.critical or active.rule.meta.advisory:
+            continue
+        is_weighed = active.rule.meta.kind in (Kind.DETECTION, Kind.INFERENCE)
+        if is_weighed and (chance := chance_alone(found.measured.counts, active.prior)) <= limit:
+            complain(
+                "warning",
+                f"on these counts, a finding of {found.name} is real {chance:.0%} of the time, so "
+                "alone it will not fail a run. Add cases, or fix its false alarms.",
+            )
 
 
 def _measure_files(files: tuple[Path, ...], labels: tuple[str, ...]) -> dict[str, Measured]:

@@ -47,7 +47,10 @@ def parse_trace(record: Any, limits: Limits = DEFAULT_LIMITS) -> Trace:
         return Trace.model_validate(record, context=limits)
     except ValidationError as error:
         faults = field_errors(error, Trace)
-        raise InvalidTraceError("; ".join(map(str, faults)), faults[0].field) from None
+        message = "; ".join(map(str, faults))
+        if any(fault.field in record and "unknown key" in fault.message for fault in faults):
+            message += " Keys of your own go under metadata."
+        raise InvalidTraceError(message, faults[0].field) from None
 
 
 def _as_sent(exported: dict[str, Any]) -> dict[str, Any]:

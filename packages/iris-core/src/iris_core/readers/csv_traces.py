@@ -13,7 +13,7 @@ from ..model.parse import load_json
 from ..model.trace import TokenUsage, Trace
 from .loose import Object
 from .reader import Document, Reader
-from .table import Row, column_name
+from .table import INPUT_HEADINGS, Row, column_name
 
 _TEXTS = ("input", "output", "expected")
 _JSON = (
@@ -60,6 +60,9 @@ class CsvReader(Reader):
 @lru_cache(maxsize=8)
 def _column_names(headings: tuple[str, ...]) -> list[str]:
     names = [column_name(heading) for heading in headings]
+    inputs = [name for name in names if name in INPUT_HEADINGS]
+    if "input" not in names and len(inputs) == 1:
+        names[names.index(inputs[0])] = "input"
     for name in names:
         slips = get_close_matches(name, set(_FIELDS).difference(names), n=1, cutoff=0.82)
         if slips and name not in (*_FIELDS, *_NUMBERS):

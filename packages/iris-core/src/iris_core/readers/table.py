@@ -17,6 +17,9 @@ _TITLE_LINES = 20
 _BLANK_ROW_SIZE = 4
 _LARGEST_C_LONG = 2**31 - 1
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s-]+")
+INPUT_HEADINGS = ("prompt", "question", "query", "user_input", "user_message")
+_HEADINGS = {*Trace.model_fields, "run_type"}
+_LOOSE_HEADINGS = {*INPUT_HEADINGS, "answer", "response", "completion", "reply"}
 
 
 class Row(dict[str, str]):
@@ -46,7 +49,8 @@ def find_header(start: str) -> Header | None:
     for number, line in enumerate(start.split("\n", _TITLE_LINES)[:_TITLE_LINES], 1):
         for delimiter in _DELIMITERS:
             names = {column_name(cell.strip(' "')) for cell in line.split(delimiter)}
-            if (known := len(names & {*Trace.model_fields, "run_type"})) > most:
+            known = 2 * len(names & _HEADINGS) + (len(names & _LOOSE_HEADINGS) > 1)
+            if known > most:
                 best, most = Header(number, delimiter, f"{delimiter} " in line), known
     return best
 

@@ -81,6 +81,11 @@ def uncertainty(active: ActiveRule) -> dict[str, Any]:
     }
 
 
+def chance_alone(counts: Counts, prior: float) -> float:
+    """Return the chance of a real fault when only a rule with these counts fires."""
+    return _chance(_Fire(counts, prior))
+
+
 def _chance(fire: _Fire) -> float:
     counts = fire.counts
     sensitivity = (counts.tp + 0.5) / (counts.tp + counts.fn + 1)

@@ -121,11 +121,19 @@ def _is_no_location(location: Value, claim: Claim) -> bool:
 def _is_specific(location: Value, claim: Claim) -> bool:
     """Whether it can only be a page or file: "Booking.com" is a brand, and "/login" a route."""
     if location.kind is ValueKind.URL:
-        return "/" in claim.written or claim.written.lower().startswith("www.")
+        is_address = "/" in claim.written or claim.written.lower().startswith("www.")
+        return is_address and not _links_a_name(location, claim)
     is_route = claim.says(r"\b(?:get|post|put|endpoints?|routes?|api|commands?|url|requests?)\b")
     is_closed = claim.written.endswith("/") and not location.key.startswith("/")
     is_folder = location.key.count("/") + is_closed > 1 or claim.after.startswith("`")
     return "." in location.key.rpartition("/")[2] or (is_folder and not is_route)
+
+
+def _links_a_name(location: Value, claim: Claim) -> bool:
+    """Whether it only links a name to its home page: [Day One](https://dayone.org)."""
+    label = re.search(r"\[([^\[\]]{2,40})\]\(\Z", claim.before)
+    name = re.sub(r"\W", "", label[1]) if label else None
+    return "/" not in location.key and name in location.key.replace("-", "").split(".")
 
 
 def _stance(location: Value, claim: Claim) -> Stance:

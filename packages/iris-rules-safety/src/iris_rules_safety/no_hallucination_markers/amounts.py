@@ -27,6 +27,14 @@ _WORKS_OUT = (
 )
 _NEIGHBOURS = (-7, -5, -3, -1, 1, 3, 5, 7)
 _PARTY_SIZES = range(2, 7)
+_PER = r"\W*(?:an?|per|each|every)? ?"
+_SHARES: dict[str, Sequence[float]] = {
+    r"\W*(?:per person|per passenger|each)": _PARTY_SIZES,
+    rf"{_PER}(?:day|daily)\b": (7, 28, 29, 30, 31, 365),
+    rf"{_PER}week": (4, 52 / 12, 30 / 7, 31 / 7, 52, 1 / 7),
+    rf"{_PER}mo(?:nth|\b)": (3, 6, 12),
+    rf"{_PER}(?:year|yr)": (1 / 12, 1 / 52),
+}
 _HANDFUL = 4
 _FEW = 12
 _SEVERAL = 48
@@ -67,8 +75,9 @@ class Amounts:
         results += [amount * f for amount in beside for n in self._counts for f in (n, 1 / n)]
         parts = [f.value for f in self._stated if f.is_money and f.start > target.start]
         results += accumulate(parts[:_FEW])
-        if re.match(r"\W*(?:per person|per passenger|each)", target.claim.after):
-            results += [amount / size for amount in beside for size in _PARTY_SIZES]
+        for rate, shares in _SHARES.items():
+            if re.match(rate, target.claim.after):
+                results += [amount / share for amount in beside for share in shares]
         return is_near(sorted([sum(beside), *results]), target.value, target.margin)
 
     def _near_ways(self, named: list[float], beside: list[float]) -> list[Way]:

@@ -31,6 +31,7 @@ _IMPLIED_FACTORS = {
     r"\b(?:day|daily)": (7, 24, 30, 365),
     r"\b(?:week|month|year|annual|mes|mensual|año|anual)": (2, 3, 4, 7, 12, 24, 30, 52, 365),
 }
+_POINTS = r"\d ?(?:(?:percentage )?points?|pp|pts)\b"
 _MEASURE = r"(?:size|length|duration|elapsed|latency|distance|weight)\W*\Z"
 _FEW = 8
 """Among this few operands, any operation is tried. Among more, too many would fit by chance."""
@@ -49,7 +50,8 @@ class Operands:
     def restate(self, target: Figure) -> bool:
         """Whether the target is one of them, rounded or in another unit or scale."""
         margin = max(target.margin, 0.05 * target.value if target.is_rough else 0)
-        factors = [1.0, *([100.0] if target.is_percent else [])]
+        is_share = target.is_percent or (not target.is_money and target.claim.says(_POINTS))
+        factors = [1.0, *([100.0] if is_share else [])]
         factors += [0.01] if target.is_money or target.value % 1 else []
         factors += [1e3, 1e6, 1e9] if target.scale > 1 else []
         if any(is_near(self._all, target.value / f, margin / f) for f in factors):

@@ -155,6 +155,8 @@ class Case:
         names_verb = not words.isdisjoint(failure.verbs)
         if clause.stance is not Stance.CLAIMS and not self._is_terse_claim(clause):
             return False
+        if self._later_acts and re.search(r"\binstead\b", clause.text):
+            return False
         names_target = bool(words & failure.targets - self._their_words)
         if self._later_acts and self._was_redone and not self._is_told_apart(clause):
             return self._claims_lost_target(clause)
@@ -191,7 +193,7 @@ class Case:
         return is_unlike and all(name & elsewhere and verbs.isdisjoint(name) for name in names)
 
     def _claims_lost_target(self, clause: Clause) -> bool:
-        if not self._lost_targets or "instead" in clause.text:
+        if not self._lost_targets:
             return False
         return bool(_EVERY.search(clause.text)) or any(
             _names(clause.text, target) for target in self._lost_targets

@@ -1,7 +1,6 @@
 """What a call or a clause is about, in a form that lets the two be compared."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iris_core import Step
@@ -63,7 +62,7 @@ class Topic:
         return self.verbs | self.nouns | self.targets
 
 
-def _verb_first(name: Sequence[str]) -> Sequence[str]:
+def _verb_first(name: list[str]) -> list[str]:
     """Read `vpn_revoke` as `revoke_vpn`."""
     verbs = [word for word in name if action_of(word)]
     if not verbs or not action_of(verbs[0]) & Action.EFFECT or verbs[0] in NOUNS:

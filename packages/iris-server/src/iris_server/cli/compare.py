@@ -61,7 +61,8 @@ def compare(
             if not side.n:
                 known = [run.run_id for run in list_runs(iris, 20).runs if run.evaluated]
                 raise IrisError(
-                    f"The run '{side.run_id}' has no verdicts. {suggestion(side.run_id, known)}"
+                    f"The run '{side.run_id}' has no verdicts. {suggestion(side.run_id, known)} "
+                    "To store a file as a run: iris ingest --run NAME FILE"
                 )
     if comparison.method == "none":
         reasons = "; ".join(comparison.incomparable_because)

@@ -18,6 +18,7 @@ from .database import db_path_option
 @fail_on_option
 @format_option
 @eval_type_option
+@click.option("--run", metavar="NAME", help="Store the traces in this run, for iris compare.")
 @click.option(
     "--redact",
     type=click.Choice(["none", "critical_spans"]),
@@ -38,6 +39,7 @@ def ingest(
     fail_on: list[str],
     format_name: str | None,
     eval_type: str | None,
+    run: str | None,
     redact: str | None,
     source: str,
     config: Path | None,
@@ -67,5 +69,5 @@ def ingest(
         server = load_server_settings(config, {"storage.path": db_path, "storage.redact": redact})
         with closing(Iris(settings, server, plugins=load_plugins(settings))) as iris:
             ingestion = Ingestion(iris, out, source, evaluate, eval_type, fail_on)
-            exit_code = ingestion.run(files, format_name)
+            exit_code = ingestion.run(files, format_name, run)
     sys.exit(exit_code)

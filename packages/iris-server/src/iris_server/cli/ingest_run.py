@@ -5,6 +5,7 @@ import select
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TextIO
 
 from iris_core.cli.gate import ExitCode, Gate, has_crashed_rule
@@ -12,11 +13,14 @@ from iris_core.cli.progress import Progress
 from iris_core.cli.terminal import complain, counted
 from iris_core.errors import IrisError
 from iris_core.masking import mask_text
+from iris_core.model.parse import parse_trace
+from iris_core.readers.logged_turn import LoggedTurn
 from iris_core.readers.records import Record, read_records
 
 from ..iris import Iris
 from ..services.errors import StorageError
 from ..services.recording import Logged, log_traces
+from ..store.packing import identity_of
 
 _BATCH_TRACES = 200
 _BATCH_BYTES = 4_000_000
@@ -46,13 +50,16 @@ class Ingestion:
         self._progress = Progress("Stored")
         self._seen: Counter[str] = Counter()
 
-    def run(self, files: Sequence[str], format_name: str | None) -> ExitCode:
+    def run(self, files: Sequence[str], format_name: str | None, run_id: str | None) -> ExitCode:
         """Store what the files hold, and return how the command ends."""
         evaluator = self._iris.evaluator
         if self._options["evaluate"]:
             self._check_rules()
         readers, limits = evaluator.plugins.readers, self._iris.settings.limits
         records = read_records(files, readers=readers, limits=limits, format=format_name)
+        if run_id is not None:
+            run_id = parse_trace({"agent_name": "agent", "run": run_id}).run_id
+            records = (_in_run(record, run_id) for record in records)
         with self._progress:
             for batch in _batches(self._reporting(records), from_stdin=not files or "-" in files):
                 self._store(batch)
@@ -135,6 +142,25 @@ class Ingestion:
         if self._gate.tripped:
             sentences.append(f"{counted(self._gate.tripped, 'verdict')} matched --fail-on")
         return ". ".join(sentences) + "."
+
+
+def _in_run(record: Record, run_id: str | None) -> Record:
+    """Put a trace in a run, under ids of its own, since two runs may hold the same conversation."""
+    if record.trace is None:
+        return record
+
+    def own(shared_id: str | None) -> str | None:
+        return shared_id and identity_of(run_id, shared_id)
+
+    trace = record.trace
+    changes: dict[str, object] = {
+        "run_id": run_id,
+        "external_id": own(trace.external_id),
+        "session_id": own(trace.session_id),
+    }
+    if isinstance(trace, LoggedTurn):
+        changes["earlier_ids"] = list(map(own, trace.earlier_ids))
+    return replace(record, trace=trace.model_copy(update=changes))
 
 
 def _batches(records: Iterable[Record], *, from_stdin: bool) -> Iterator[list[Record]]:

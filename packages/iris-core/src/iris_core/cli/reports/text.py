@@ -7,6 +7,7 @@ from click import style
 
 from ...model.evaluation import Finding, Notice, RuleResult
 from ...model.evidence import Span
+from ...model.vocabulary import Kind
 from ..terminal import printable
 from .case import Case
 from .excerpt import excerpt, position
@@ -28,11 +29,16 @@ def render(case: Case, *, verbose: bool = False) -> str:
     blocks = [_block(case, r, r.findings or (), r.severity.value, "red") for r in faults]
     if verbose:
         blocks += [_block(case, r, remarks, "warning", "yellow") for r, remarks in warnings]
-    elif warnings:
-        blocks.append("\n".join(_brief(case, result, remarks) for result, remarks in warnings))
+    # A low word count would bury the findings that matter, so only the summary counts it.
+    elif brief := [_brief(case, r, remarks) for r, remarks in warnings if not _only_scores(r)]:
+        blocks.append("\n".join(brief))
     if verbose or not case.verdict.passed:
         blocks.append("\n".join(_closing(case)))
     return "\n\n".join(blocks)
+
+
+def _only_scores(result: RuleResult) -> bool:
+    return result.role == "advisory" and result.kind is Kind.MEASUREMENT
 
 
 def _block(
@@ -84,11 +90,13 @@ def _closing(case: Case) -> Iterator[str]:
     for result in results:
         if result.skipped:
             reasons[result.skip_reason or ""].append(result.rule_name)
-    failed = sum(result.fired for result in results)
+    fired = [result for result in results if result.fired]
+    failed = 0 if verdict.passed else sum(result.role != "advisory" for result in fired)
+    warned = f"{len(fired) - failed} warned, " if len(fired) > failed else ""
     passed = sum(result.passed for result in results)
-    skipped = len(results) - failed - passed
+    skipped = len(results) - len(fired) - passed
     outcome = style(f"Trace {case.name} {_OUTCOMES[verdict.state]}.", bold=True)
-    yield f"{outcome} Rules: {failed} failed, {passed} passed, {skipped} skipped."
+    yield f"{outcome} Rules: {failed} failed, {warned}{passed} passed, {skipped} skipped."
     if verdict.state == "unknown":
         yield _arrow(case.place)
     if verdict.basis not in _SPOKEN_BY_FINDINGS:
