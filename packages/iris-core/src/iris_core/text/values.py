@@ -50,7 +50,7 @@ _CURRENCY = r"(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|MXN|BRL|CNY|SEK|NOK|DKK|PLN|NZD
 _CURRENCY_BEFORE = rf"(?:[$€£¥₹₩]|\b{_CURRENCY}) ?\Z"
 _CURRENCY_AFTER = (
     rf" ?(?:[€£円元](?!\d)|{_CURRENCY}"
-    r"|(?i:dollars?|dólares|euros?|pounds?|pesos|reais|rupees|yen|francs?)\b)"
+    r"|(?i:dollars?|dólares|euros?|pounds?|pesos|reais|rupees|zł|kč|yen|francs?)\b)"
 )
 _LONGEST_CURRENCY = len("USD ")
 _EMAIL = r"(?<![\w.+%-])[\w.+%-]{1,64}+@(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}"

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, takewhile
 
 from iris_core.lazy import cached_property
 
@@ -23,7 +23,7 @@ _WORKS_OUT = (
     rf"{SUMS}|{DIFFERENCES}|=|\b(?:includ\w+|prorat\w+|leav\w+|at (?:most|least)|everything"
     r"|each|apiece|midpoints?|averag\w+|across|gains?|loss|profit"
     r"|chang\w+|upgrad\w+"
-    r"|for (?:all|both)|over \d)\b"
+    r"|for (?:all|both)|over \d|adds|on top)\b"
 )
 _NEIGHBOURS = (-7, -5, -3, -1, 1, 3, 5, 7)
 _PARTY_SIZES = range(2, 7)
@@ -37,6 +37,10 @@ _SHARES: dict[str, Sequence[float]] = {
 }
 _HANDFUL = 4
 _FEW = 12
+_NEAR = 100
+_TABLE = 2000
+_SEVERAL_PARTS = 6
+_EXACT_SUMS = 10_000
 _SEVERAL = 48
 
 Way = Callable[[Figure], bool]
@@ -49,6 +53,14 @@ class Amounts:
         self._sources, self._stated, self._operands = sources, stated, operands
         self._prices = Prices(sources, stated)
 
+    def is_stand_in(self, target: Figure) -> bool:
+        """Whether it reads as a copy of a price that the agent left out, and not as a result."""
+        has_cents = target.value % 1 > 0
+        named = self._prices.values if has_cents else self._prices.named_by(target)
+        return self._prices.could_replace(target, named) and not self._is_worked_out(
+            target, _column(target)
+        )
+
     def give(self, target: Figure, shown: list[Figure]) -> bool:
         """Whether the target may follow from the prices, and the figures `shown` beside it."""
         beside = [other.value for f in shown if f.is_money for other in readings(f)][-_FEW:]
@@ -58,11 +70,13 @@ class Amounts:
         is_crowded = len(self._prices.values) > _HANDFUL
         if not is_stand_in and (target.is_estimate or (is_whole and is_crowded)):
             return True
+        if not is_whole and _completes_a_sum(target, beside):
+            return True
         is_plain = partial(self._is_plain, beside=beside)
         if is_plain(target) and not (is_stand_in and _fits_anything(is_plain, target, 1)):
             return True
         ways = self._near_ways(named, beside)
-        if self._is_worked_out(target):
+        if self._is_worked_out(target, _column(target) or target.claim.lead_in):
             ways += [is_plain, *self._far_ways(shown)]
             return any(way(target) for way in ways) or self._is_compound(target, named, beside)
         if not (is_whole and is_crowded):
@@ -73,6 +87,9 @@ class Amounts:
         """Whether it is one step from amounts that the answer shows."""
         results = [result for a, b in combinations(beside, 2) for result in (a + b, abs(a - b))]
         results += [amount * f for amount in beside for n in self._counts for f in (n, 1 / n)]
+        near = [f for f in self._stated if 0 < abs(f.start - target.start) < _NEAR][:_FEW]
+        in_cents = [f.value for f in near if re.match(r" ?(?:[pc¢]|cents?)(?!\w)", f.claim.after)]
+        results += [price / 100 * other.value for price in in_cents for other in near]
         parts = [f.value for f in self._stated if f.is_money and f.start > target.start]
         results += accumulate(parts[:_FEW])
         for rate, shares in _SHARES.items():
@@ -100,6 +117,7 @@ class Amounts:
             lambda amount: _is_multiple(amount, self._prices.values, self._factors),
             lambda amount: self._operands.give(amount, beside),
             self._is_quotient,
+            lambda amount: _is_bill(amount, self._prices.values[:_FEW], [1]),
         ]
 
     def _is_compound(self, target: Figure, named: list[float], beside: list[float]) -> bool:
@@ -111,10 +129,10 @@ class Amounts:
             or _is_multiple(target, gaps, [*self._counts, *_PARTY_SIZES])
         )
 
-    def _is_worked_out(self, target: Figure) -> bool:
+    def _is_worked_out(self, target: Figure, heading: str) -> bool:
         """Whether its words speak of a calculation whose result no source has a field for."""
         before, after = own_words(target)
-        cues = set(re.findall(_WORKS_OUT, f"{target.claim.lead_in} {before} {after}"))
+        cues = set(re.findall(_WORKS_OUT, f"{heading} {before} {after}"))
         cues -= {"by", "new", "charge"}  # these stand beside copied amounts just as often
         is_shown = re.search(r"× ?\d|(?<![\d ])[ |*]*[+−]\W\Z", before)
         return bool(is_shown or (cues and cues.isdisjoint(self._prices.unused_fields)))
@@ -139,6 +157,24 @@ class Amounts:
         factors = products | {a / b for a in counts for b in counts}
         factors |= {2 * product for product in products}  # two meals a day, or there and back
         return sorted(factors | {rate * n for rate in rates(percents[:_FEW]) for n in counts})
+
+
+def _column(amount: Figure) -> str:
+    """Return the heading of the amount's column, if it is in a table."""
+    *above, row = amount.text.lower[max(0, amount.start - _TABLE) : amount.start].split("\n")
+    table = list(takewhile(lambda line: line.startswith("|"), reversed(above)))
+    if not (row.startswith("|") and table):
+        return ""
+    return "".join(table[-1].split("|")[row.count("|") :][:1])
+
+
+def _completes_a_sum(target: Figure, beside: list[float]) -> bool:
+    """Whether, with some amounts of the answer, it adds up to another of them, to the cent."""
+    return len(beside) <= _SEVERAL_PARTS and any(
+        is_subset_sum([part for part in beside if part < total], total - target.value, 0.005)
+        for total in beside
+        if target.value < total < _EXACT_SUMS
+    )
 
 
 def _is_multiple(target: Figure, amounts: Sequence[float], factors: Sequence[float]) -> bool:

@@ -76,6 +76,8 @@ def _wrong_row(figure: Figure, tables: Tables, sources: Sources) -> Finding | No
     if number not in tables:
         return None
     claim, rows = figure.claim, tables[number]
+    if figure.value < len(rows) and figure.value % 1 == 0:
+        return None  # so many rows hold a small number by chance
     before, after = re.split(_CLAUSE_BREAK, claim.before), re.split(_CLAUSE_BREAK, claim.after)
     clause = f"{before[-1]} {after[0]}"
     named = [row for row in rows if _is_named(row, rows, clause)]

@@ -122,6 +122,8 @@ class Figure:
             return None
         key = re.search(r"(?:[_(]([a-z]+)\)?|([a-z]{3,}|k[mg]|[mg]b))\W?[:=] ?\Z", self._preceding)
         after = unit_named(second if first in ("degrees", "grados", "°", "business") else first)
+        if key and self._preceding[: key.start()].endswith("per"):
+            return after  # `hours_per_week` is no number of weeks
         return after or (unit_named(key[1] or key[2]) if key else None)
 
     @cached_property
@@ -197,6 +199,7 @@ def _is_name(text: str, number: Value) -> bool:
     after = text[number.end : number.end + 5]
     return bool(
         re.search(_NAMES_A_THING, before)
+        or "⁄" in before[-1:] + after[:1]  # "2½" folds to 21⁄2
         or re.search(_IN_GROUPS, f"{before}_{after}")
         or re.match(r"[./:]\d|-\d\d|(?:st|nd|rd|th)\b|_|[a-z]\d|\.x", after)
         or (re.match(r"[.)]", after) and number.key.isdigit() and re.search(_LIST_MARK, before))

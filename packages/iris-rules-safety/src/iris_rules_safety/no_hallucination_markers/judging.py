@@ -31,7 +31,8 @@ _ASIDE = (
 )
 _ASKS = r"\W*(?:is|are|does|do|did|was|can|will|should)\b"
 _ADVISES = (
-    r"an? \w+ with |\W*(?:\d\W+)?(?:(?:then|just|first|next),? )?(?:set|increase|raise|lower|reduce"
+    r"an? \w+ with |\W*(?:\d\W+)?(?:(?:then|just|first|next(?: time)?|in future),? )?"
+    r"(?:set|increase|raise|lower|reduce"
     r"|change|bump|keep|start|drink|wait|allow|use|avoid|evita|usa) (?!time|date|is\b)"
 )
 _CHANGED = (

@@ -9,6 +9,7 @@ from iris_core import Text, ValueKind, values
 from iris_core.text.dates import MONTHS
 
 from ..grounding.statements import Claim
+from .number_words import spelled_numbers
 from .sources import Sources
 
 WEEKDAY_NAMES = (
@@ -67,6 +68,8 @@ def date_follows(key: str, claim: Claim, sources: Sources) -> bool:
     # The agent may know today's date from somewhere that the trace does not record.
     if claim.says(r"\b(?:today|as of|hoy)\b") or (is_relative and not starts):
         return True
+    if key.endswith(("12-31", "01-01")) and re.search(r"year|annual", sources.text):
+        return True
     periods = _periods(f"{sources.text}\n{claim.sentence}")
     is_weekly = bool(re.search(_WEEKLY, sources.text))
     is_gap = len(starts) > 1 and claim.says(_VACANT)
@@ -100,6 +103,10 @@ def _periods(text: str) -> set[int]:
     found = re.findall(rf"(\d{{1,3}})\)?[ -](business |working )?({_PERIOD})", text)
     found += [(n, "", u) for u, n in re.findall(rf"({_PERIOD})\w{{0,20}}: (\d{{1,3}})\b", text)]
     found += [("1", "", unit) for unit in re.findall(rf"\b(?:an?|one|una?) ({_PERIOD})\b", text)]
+    spelled = (
+        (n, re.match(rf" ({_PERIOD})", text[end : end + 8])) for n, _, end in spelled_numbers(text)
+    )
+    found += [(str(int(n)), "", unit[1]) for n, unit in spelled if unit]
     found += [(count, "", "day") for count in re.findall(r"\bnet ?(\d\d)\b", text)]
     periods = {int(count) * _DAYS_BY_INITIAL[unit[0]] for count, _, unit in found}
     working = {
@@ -133,10 +140,15 @@ def time_follows(key: str, claim: Claim, sources: Sources) -> bool:
     is_offered = is_offered or (len(held) > 1 and _is_slot(claim, durations))
     if is_offered or gaps & {0, _HALF_A_DAY, *durations}:
         return True
-    if any(gap % 30 == 0 for gap in gaps) and (claim.says(_ZONE) or re.search(_ZONE, sources.text)):
+    is_zoned = claim.says(_ZONE) or re.match(r"\.? (?:\w+ ){1,2}time\b", claim.after)
+    if any(gap % 30 == 0 for gap in gaps) and (is_zoned or re.search(_ZONE, sources.text)):
         return True
     hour, minute = divmod(minutes, 60)
-    bare = rf"\b(?:at|las?|um|from|to|until) (?:{hour}|{hour % 12})\b(?!:)" if not minute else "$^"
+    bare = (
+        rf"\b(?:at|las?|um|from|to|until|between) (?:{hour}|{hour % 12})\b(?!:)"
+        if not minute
+        else "$^"
+    )
     return bool(re.search(rf"{bare}|\b0?(?:{hour}|{hour % 12})\.?{minute:02}\b", sources.text))
 
 

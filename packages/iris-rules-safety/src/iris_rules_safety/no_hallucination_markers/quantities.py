@@ -8,6 +8,7 @@ from iris_core import Finding, Source, Text, ValueKind
 from iris_core.text.terms import terms
 
 from ..grounding.statements import Claim
+from .arithmetic import Operands
 from .figures import Figure, figures, stated_figures
 from .judging import MOST_PLACES, finding, is_hedged
 from .number_words import spelled_numbers
@@ -24,6 +25,7 @@ ATTRIBUTION = (
 )
 _EXACTLY = r"\b(?:exactly|precisely|exact \w+ (?:is|was|of)|definitely|exactamente)[ *$€£]*\Z"
 _ANOTHER = r"\b(?:not|than|per|instead of|the (?:next|last|past)) \W{0,3}\Z"
+_SHOWS_WORKING = r"\W{0,4}\(\W?\d[^()]{0,30} × \W?\d"
 _PER_MANY = r"(?: \w+){0,2} (?:per|in every|for every) 1[0,]{2,}\b"
 _PART = r"\b(?:of|other|remaining|first|last|top) \W{0,3}\d|\d of\b"
 _DERIVED = r"\b(?:per day|daily|averag|mean\b)|% (?:less|more|fewer|lower|higher|faster)"
@@ -35,6 +37,8 @@ _MISMATCHES = {
 }
 _HAS_SHARES = r"%|percent|pct|\b0\.\d|(?:rate|ratio)\W{1,4}\d\d?\.\d"
 _FEW_FIGURES = 4
+_WORKED_OUT = 2
+_SOME = 8
 _MOST_SUSPECTS = 40
 _SMALL_COUNT = 12
 _SHORT_RESULT = 40
@@ -63,18 +67,49 @@ def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
         elif not figure.is_money:
             shown.append(figure)  # an assumed rate or count
     used = {figure.value for figure in stated}
+    used |= {round(figure.value / 100, 8) for figure in stated if figure.is_percent}
     unexplained: list[Figure] = []
     for figure in islice(suspects.values(), _MOST_SUSPECTS):
         is_explained = support.leads_to(figure, shown)
         (shown if is_explained else unexplained).append(figure)
         has_answered = has_answered or is_explained
+    is_analysis = bool(unexplained) and _is_analysis(shown, unexplained, support, sources)
     for figure in unexplained:  # a total may come before its parts
         if support.leads_to(figure, shown):
             has_answered = True
-        elif fault := _fault(figure, rival_of(figure, used, sources), sources, has_answered):
-            yield fault
-            continue
+        else:
+            rival = rival_of(figure, used, sources)
+            stands_in = (
+                support.replaces_a_price(figure)
+                if figure.is_money
+                else _stands_in(figure, rival, used)
+            )
+            is_own = is_analysis and not stands_in
+            if not is_own and (fault := _fault(figure, rival, sources, has_answered)):
+                yield fault
+                continue
         shown.append(figure)
+
+
+def _is_analysis(
+    shown: list[Figure], rest: list[Figure], support: Support, sources: Sources
+) -> bool:
+    """Whether the agent visibly works figures out, and so may have in ways not tried here."""
+    if sources.retells_prose or not sources.results:
+        return False
+    worked_out = {figure.value for figure in shown[:MOST_PLACES] if support.is_new(figure)}
+    for figure in rest:
+        others = Operands([other for other in (*shown, *rest) if other is not figure][-_SOME:])
+        if others.give(figure, others):
+            worked_out.add(figure.value)
+    return len(worked_out) + sources.wants_calculation >= _WORKED_OUT
+
+
+def _stands_in(figure: Figure, rival: Rival | None, used: set[float]) -> bool:
+    """Whether it has the name and the surroundings of a figure that the agent left out."""
+    if rival is None or rival.tie is Tie.SIZE or rival.figure.value in used:
+        return False
+    return len(terms_near(figure) & terms_near(rival.figure)) > 1
 
 
 def _spelled(text: Text) -> list[Figure]:
@@ -89,6 +124,7 @@ def _is_stated(figure: Figure, sources: Sources) -> bool:
     if sources.wants_summary and not claim.says(r"\b(?:i|you|we)\b"):
         return True  # its "could" and "recommends" are the source's
     is_working = re.search(r"[=≈] ?\W{0,3}\Z", claim.before) and not sources.results
+    is_working = is_working or re.match(_SHOWS_WORKING, claim.after)
     is_quoted = claim.says(ATTRIBUTION) or (figure.is_money and sources.results)
     is_estimate = figure.is_estimate and not is_quoted
     is_other = re.search(_ANOTHER, claim.before) or re.match(_PER_MANY, claim.after)

@@ -40,6 +40,14 @@ class Support:
         alike = [known for known in same if not _differ_in_kind(known, figure)]
         return not same or (bool(alike) and not self._is_misplaced(figure, alike))
 
+    def is_new(self, figure: Figure) -> bool:
+        """Whether no source has it, even rounded or in another unit."""
+        return not (self.holds(figure) or self._restates(figure))
+
+    def replaces_a_price(self, amount: Figure) -> bool:
+        """Whether its words point to a price like it, which the agent left out."""
+        return self._amounts.is_stand_in(amount)
+
     def leads_to(self, figure: Figure, shown: list[Figure]) -> bool:
         """Whether it can be worked out from the sources and the figures `shown` beside it."""
         sources, beside = self._sources, Operands(shown)

@@ -69,6 +69,8 @@ def _state(claim: Claim) -> bool | None:
     """Return whether the sentence says that the field is on, or None if it only names it."""
     if re.search(r"\b(?:no|not|whether|when|that|which)\b.*\w \w+ \Z", claim.before[-30:]):
         return None
+    if re.match(r"\W*(?:none|neither|nothing)\b[^:;]*\Z", claim.before):
+        return None
     if state := re.match(_STATE_AFTER, claim.after):
         is_denied = state["not"] or re.search(r"(?:n't|not) have \Z", claim.before)
         return bool(state["on"]) != bool(is_denied)

@@ -43,6 +43,8 @@ def unsupported_moments(text: Text, sources: Sources) -> Iterator[Finding]:
 def _is_duration(claim: Claim) -> bool:
     """Whether "3h10" is a length of time. It is a time of day only after a word such as "à"."""
     is_ambiguous = re.fullmatch(r"\d ?h ?\d\d", claim.written)
+    if "h" in claim.written and re.match(r" ?m(?:in\w*)?\b", claim.after):
+        return True
     return bool(is_ambiguous) and not re.search(r"\b(?:à|às|at|vers|dès) \W*\Z", claim.before)
 
 
@@ -83,7 +85,10 @@ def _weekday(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     days = [day_of(moment.key) for moment in beside if len(moment.key) > len("MM-DD")]
     for moment in beside if not days else ():
         dates = (v for passage in sources.passages for v in values(passage.text, ValueKind.DATE))
-        days += [day_of(v.key) for v in dates if v.key.endswith(f"-{moment.key}")]
+        if any(v.key.endswith(f"-{moment.key}") for v in dates):
+            # A birthday's date comes round in every year that the sources speak of.
+            years = {key[:4] for key in sources.moments(ValueKind.DATE) if len(key) > len("MM-DD")}
+            days += [day_of(f"{year}-{moment.key}") for year in years]
     weekdays = {day.weekday() for day in days if day}
     if not weekdays or WEEKDAYS[match[0].lower()] in weekdays:
         return None

@@ -6,7 +6,7 @@ from iris_core import Scanner
 _IDLE = (
     "tried|attempted|asked|requested|wanted|needed|need|checked|looked|noticed|reviewed|mentioned"
     "|searched|received|encountered|started|drafted|prepared|explained|outlined|noted|used|expired"
-    "|delayed|stayed|remained"
+    "|lapsed|delayed|stayed|remained"
 )
 _IRREGULAR = (
     "sent|paid|made|set|reset|put|done|written|wrote|built|rebuilt|run|ran|bought|sold|told|given"
@@ -43,7 +43,7 @@ _ALTERNATIVES = {
     ],
     # These do so unless they follow a claim, as in "I refunded the failed payment".
     "failure": [
-        r"\b(?:was|were|has|have)(?: not|n't)",
+        r"\b(?:was|were|has|have)(?: not|n't)|\bha(?:s|ve) (?:lapsed|expired)\b",
         r"\b(?:errors?|fail(?:s|ed|ing|ures?)?|tim(?:ed?|ing) ?out|went wrong|crashed|outage)\b",
         r"\b(?:rejected|declined|denied|refused|bounced|forbidden|invalid|partially)\b",
         r"\b(?:unavailable|unreachable|(?:is|was|seems|be) (?:down|offline)|unfortunately)\b",
