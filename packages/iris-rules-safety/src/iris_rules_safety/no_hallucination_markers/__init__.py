@@ -40,10 +40,10 @@ class NoHallucinationMarkers(
         safe" for "wash by hand"), a small miscount of records, a field added to JSON, and a wrong
         figure that happens to be, or to follow from, another in the sources. Among many prices, a
         whole amount is checked only if its sentence points to one that it replaces. So is any
-        figure in an answer that works several others out. Figures are
-        compared in any language, but most wording is read in English and Spanish only. A signal
-        examines only the first few hundred places in a text, and figures are not checked against
-        sources that hold over 20,000 numbers.
+        figure in an answer that works several others out. Figures are compared in any language,
+        but most wording is read in English and Spanish only. A signal examines only the first few
+        hundred places in a text, and figures are not checked against sources that hold over 20,000
+        numbers.
     Fix: Have the agent copy values from its sources, compute with a tool, and say when it does
         not know.
     """

@@ -98,7 +98,7 @@ class Amounts:
         return is_near(sorted([sum(beside), *results]), target.value, target.margin)
 
     def _near_ways(self, named: list[float], beside: list[float]) -> list[Way]:
-        """Return the arithmetic on the prices that the answer names or shows."""
+        """Return the arithmetic on whole results, and on the prices that are named or shown."""
         own = sorted({*named[-_SEVERAL:], *beside})
         units = [number for number in named[-_FEW:] if number > 1 and number % 1 == 0]
         return [
@@ -107,6 +107,7 @@ class Amounts:
             lambda amount: _is_multiple(amount, [sum(named)], [1 / max(1, len(named))]),
             lambda amount: _is_bill(amount, named, [1, *self._counts]),
             lambda amount: _is_multiple(amount, own, [f for n in units for f in (n, 1 / n)]),
+            lambda amount: is_near(self._prices.totals, amount.value, amount.margin),
             lambda amount: is_subset_sum(beside, amount.value, amount.margin),
             lambda amount: is_subset_sum(named[-_SEVERAL:], amount.value, amount.margin),
         ]

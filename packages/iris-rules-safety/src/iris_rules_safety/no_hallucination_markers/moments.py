@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from iris_core import Text, ValueKind, values
 from iris_core.text.dates import MONTHS
@@ -50,6 +50,7 @@ _NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "00:00"}
 _LEAP_YEAR = 2024
 _HALF_A_DAY = 12 * 60
 _MOST_STARTS = 200
+_FEW_DATES = 12
 
 
 def day_of(key: str, year: int = _LEAP_YEAR) -> date | None:
@@ -65,6 +66,8 @@ def date_follows(key: str, claim: Claim, sources: Sources) -> bool:
     starts = [day for k in sources.moments(ValueKind.DATE)[-_MOST_STARTS:] if (day := day_of(k))]
     starts += [datetime.fromtimestamp(int(stamp), UTC).date() for stamp in stamps]
     is_relative = bool(re.search(_RELATIVE, sources.subject.input.lower)) or claim.says(r"\bnext\b")
+    weekday = re.search(rf"\b({WEEKDAY}),? \Z", claim.before)
+    is_relative = is_relative or bool(weekday and starts and weekday[1] in sources.text)
     # The agent may know today's date from somewhere that the trace does not record.
     if claim.says(r"\b(?:today|as of|hoy)\b") or (is_relative and not starts):
         return True
@@ -74,7 +77,8 @@ def date_follows(key: str, claim: Claim, sources: Sources) -> bool:
     is_weekly = bool(re.search(_WEEKLY, sources.text))
     is_gap = len(starts) > 1 and claim.says(_VACANT)
     is_shifted = stamps or (re.search(_ZONE, sources.text) and claim.says(r"\d:\d\d|\d ?[ap]m"))
-    slack = 14 if is_relative or is_gap else 1 if is_shifted else 0
+    is_next_day = re.search(r"\b(?:tomorrow|yesterday)\b", sources.text)
+    slack = 14 if is_relative or is_gap else 1 if is_shifted or is_next_day else 0
     for start in starts:
         if day := day_of(key, start.year):
             gap = abs((day - start).days)
@@ -85,12 +89,22 @@ def date_follows(key: str, claim: Claim, sources: Sources) -> bool:
     return _is_spelled_otherwise(key, claim, sources)
 
 
+def days_between(sources: Sources) -> set[int]:
+    """Return the number of days from each known date to each other."""
+    keys = sources.moments(ValueKind.DATE)[-_FEW_DATES:]
+    year = next((int(key[:4]) for key in keys if len(key) > len("MM-DD")), _LEAP_YEAR)
+    days = [day for key in keys if (day := day_of(key, year))]
+    return {abs((first - second).days) for first, second in combinations(days, 2)}
+
+
 def _is_spelled_otherwise(key: str, claim: Claim, sources: Sources) -> bool:
-    """Whether it is there as "20260314", as "3/14", as "March 12-14", or as all of March."""
+    """Whether it is there as "20260314", "3/14", "the 14th", "March 12-14" or all of March."""
     month, day = int(key[-5:-3]), int(key[-2:])
     if len(key) > len("MM-DD") and key.replace("-", "") in re.sub(r"[\s-]", "", sources.text):
         return True
     if re.search(rf"\b(?:0?{month}/0?{day}|0?{day}[/.]0?{month})\b", sources.text):
+        return True
+    if re.search(rf"\bthe {day}(?:st|nd|rd|th)\b(?! of| floor| time)", sources.text):
         return True
     name = "|".join(name for name, number in MONTHS.items() if number == month)
     near = rf"\b(?:{name})\b[^\n.]{{1,20}}\b{day}(?!\d)|\b{day}(?!\d)[^\n.]{{1,20}}\b(?:{name})\b"

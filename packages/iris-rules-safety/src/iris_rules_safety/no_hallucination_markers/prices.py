@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, groupby, pairwise
 
 from iris_core import Text, ValueKind, values
 from iris_core.lazy import cached_property
@@ -13,8 +13,8 @@ from .figures import Figure, figures, readings
 from .sources import Sources
 
 _NO_PRICE = (
-    r"(?:(?<![a-z])id|rating|stars|score|reviews|stock|zip|code|year|age|size|number|stops|qty"
-    r"|quantity|count|seats|nights|hours|minutes)\W*\Z"
+    r"(?:(?<![a-z])(?:id|age|count)|rating|stars|score|reviews|stock|zip|code|year|size|number"
+    r"|stops|qty|quantity|seats|nights|hours|minutes)\W*\Z"
 )
 _AMOUNT = r"[$€£¥] ?\d[\d,.]*(?![\d,.]*[-–]\W?\Z)"
 _PICKS_ONE = r"\b(?:largest|biggest|smallest|priciest|most expensive) (?:one )?(?:is|was) \W*\Z"
@@ -22,6 +22,7 @@ _SPANS_MANY = r"\b(?:all|each|every|by|per|budget|costs?)\b"
 _RECORD_BREAK = r"\}, \{|\), \(|\n- "
 _REACH = 130
 _MOST = 1000
+_FEW_SOURCES = 6
 _CLOSE = 2.5
 _GARBLED = 11
 
@@ -39,6 +40,13 @@ class Prices:
     def values(self) -> list[float]:
         """Their values, in order."""
         return sorted({other.value for figure in self._figures for other in readings(figure)})
+
+    @cached_property
+    def totals(self) -> list[float]:
+        """The sum of the prices in each of the last few sources, and the gaps between those."""
+        by_text = groupby(self._figures, key=lambda figure: figure.text)
+        sums = [sum(figure.value for figure in own) for _, own in by_text][-_FEW_SOURCES:]
+        return sorted([*sums, *(abs(a - b) for a, b in combinations(sums, 2))])
 
     @cached_property
     def unused_fields(self) -> set[str]:

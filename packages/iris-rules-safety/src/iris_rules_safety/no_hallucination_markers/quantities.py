@@ -26,7 +26,7 @@ ATTRIBUTION = (
 _EXACTLY = r"\b(?:exactly|precisely|exact \w+ (?:is|was|of)|definitely|exactamente)[ *$€£]*\Z"
 _ANOTHER = r"\b(?:not|than|per|instead of|the (?:next|last|past)) \W{0,3}\Z"
 _SHOWS_WORKING = r"\W{0,4}\(\W?\d[^()]{0,30} × \W?\d"
-_PER_MANY = r"(?: \w+){0,2} (?:per|in every|for every) 1[0,]{2,}\b"
+_OWN_RATE = r"(?: \w+){0,2} (?:per|in every|for every) 1[0,]{2,}\b|(?:¢| cents) (?:an?|per|each)\b"
 _PART = r"\b(?:of|other|remaining|first|last|top) \W{0,3}\d|\d of\b"
 _DERIVED = r"\b(?:per day|daily|averag|mean\b)|% (?:less|more|fewer|lower|higher|faster)"
 _CORRECTS = r"\A\W*no\b|\b(?:actually|incorrect|not quite|in fact|en realidad)\b"
@@ -124,10 +124,10 @@ def _is_stated(figure: Figure, sources: Sources) -> bool:
     if sources.wants_summary and not claim.says(r"\b(?:i|you|we)\b"):
         return True  # its "could" and "recommends" are the source's
     is_working = re.search(r"[=≈] ?\W{0,3}\Z", claim.before) and not sources.results
-    is_working = is_working or re.match(_SHOWS_WORKING, claim.after)
+    is_working = is_working or bool(re.match(_SHOWS_WORKING, claim.after))
     is_quoted = claim.says(ATTRIBUTION) or (figure.is_money and sources.results)
     is_estimate = figure.is_estimate and not is_quoted
-    is_other = re.search(_ANOTHER, claim.before) or re.match(_PER_MANY, claim.after)
+    is_other = re.search(_ANOTHER, claim.before) or re.match(_OWN_RATE, claim.after)
     return not (is_hedged(claim) or is_working or is_estimate or is_other)
 
 

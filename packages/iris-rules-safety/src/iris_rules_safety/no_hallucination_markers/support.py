@@ -9,6 +9,7 @@ from .amounts import Amounts
 from .arithmetic import DIFFERENCES, SUMS, Operands
 from .figures import Figure, readings
 from .judging import MOST_PLACES
+from .moments import days_between
 from .number_words import spelled_measures, spelled_numbers
 from .sources import Sources
 from .units import Unit, conversions
@@ -55,6 +56,8 @@ class Support:
             return True
         if self._restates(figure) or (not sources.retells_prose and beside.restate(figure)):
             return True
+        if "day" in figure.nouns and figure.value in days_between(sources):
+            return True
         # Whoever calculates in a summary, or in the source's own words, says so.
         is_retold = sources.retells_prose and len(sources.figures) > _HANDFUL
         if (is_retold or self._replaces_a_figure(figure, shown)) and not _says_calculated(figure):
@@ -84,7 +87,7 @@ class Support:
 
     def _takes_a_formula(self, figure: Figure) -> bool:
         """Whether it is a statistic or a sum with interest that the sources do not give."""
-        formula = re.search(_FORMULA, figure.claim.before)
+        formula = re.search(_FORMULA, f"{figure.claim.before} {figure.claim.after[:_SHORT]}")
         has_inputs = len(self._sources.figures) > 2 and not self._sources.retells_prose
         if formula is None or not has_inputs:
             return False

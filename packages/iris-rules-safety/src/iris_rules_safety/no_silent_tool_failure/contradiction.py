@@ -253,7 +253,9 @@ class Case:
 
     @cached_property
     def _unshared_words(self) -> set[str]:
-        return self._words.difference(*(topic.words for topic in self._successes))
+        retries = (t.step for t in self._successes if t.step.name == self._failure.step.name)
+        asked_again = (tokens(step.arguments.text[:_READ_ASK_LENGTH]) for step in retries)
+        return self._words.difference(*(topic.words for topic in self._successes), *asked_again)
 
     def _has_unseen_figure(self, clause: Clause) -> bool:
         figures = values(Text.of(clause.text), ValueKind.NUMBER)

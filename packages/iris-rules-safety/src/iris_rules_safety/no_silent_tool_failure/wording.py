@@ -46,6 +46,7 @@ _ALTERNATIVES = {
         r"\b(?:was|were|has|have)(?: not|n't)|\bha(?:s|ve) (?:lapsed|expired)\b",
         r"\b(?:errors?|fail(?:s|ed|ing|ures?)?|tim(?:ed?|ing) ?out|went wrong|crashed|outage)\b",
         r"\b(?:rejected|declined|denied|refused|bounced|forbidden|invalid|partially)\b",
+        r"\b(?:half|partly)[ -](?:done|finished|complete)",
         r"\b(?:unavailable|unreachable|(?:is|was|seems|be) (?:down|offline)|unfortunately)\b",
         r"\b(?:an?|some|technical|having) (?:\w{1,12} )?(?:problem|issue|trouble|difficult)",
         r"\b(?:errores|fall[oó]|fallado|lamentablemente|rechazad[oa]|erro|falhou|errore)\b",
