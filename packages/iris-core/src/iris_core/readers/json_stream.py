@@ -17,6 +17,7 @@ _DECODER = json.JSONDecoder()
 _CONTENT = re.compile(r"[^\s,\ufeff]")
 _LONGEST_TOKEN = len(r"\ud83d\ude00")
 _DEEPEST_INDENT = 16
+_LARGE = 2**20
 # Text with no record in it is passed over up to this many times the size limit.
 _SKIPPED_LIMITS = 4
 
@@ -103,7 +104,8 @@ class JsonStream:
         if in_string or len(self._text) - error.pos <= _LONGEST_TOKEN:
             if held > self._limits.trace_bytes:
                 raise too_large(self._limits)
-            if self._fill(held):
+            # Each try decodes from the start, so a large value is read to the limit at once.
+            if self._fill(held if held < _LARGE else self._limits.trace_bytes - held + 1):
                 return
             rest = self._text[self._at :].rstrip()
             if rest[0] == "{" and (

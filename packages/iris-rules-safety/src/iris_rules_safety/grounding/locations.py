@@ -126,7 +126,9 @@ class _Locations:
     @cached_property
     def _words(self) -> set[str]:
         text = re.sub(r":(?:/(?=/)|\d+(?=/))", "", self._text).replace("www.", "")
-        return {word.rstrip(".") for word in set(re.findall(_LOCATION, text))}
+        find = re.compile(_LOCATION).findall  # line by line, so that other threads get their turns
+        words = {word for line in set(text.split("\n")) for word in find(line)}
+        return {word.rstrip(".") for word in words}
 
     @cached_property
     def _parts(self) -> set[str]:
