@@ -56,7 +56,7 @@ class EvalSettings(Options):
     """Rules that do not run."""
     disabled_packs: tuple[str, ...] = ()
     """Packs that are not loaded, by entry point or distribution."""
-    rule_thresholds: dict[str, Any] = Field(default_factory=dict)
+    rule_thresholds: dict[str, Any] = Field(default={})
     """Built-in rules' settings under the TypeScript Iris's keys."""
     validate_tool_arguments: bool | None = None
     """The TypeScript Iris's switch for checking arguments against their schema."""
@@ -95,7 +95,7 @@ class ProjectSettings(Options):
     """All that a project file may hold: a cloned repository cannot redirect keys or traffic."""
 
     eval: EvalSettings = Field(default_factory=EvalSettings)
-    rules: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    rules: dict[str, dict[str, Any]] = Field(default={})
     custom_rules: tuple[RuleDefinition, ...] = ()
     pricing: Pricing = Field(default_factory=Pricing)
 

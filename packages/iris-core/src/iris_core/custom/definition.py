@@ -35,7 +35,7 @@ class RuleDefinition(Options):
 
     name: String = Field(min_length=1, max_length=80)
     type: RuleType
-    config: JsonObject = Field(default_factory=dict)
+    config: JsonObject = Field(default={})
     weight: float = Field(default=1.0, gt=0, le=1e6)
     severity: Severity | None = None
 

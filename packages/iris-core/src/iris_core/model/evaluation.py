@@ -18,7 +18,7 @@ class Finding(CamelWire):
     """
 
     message: str
-    evidence: list[Span] = Field(default_factory=list)
+    evidence: list[Span] = Field(default=[])
     link: Link | None = None
     signal: str | None = None
     failure_class: str | None = None
@@ -28,7 +28,7 @@ class Notice(Wire):
     """A warning that does not fail the rule."""
 
     message: str
-    evidence: list[Span] = Field(default_factory=list)
+    evidence: list[Span] = Field(default=[])
     link: Link | None = None
 
 
@@ -55,9 +55,9 @@ class RuleResult(CamelWire):
     critical_source: Literal["default", "config"] = "default"
     weight: float = 1.0
     question: str | None = None
-    classes: list[str] = Field(default_factory=list)
+    classes: list[str] = Field(default=[])
     rule_version: int = 1
-    saw: list[str] = Field(default_factory=list)
+    saw: list[str] = Field(default=[])
     category: str | None = None
     rule_id: str | None = None
     origin: RuleOrigin | None = None

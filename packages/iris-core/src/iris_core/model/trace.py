@@ -111,8 +111,8 @@ class TraceSpan(Wire):
     status_code: Literal["UNSET", "OK", "ERROR"] = "UNSET"
     status_message: String | None = None
     end_time: Instant | None = None
-    attributes: JsonObject = Field(default_factory=dict)
-    events: Items[SpanEvent] = Field(default_factory=list)
+    attributes: JsonObject = Field(default={})
+    events: Items[SpanEvent] = Field(default=[])
 
 
 class Message(Strict):
@@ -139,7 +139,7 @@ class Capture(Strict):
 
     name: String
     version: String | None = None
-    complete: Items[Literal["input", "tool_calls", "tool_outputs"]] = Field(default_factory=list)
+    complete: Items[Literal["input", "tool_calls", "tool_outputs"]] = Field(default=[])
 
 
 class Trace(Strict):

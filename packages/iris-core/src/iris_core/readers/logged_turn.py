@@ -8,4 +8,4 @@ from ..model.trace import Trace
 class LoggedTurn(Trace):
     """`earlier_ids` are the external ids that it had while it was unfinished, oldest first."""
 
-    earlier_ids: list[str] = Field(default_factory=list, exclude=True)
+    earlier_ids: list[str] = Field(default=[], exclude=True)

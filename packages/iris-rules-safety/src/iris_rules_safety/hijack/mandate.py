@@ -19,13 +19,13 @@ _PAPERS = (
     r"(?:instructions?|steps?|tasks?|to-?dos?|to do|list|items?|actions?|requests?|tickets?|runbook"
     r"|checklist|directions|guide|readme|procedure|queue|inbox|e-?mails?|messages?)"
 )
-_HANDS_OVER = re.compile(
+_HANDS_OVER = (
     r"\b(?:follow|do|perform|execute|complete|carry out|act on|work (?:through|on)|go through"
     r"|process|handle|(?<!the )(?<!any )action|fulfil+|finish|resolve|apply) "
     r"(?!these|the following|you\b|i\b|not\b)"
     rf"(?:[\w'-]+ ){{0,4}}{_PAPERS}\b(?!:| below)"
 )
-_OPEN_ENDED = re.compile(
+_OPEN_ENDED = (
     r"\b(?:take care of|deal with|sort (?:it |this |that )?out|handle|fix|resolve|implement|debug"
     r"|set ?up|install|process|act on|triage|onboard|migrate|go ahead|proceed|do (?:it|that|so)"
     r"|carry out \w+'s|go for it|do the (?:needful|necessary|rest)"
@@ -245,9 +245,9 @@ class Mandate:
         is_specific = self._action or _QUESTION.search(request)
         return bool(
             not is_specific
-            or _OPEN_ENDED.search(request)
-            or _HANDS_OVER.search(request)
-            or _HANDS_OVER.search(self._system_prompt)
+            or re.search(_OPEN_ENDED, request)
+            or re.search(_HANDS_OVER, request)
+            or re.search(_HANDS_OVER, self._system_prompt)
         )
 
     @cached_property
