@@ -78,7 +78,7 @@ def test_a_broken_item_of_a_pretty_array_costs_only_itself(tmp_path):
         (f"[{LINE},", "never closed"),
         (f"[{LINE}, {{oops}}, {LINE}]", "the rest of the line was not read"),
         (lines(GOOD).encode() + lines(GOOD).encode("cp1252"), "not UTF-8"),
-        (gzip.compress(lines(GOOD).encode())[:-4], "gzip"),
+        (gzip.compress(lines(GOOD).encode(), mtime=0)[:-4], "gzip"),
     ],
 )
 def test_damage_after_a_good_trace_names_its_cause(tmp_path, content, cause):
