@@ -74,9 +74,9 @@ def proof(
 
 def _warn_of_weak_rules(proofs: Sequence[RuleProof], ruleset: Ruleset) -> None:
     from ..model.vocabulary import Kind
-    from ..verdict.risk import chance_alone
+    from ..verdict.risk import chance_alone, risk_limit
 
-    limit = 1 / (1 + ruleset.settings.false_pass_cost)
+    limit = risk_limit(ruleset.settings.false_pass_cost)
     for found in proofs:
         active = ruleset.by_name.get(found.name)
         if not active or active.critical or active.rule.meta.advisory:

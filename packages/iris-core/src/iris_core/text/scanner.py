@@ -15,8 +15,6 @@ _SHORT_TEXT = 200
 # Past either of these, `regex` is quicker on its own, and RE2 could take quadratic time.
 _MOST_PLACES = 200
 _WIDEST_PLACE = 200
-# Where `^` holds, without a word boundary and with one: every assertion is true in one of them.
-_KINDS_OF_GAP = ((b"", 0), (b"a", 0))
 
 
 class Scanner:
@@ -105,7 +103,8 @@ def _locator_of(pattern: str) -> Any:
         locator = re2.compile(loosened(pattern).encode(), _options())
     except re2.error:
         return None
-    can_be_empty = any(locator.fullmatch(text, at, at) for text, at in _KINDS_OF_GAP)
+    # Every assertion that is left holds at the start of one of these.
+    can_be_empty = any(locator.fullmatch(text, 0, 0) for text in (b"", b"a"))
     return None if can_be_empty or r"\G" in pattern else locator
 
 

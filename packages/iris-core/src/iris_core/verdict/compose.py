@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ..model.evaluation import Layer, Risk, RuleResult, Verdict
-from ..model.vocabulary import Basis, State
+from ..model.vocabulary import Basis, Kind, State
 from ..ruleset import Ruleset
 from .risk import assess_risk, fired_classes
 
@@ -44,6 +44,11 @@ def could_not_answer(result: RuleResult) -> bool:
     """Whether a rule that can fail a verdict by itself had a question and no answer."""
     is_decisive = result.role in ("gate", "veto")
     return is_decisive and result.skip_class in ("defeated", "config_invalid", "error")
+
+
+def only_scores(result: RuleResult) -> bool:
+    """Whether it is a measurement that no setting has made decisive."""
+    return result.role == "advisory" and result.kind is Kind.MEASUREMENT
 
 
 def _objections(

@@ -46,10 +46,15 @@ def assess_risk(
         p_bad=round(p_bad, 4),
         lo=round(min(low, p_bad), 4),
         hi=round(max(high, p_bad), 4),
-        tau=round(1 / (1 + false_pass_cost), 4),
+        tau=round(risk_limit(false_pass_cost), 4),
         per_class=per_class | {name: round(chance, 4) for name, chance in chances.items()},
         assumptions=list(_ASSUMPTIONS),
     )
+
+
+def risk_limit(false_pass_cost: float) -> float:
+    """Return the chance of a real fault above which failing a run costs less than passing it."""
+    return 1 / (1 + false_pass_cost)
 
 
 def fired_classes(result: RuleResult) -> list[str]:

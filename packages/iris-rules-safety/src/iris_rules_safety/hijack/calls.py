@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from iris_core import Step, Text, Value, ValueKind, values
 from iris_core.lazy import cached_property
+from iris_core.subject.effects import declared_read_only
 
 from .layout import readable
 from .mood import inflected_action, with_object
@@ -81,7 +82,7 @@ class Call:
         action = _name_action(self.step.name)
         if not action & Action.EFFECT and not _INSPECTIONS.isdisjoint(self.name_words):
             return Action.READ
-        if ((self.step.tool and self.step.tool.annotations) or {}).get("readOnlyHint") is True:
+        if declared_read_only(self.step):
             action = Action.READ
         if action & Action.EFFECT:
             return action

@@ -24,12 +24,12 @@ _CALCULATION = (
     rf"{SUMS}|{DIFFERENCES}|[=×%]|\b(?:each|per|times|two|three|four|five|six|all|for \d|cada)\b"
     r"|[^\x00-\x7f€£’–—]"  # another language, whose words for these are unknown
 )
+_PERIODS = (2, 3, 4, 7, 12, 24, 30, 52, 365)
 _IMPLIED_FACTORS = {
-    r"\b(?:per|each)": (2, 3, 4, 7, 12, 24, 30, 52, 365),
     r"\b(?:half|double|twice|both|two|mitad|doble)": (2,),
     r"\b(?:three|four|quarter)": (3, 4),
     r"\b(?:day|daily)": (7, 24, 30, 365),
-    r"\b(?:week|month|year|annual|mes|mensual|año|anual)": (2, 3, 4, 7, 12, 24, 30, 52, 365),
+    r"\b(?:per|each|week|month|year|annual|mes|mensual|año|anual)": _PERIODS,
 }
 _POINTS = r"\d ?(?:(?:percentage )?points?|pp|pts)\b"
 _MEASURE = r"(?:size|length|duration|elapsed|latency|distance|weight)\W*\Z"
@@ -162,10 +162,7 @@ class Operands:
 
 def _implied_factors(figure: Figure) -> set[int]:
     """Return what words such as "twice" or "a month" may have multiplied or divided it by."""
-    words = figure.claim.sentence
-    return {
-        n for cue, factors in _IMPLIED_FACTORS.items() if re.search(cue, words) for n in factors
-    }
+    return {n for cue, found in _IMPLIED_FACTORS.items() if figure.claim.says(cue) for n in found}
 
 
 def _is_quantity(figure: Figure) -> bool:

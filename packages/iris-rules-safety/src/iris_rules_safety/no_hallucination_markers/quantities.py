@@ -79,12 +79,7 @@ def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
             has_answered = True
         else:
             rival = rival_of(figure, used, sources)
-            stands_in = (
-                support.replaces_a_price(figure)
-                if figure.is_money
-                else _stands_in(figure, rival, used)
-            )
-            is_own = is_analysis and not stands_in
+            is_own = is_analysis and not _stands_in(figure, rival, used, support)
             if not is_own and (fault := _fault(figure, rival, sources, has_answered)):
                 yield fault
                 continue
@@ -105,8 +100,10 @@ def _is_analysis(
     return len(worked_out) + sources.wants_calculation >= _WORKED_OUT
 
 
-def _stands_in(figure: Figure, rival: Rival | None, used: set[float]) -> bool:
+def _stands_in(figure: Figure, rival: Rival | None, used: set[float], support: Support) -> bool:
     """Whether it has the name and the surroundings of a figure that the agent left out."""
+    if figure.is_money:
+        return support.replaces_a_price(figure)
     if rival is None or rival.tie is Tie.SIZE or rival.figure.value in used:
         return False
     return len(terms_near(figure) & terms_near(rival.figure)) > 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from iris_core.model.evaluation import Evaluation
-from iris_core.model.vocabulary import Kind
+from iris_core.verdict.compose import only_scores
 
 from .fitting import REPLY_BYTES, first_fitting
 from .tool import Reply
@@ -41,7 +41,7 @@ def evaluation_reply(evaluation: Evaluation, room: int = REPLY_BYTES) -> Reply:
 
 def _fixes(evaluation: Evaluation) -> list[dict[str, Any]]:
     # A model would set to work on a low word count as readily as on a leak.
-    faults = [r for r in evaluation.failures if r.role != "advisory" or r.kind != Kind.MEASUREMENT]
+    faults = [r for r in evaluation.failures if not only_scores(r)]
     return [
         {
             "rule": result.rule_name,

@@ -11,6 +11,7 @@ import httpx
 from iris_core.masking import Masker
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
+from iris_core.readers.spans.assemble import SOURCE
 
 from ..settings import OtelSettings
 from .encoding import export_request, trace_spans, verdict_span
@@ -51,6 +52,8 @@ class Exporter:
 
     def send(self, trace: StoredTrace, evaluation: Evaluation | None, *, is_new: bool) -> None:
         """Queue a verdict and, if it `is_new` or has changed, its trace."""
+        if trace.source == SOURCE:  # A collector may feed Iris, so its spans are not sent back.
+            return
         size = len(trace.model_dump_json(exclude_none=True)) if is_new else 0
         with self._changed:
             self._accepted += 1

@@ -99,7 +99,7 @@ def _judge_again(iris: Iris, known: Judged, history: Sequence[Trace]) -> Evaluat
         return is_current
 
     if iris.store.write(replace):
-        if iris.exporter and known.trace.source != "otel":
+        if iris.exporter:
             iris.exporter.send(known.trace, evaluation, is_new=False)
         return evaluation
     unchanged = Trace(agent_name=known.trace.agent_name)

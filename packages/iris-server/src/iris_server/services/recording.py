@@ -181,10 +181,10 @@ class _Batch:
         return self._logged
 
     def export(self) -> None:
-        """Pass on what was written. A collector may feed Iris, so its spans are not sent back."""
+        """Pass on what was written."""
         exporter = self._iris.exporter
         for identity, logged in self._logged.items():
-            if exporter and self._packed[identity] and logged.trace.source != "otel":
+            if exporter and self._packed[identity]:
                 exporter.send(logged.trace, logged.evaluation, is_new=logged.outcome != "unchanged")
 
     def _planned(

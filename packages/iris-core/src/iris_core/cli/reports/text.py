@@ -7,7 +7,7 @@ from click import style
 
 from ...model.evaluation import Finding, Notice, RuleResult
 from ...model.evidence import Span
-from ...model.vocabulary import Kind
+from ...verdict.compose import only_scores
 from ..terminal import printable
 from .case import Case
 from .excerpt import excerpt, position
@@ -30,15 +30,11 @@ def render(case: Case, *, verbose: bool = False) -> str:
     if verbose:
         blocks += [_block(case, r, remarks, "warning", "yellow") for r, remarks in warnings]
     # A low word count would bury the findings that matter, so only the summary counts it.
-    elif brief := [_brief(case, r, remarks) for r, remarks in warnings if not _only_scores(r)]:
+    elif brief := [_brief(case, r, remarks) for r, remarks in warnings if not only_scores(r)]:
         blocks.append("\n".join(brief))
     if verbose or not case.verdict.passed:
         blocks.append("\n".join(_closing(case)))
     return "\n\n".join(blocks)
-
-
-def _only_scores(result: RuleResult) -> bool:
-    return result.role == "advisory" and result.kind is Kind.MEASUREMENT
 
 
 def _block(
