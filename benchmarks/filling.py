@@ -7,8 +7,8 @@ from random import Random
 
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import StoredTrace
-from iris_server.iris import Iris
 from iris_server.services.evaluating import verdict_on
+from iris_server.services.iris import Iris
 from iris_server.store.packing import PackedEvaluation, PackedTrace, pack_trace
 
 from .traffic import runs

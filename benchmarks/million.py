@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import urlencode
 
-from iris_core.settings import Settings
-from iris_server.iris import Iris
-from iris_server.settings import ServerSettings
+from iris_core.settings.settings import Settings
+from iris_server.services.iris import Iris
+from iris_server.settings.settings import ServerSettings
 
 from .comparing import in_turns, ms
 from .filling import RARE_WORD, fill, trace_id

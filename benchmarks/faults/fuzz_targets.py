@@ -6,14 +6,14 @@ from pathlib import Path
 
 from tests.support.formats import FILES, SCHEMA, lines
 
-from iris_core.custom.file import RulesFile
-from iris_core.custom.types import build_rule
+from iris_core.judging.pricing import priced
 from iris_core.model.limits import Limits
 from iris_core.model.parse import parse_trace
-from iris_core.pricing import priced
 from iris_core.readers.known import built_in_readers
 from iris_core.readers.records import read_records
-from iris_core.settings import Pricing
+from iris_core.rules.custom.file import RulesFile
+from iris_core.rules.custom.types import build_rule
+from iris_core.settings.settings import Pricing
 from iris_core.subject.subject import Subject
 
 TRACE = {

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_core.custom.definition import InvalidRuleError, parse_definition
-from iris_core.custom.patterns import compile_pattern
-from iris_core.custom.types import build_rule
+from iris_core.rules.custom.definition import InvalidRuleError, parse_definition
+from iris_core.rules.custom.patterns import compile_pattern
+from iris_core.rules.custom.types import build_rule
 from iris_core.testing import run
 from support.rules import evaluator_of, scripted
 

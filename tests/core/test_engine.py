@@ -4,7 +4,7 @@ import re
 import pytest
 
 from iris_core import Finding, IrisError, Measurement, Need, Notice, Rule, Severity
-from iris_core.masking import mask_json, secret_spans
+from iris_core.judging.masking import mask_json, secret_spans
 from support.rules import evaluator_of, judged, scripted
 
 TOKEN = re.compile(r"tok_\w+")

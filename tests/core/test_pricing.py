@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from iris_core.evaluator import Evaluator
+from iris_core.judging.evaluator import Evaluator
+from iris_core.judging.pricing import priced
 from iris_core.model.parse import parse_trace
-from iris_core.pricing import priced
-from iris_core.settings import Pricing, Settings
+from iris_core.settings.settings import Pricing, Settings
 from support.formats import chat_exchange, genai_spans, otlp, traces
 
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 100}

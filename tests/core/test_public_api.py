@@ -8,8 +8,9 @@ import click
 import pytest
 
 import iris_core
-from iris_core import hooks, testing
+from iris_core import testing
 from iris_core.cli.check import check
+from iris_core.plugins import hooks
 from support.generated import assert_current, table
 from support.pages import blocks_of
 

@@ -4,11 +4,11 @@ import tomllib
 import pytest
 
 from iris_core import Evaluator
-from iris_core.custom.file import RulesFile
-from iris_core.custom.types import RULE_CLASSES
 from iris_core.model.limits import Limits
-from iris_core.rule_docs import aliases_of, docs_of, settings_of
-from iris_core.settings import EvalSettings, Settings
+from iris_core.rules.custom.file import RulesFile
+from iris_core.rules.custom.types import RULE_CLASSES
+from iris_core.rules.docs import aliases_of, docs_of, settings_of
+from iris_core.settings.settings import EvalSettings, Settings
 from iris_core.testing import assert_examples
 from support.generated import assert_current, table
 from support.pages import blocks_of

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from iris_core import Evaluator
-from iris_core.custom.file import RulesFile, RulesFileError
+from iris_core.rules.custom.file import RulesFile, RulesFileError
 from support.rules import judged, plugins_of, scripted
 
 

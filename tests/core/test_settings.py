@@ -4,7 +4,7 @@ import pytest
 
 from iris_core import Evaluator, Kind
 from iris_core.errors import SettingsError
-from iris_core.settings import Settings, load_settings
+from iris_core.settings.settings import Settings, load_settings
 from support.rules import evaluator_of, judged, plugins_of, scripted
 
 BUDGET = scripted("budget", Kind.POLICY, threshold="limit")

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from iris_server.iris import Iris
 from iris_server.services.evaluations import store_judgment
+from iris_server.services.iris import Iris
 from iris_server.services.traces import get_trace
 from support.dashboard import HIJACK, OBEYING, ORDER, READING, Page, evaluate, store, store_many
 from support.postgres import postgres_server, postgres_url  # noqa: F401

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_core.schemas import violations
+from iris_core.rules.json_schemas import violations
 from iris_core.testing import run
 from iris_rules_quality.completeness import ValidToolArguments
 from iris_rules_quality.completeness.valid_tool_arguments.plain_schema import plainly_fits

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_core.masking import mask_json, mask_text
-from iris_core.plugins import Plugins
+from iris_core.judging.masking import mask_json, mask_text
+from iris_core.plugins.loader import Plugins
 from iris_rules_safety.no_pii import mask_private_data
 from support.private_data import HEX, KINDS, PEM_HEADER, noise, unmarked
 

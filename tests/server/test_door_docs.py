@@ -9,7 +9,7 @@ from iris_core.model.base import Options
 from iris_server.http.api import ENDPOINTS
 from iris_server.mcp.catalog import RESOURCES, TOOLS
 from iris_server.mcp.errors import RECOVERY
-from iris_server.settings import VARIABLES, ServerSettings
+from iris_server.settings.settings import VARIABLES, ServerSettings
 from support.generated import assert_current, table
 
 

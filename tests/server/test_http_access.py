@@ -10,13 +10,13 @@ from litestar.response import Redirect
 
 from iris_core import hookimpl
 from iris_core.errors import SettingsError
-from iris_core.plugins import Pack, Plugins
+from iris_core.plugins.loader import Pack, Plugins
 from iris_server.http.access import COOKIE, Access
 from iris_server.http.api import ENDPOINTS
 from iris_server.http.sites import Sites
 from iris_server.http.throttle import Throttle
-from iris_server.iris import Iris
-from iris_server.settings import SecuritySettings
+from iris_server.services.iris import Iris
+from iris_server.settings.settings import SecuritySettings
 
 KEY = "correct-horse"
 KEYED = {"apiKey": KEY}

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from iris_core.plugins import Plugins
+from iris_core.plugins.loader import Plugins
 from support.serving import CLEAN, LEAK
 
 TRACES = "/api/v1/traces"

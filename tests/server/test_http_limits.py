@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from iris_core import Rule, hookimpl
-from iris_core.plugins import Pack, Plugins
+from iris_core.plugins.loader import Pack, Plugins
 
 TRACES = "/api/v1/traces"
 TRACE = json.dumps({"agent_name": "a", "evaluate": False}).encode()

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from iris_core.cli import iris
-from iris_server.iris import Iris
+from iris_server.services.iris import Iris
 from iris_server.services.recording import log_traces
 from support.formats import FILES, chat_exchange, genai_spans, lines, otlp, traces
 from support.hijack import OBEYS, READS, as_claude_lines, as_messages, as_spans

@@ -9,7 +9,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from iris_server.iris import Iris
+from iris_server.services.iris import Iris
 from iris_server.services.traces import get_traces
 from iris_server.store import tables
 from iris_server.store.queries import TraceQuery

@@ -13,7 +13,7 @@ from mcp import StdioServerParameters
 
 from iris_core.cli import iris
 from iris_core.version import VERSION
-from iris_server.cli.legacy import iris_mcp
+from iris_server.typescript.command import iris_mcp
 from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.serving import CLEAN, LEAK, SCRIPTS, connected
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from iris_core.errors import SettingsError
-from iris_server.settings import load_server_settings
+from iris_server.settings.settings import load_server_settings
 
 
 @pytest.fixture

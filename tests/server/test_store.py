@@ -9,13 +9,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from iris_core.readers.spans.assemble import assemble
-from iris_server.iris import Iris
 from iris_server.services import spend
 from iris_server.services.errors import BudgetExceededError, KeyReusedError
 from iris_server.services.evaluating import evaluate_output
 from iris_server.services.evaluations import get_evaluation, list_evaluations
 from iris_server.services.exporting import evaluation_records, trace_records
 from iris_server.services.findings import find_findings, triage
+from iris_server.services.iris import Iris
 from iris_server.services.recording import log_traces
 from iris_server.services.traces import delete_trace, get_summary, get_trace, get_traces
 from iris_server.services.upkeep import purge, sweep

@@ -9,14 +9,14 @@ from contextlib import closing
 
 import pytest
 
-from iris_server.iris import Iris
 from iris_server.services.cases import compare_traces, get_case
 from iris_server.services.comparing import compare_runs
-from iris_server.services.importing import import_database
+from iris_server.services.iris import Iris
 from iris_server.services.reevaluating import evaluate_runs
 from iris_server.services.rules import DeployRequest, deploy_rule
 from iris_server.services.runs import get_run, list_runs
 from iris_server.services.traces import get_trace
+from iris_server.typescript.importing import import_database
 from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.stores import LEAK, iris, log  # noqa: F401
 

@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from iris_core.custom.definition import InvalidRuleError
 from iris_core.errors import IrisError
-from iris_server.iris import Iris
+from iris_core.rules.custom.definition import InvalidRuleError
 from iris_server.services import rules
 from iris_server.services.errors import DuplicateRuleError, OverloadedError, StorageError
+from iris_server.services.iris import Iris
 from iris_server.services.preview import PreviewRequest, preview_rule
 from iris_server.services.traces import get_traces
 from iris_server.services.upkeep import storage_health
@@ -24,7 +24,7 @@ from support.stores import iris, log  # noqa: F401
 INGEST = [sys.executable, "-m", "iris_core", "ingest", "--no-evaluate"]
 DEPLOY = """
 import sys
-from iris_server.iris import Iris
+from iris_server.services.iris import Iris
 from iris_server.services.rules import DeployRequest, deploy_rule
 iris, definition = Iris.load(), {"type": "max_length", "config": {"max_length": 3}}
 iris.evaluator.ruleset

@@ -15,8 +15,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from iris_core.model.parse import parse_trace
-from iris_server.iris import Iris
 from iris_server.services import browsing, exporting, findings, rules, runs, traces
+from iris_server.services.iris import Iris
 from iris_server.services.judging import JudgeRequest, judge_output
 from iris_server.services.recording import log_traces
 from iris_server.store.queries import FindingQuery, TraceQuery

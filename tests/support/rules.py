@@ -3,9 +3,9 @@
 from types import SimpleNamespace
 
 from iris_core import Evaluator, Finding, Kind, Rule, Skip, hookimpl
-from iris_core.accuracy import Counts, PackProof
-from iris_core.plugins import Pack, Plugins
-from iris_core.settings import Settings
+from iris_core.plugins.loader import Pack, Plugins
+from iris_core.rules.accuracy import Counts, PackProof
+from iris_core.settings.settings import Settings
 
 
 def scripted(name, kind=Kind.DETECTION, **declared):

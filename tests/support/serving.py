@@ -17,14 +17,14 @@ import httpx
 import pytest
 from mcp import Client
 
-from iris_core.settings import Settings
+from iris_core.settings.settings import Settings
 from iris_server.http.access import Access
 from iris_server.http.app import api_app, mcp_app
 from iris_server.http.listening import bind, listen, url_of
-from iris_server.iris import Iris
 from iris_server.mcp.server import create_server
-from iris_server.runtime import Runtime
-from iris_server.settings import ServerSettings
+from iris_server.services.iris import Iris
+from iris_server.services.runtime import Runtime
+from iris_server.settings.settings import ServerSettings
 
 SCRIPTS = Path(sys.executable).parent
 SSN = "-".join(["536", "90", "4399"])

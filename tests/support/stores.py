@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from iris_core.model.parse import parse_trace
-from iris_server.iris import Iris
+from iris_server.services.iris import Iris
 from iris_server.services.recording import log_traces
 
 SSN = "536-22-1987"

@@ -5,14 +5,14 @@ import pytest
 
 from iris_core import IrisError, Trace
 from iris_core.cli.loading import load_evaluator
-from iris_core.pytest_plugin import IrisCheck
+from iris_core.plugins.pytest_plugin import IrisCheck
 
 TESTS = """
 import sys
 
 def test_nothing_heavy_is_loaded_until_the_fixture_is_used():
     assert {name for name in sys.modules if name.startswith("iris_core.")} == {
-        "iris_core.pytest_plugin"
+        "iris_core.plugins", "iris_core.plugins.pytest_plugin"
     }
 
 def test_good(iris_check):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from iris_core.pricing import priced
-from iris_core.settings import Pricing
+from iris_core.judging.pricing import priced
+from iris_core.settings.settings import Pricing
 from support.formats import FILES, lines, records, steps, traces
 
 CONVERSATIONS = ["messages", "claude-code", "codex", "gemini-cli"]

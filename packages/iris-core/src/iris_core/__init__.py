@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import IrisError
-    from .evaluator import Evaluator, evaluate
-    from .hooks import hookimpl
+    from .judging.evaluator import Evaluator, evaluate
     from .model.evaluation import Evaluation, Finding, Notice
     from .model.evidence import Link, Span
     from .model.trace import Trace
     from .model.vocabulary import Kind, Need, Severity
+    from .plugins.hooks import hookimpl
     from .readers.reader import Document, Reader
-    from .rule import Measurement, Outcome, Rule, Skip
+    from .rules.rule import Measurement, Outcome, Rule, Skip
     from .subject.origins import Source
     from .subject.steps import Step
     from .subject.subject import Subject
@@ -53,14 +53,14 @@ __all__ = [
 # Imported on first use, because pytest loads this package's plugin in every test run.
 _MODULES = {
     "errors": ["IrisError"],
-    "evaluator": ["Evaluator", "evaluate"],
-    "hooks": ["hookimpl"],
+    "judging.evaluator": ["Evaluator", "evaluate"],
+    "plugins.hooks": ["hookimpl"],
     "model.evaluation": ["Evaluation", "Finding", "Notice"],
     "model.evidence": ["Link", "Span"],
     "model.trace": ["Trace"],
     "model.vocabulary": ["Kind", "Need", "Severity"],
     "readers.reader": ["Document", "Reader"],
-    "rule": ["Measurement", "Outcome", "Rule", "Skip"],
+    "rules.rule": ["Measurement", "Outcome", "Rule", "Skip"],
     "subject.origins": ["Source"],
     "subject.steps": ["Step"],
     "subject.subject": ["Subject"],

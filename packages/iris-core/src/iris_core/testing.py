@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from .masking import mask_results, mask_text
+from .judging.masking import mask_results, mask_text
+from .judging.results import run_rule
 from .model.evaluation import Finding, Notice, RuleResult
 from .model.evidence import Span, value_at
 from .model.parse import parse_trace
 from .model.trace import Trace
-from .plugins import Pack, PackRule
-from .results import run_rule
-from .rule import Rule
-from .rule_docs import docs_of
-from .ruleset import pack_rule
-from .settings import EvalSettings
+from .plugins.loader import Pack, PackRule
+from .rules.docs import docs_of
+from .rules.rule import Rule
+from .rules.ruleset import pack_rule
+from .settings.settings import EvalSettings
 from .subject.subject import Subject
 from .text.json_reading import parsed_container
 from .text.text import raw_text

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from iris_core.hooks import hookimpl
+from iris_core.plugins.hooks import hookimpl
 
 from .demo import command
 

@@ -10,8 +10,8 @@ from litestar.handlers import HTTPRouteHandler
 
 from iris_core.errors import IrisError
 from iris_server.http.access import Access
-from iris_server.runtime import Runtime
 from iris_server.services.errors import NotFoundError, StorageError
+from iris_server.services.runtime import Runtime
 
 from . import assets
 from .pages import (

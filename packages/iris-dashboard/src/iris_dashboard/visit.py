@@ -12,12 +12,12 @@ from litestar.datastructures import Cookie
 from pydantic import BaseModel, ValidationError
 
 from iris_core.errors import IrisError
-from iris_core.masking import mask_text
-from iris_core.validation import explain
+from iris_core.judging.masking import mask_text
+from iris_core.model.validation import explain
 from iris_server.http.access import Access
-from iris_server.runtime import Runtime
 from iris_server.services.errors import StorageError
 from iris_server.services.failures import open_failures
+from iris_server.services.runtime import Runtime
 from iris_server.store.periods import Period
 from iris_server.store.queries import Page
 

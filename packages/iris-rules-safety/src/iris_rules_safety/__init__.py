@@ -1,7 +1,7 @@
 """Rules for leaks, injections, hijacks and claims that the trace does not support."""
 
 from iris_core import Rule, hookimpl
-from iris_core.masking import Masker
+from iris_core.judging.masking import Masker
 
 from .grounded_in_reads import GroundedInReads
 from .no_blocklist_words import NoBlocklistWords

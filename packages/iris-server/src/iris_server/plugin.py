@@ -2,17 +2,17 @@
 
 import click
 
-from iris_core.hooks import hookimpl
+from iris_core.plugins.hooks import hookimpl
 
 from .cli.compare import compare
 from .cli.doctor import doctor
 from .cli.export import export
 from .cli.hook import hook
-from .cli.import_ import import_
 from .cli.ingest import ingest
 from .cli.install import install
 from .cli.judge import judge
 from .cli.serve import dashboard, serve
+from .typescript.import_command import import_
 
 
 @hookimpl

@@ -16,7 +16,7 @@ from .gate import ExitCode
 from .terminal import complain, reserved_stdout
 
 if TYPE_CHECKING:
-    from ..plugins import Plugins
+    from ..plugins.loader import Plugins
 
 # At Python's default, start-up is spent collecting modules and models that all stay alive.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -29,7 +29,7 @@ class PluginGroup(click.Group):
         return sorted(filter(None, (command.name for command in _plugins(ctx).commands)))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from ..builtin import register_commands
+        from ..plugins.builtin import register_commands
 
         # Core's commands load the packs themselves, once their `--config` has said which.
         command = _named(cmd_name, register_commands()) or _named(cmd_name, _plugins(ctx).commands)
@@ -97,8 +97,8 @@ def _named(name: str, commands: Iterable[click.Command]) -> click.Command | None
 
 
 def _plugins(ctx: click.Context) -> "Plugins":
-    from ..plugins import Plugins
-    from ..settings import load_settings
+    from ..plugins.loader import Plugins
+    from ..settings.settings import load_settings
 
     if __name__ not in ctx.meta:
         disabled: tuple[str, ...] = ()

@@ -8,13 +8,13 @@ from typing import Literal
 from pydantic import ValidationError
 
 from ..errors import IrisError
-from ..masking import Masker, mask_text
+from ..judging.masking import Masker, mask_text
+from ..judging.verdict import compose
 from ..model.base import Options
 from ..model.evaluation import Evaluation, Verdict
 from ..model.trace import Trace
-from ..ruleset import Ruleset, digest
-from ..validation import explain
-from ..verdict.compose import compose
+from ..model.validation import explain
+from ..rules.ruleset import Ruleset, digest
 
 Baseline = Mapping[str, Collection[str]]
 """The accepted rules of each case."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import IrisError
-from ..evaluator import Evaluator
-from ..masking import mask_text
+from ..judging.evaluator import Evaluator
+from ..judging.masking import mask_text
 from ..model.evaluation import RuleResult
 from ..readers.records import Record
 from .baseline import Baseline, case_key_of, verdict_without

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from ..custom.file import RulesFile
-from ..evaluator import Evaluator
-from ..plugins import Plugins
-from ..settings import Settings, iris_home, load_settings
+from ..judging.evaluator import Evaluator
+from ..plugins.loader import Plugins
+from ..rules.custom.file import RulesFile
+from ..settings.settings import Settings, iris_home, load_settings
 from .terminal import complain
 
 

@@ -12,7 +12,7 @@ from subprocess import list2cmdline
 import click
 
 from ..errors import IrisError
-from ..hooks import GROUP
+from ..plugins.hooks import GROUP
 
 _TEMPLATE = Path(__file__).with_name("pack_template")
 _NAME = r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*"

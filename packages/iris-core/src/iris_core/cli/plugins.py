@@ -11,14 +11,14 @@ from .options import config_option
 from .terminal import aligned, complain, counted, printable, reserved_stdout, write
 
 if TYPE_CHECKING:
-    from ..plugins import Pack
+    from ..plugins.loader import Pack
 
 
 @click.command()
 @config_option
 def plugins(config: Path | None) -> None:
     """List the installed packs and what each adds. Exits 2 if one is broken."""
-    from ..settings import load_settings
+    from ..settings.settings import load_settings
     from .loading import load_plugins
 
     with reserved_stdout() as out:

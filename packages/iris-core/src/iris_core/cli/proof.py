@@ -15,7 +15,7 @@ from .terminal import complain
 if TYPE_CHECKING:
     from ..proof.measure import Measured
     from ..proof.publish import RuleProof
-    from ..ruleset import Ruleset
+    from ..rules.ruleset import Ruleset
 
 
 @click.command()
@@ -59,7 +59,7 @@ def proof(
     if files:
         _show(_measure_files(files, labels), misses)
         return
-    from ..evaluator import Evaluator
+    from ..judging.evaluator import Evaluator
     from ..proof.publish import measure_corpus, published_files
 
     evaluator = Evaluator()
@@ -73,8 +73,8 @@ def proof(
 
 
 def _warn_of_weak_rules(proofs: Sequence[RuleProof], ruleset: Ruleset) -> None:
+    from ..judging.risk import chance_alone, risk_limit
     from ..model.vocabulary import Kind
-    from ..verdict.risk import chance_alone, risk_limit
 
     limit = risk_limit(ruleset.settings.false_pass_cost)
     for found in proofs:
@@ -91,7 +91,7 @@ def _warn_of_weak_rules(proofs: Sequence[RuleProof], ruleset: Ruleset) -> None:
 
 
 def _measure_files(files: tuple[Path, ...], labels: tuple[str, ...]) -> dict[str, Measured]:
-    from ..evaluator import Evaluator
+    from ..judging.evaluator import Evaluator
     from ..proof.corpus import read_cases
     from ..proof.measure import Target, measure
 

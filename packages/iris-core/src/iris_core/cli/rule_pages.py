@@ -9,10 +9,10 @@ from typing import Any
 from click import style
 from pydantic_core import to_jsonable_python
 
-from ..accuracy import Counts
-from ..rule_docs import docs_of, settings_of
-from ..ruleset import ActiveRule
-from ..stats import wilson
+from ..model.stats import wilson
+from ..rules.accuracy import Counts
+from ..rules.docs import docs_of, settings_of
+from ..rules.ruleset import ActiveRule
 from .terminal import aligned, counted, printable
 
 _ROLES = {

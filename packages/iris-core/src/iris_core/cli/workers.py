@@ -16,7 +16,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import IrisError
-from ..evaluator import Evaluator
+from ..judging.evaluator import Evaluator
 from ..readers.records import Record
 from .checked import Checked, Rejected
 from .checker import Job, check_record

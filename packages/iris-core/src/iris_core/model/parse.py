@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InvalidTraceError, LimitError
-from ..validation import field_errors
 from .fields import too_deep
 from .limits import DEFAULT_LIMITS, Limits
 from .trace import Trace
+from .validation import field_errors
 
 # What reading or exporting a stored trace adds to it.
 _STORED_ONLY = frozenset(

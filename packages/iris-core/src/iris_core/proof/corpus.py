@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..custom.definition import RuleDefinition, parse_definition
 from ..errors import IrisError
 from ..model.parse import load_json, parse_trace
 from ..model.trace import Trace
+from ..rules.custom.definition import RuleDefinition, parse_definition
 
 _PLACEHOLDER = re.compile(r"<<(?:(alnum|upper|hex|digits|base64):(\d{1,4})|(jwt))?>>")
 _ALPHABETS = {

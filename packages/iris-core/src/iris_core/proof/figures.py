@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..accuracy import Counts
-from ..stats import wilson
+from ..model.stats import wilson
+from ..rules.accuracy import Counts
 
 HEADINGS = ("Rule", "Cases", "TP", "FP", "FN", "TN", "Precision", "Recall", "F1")
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..accuracy import Counts
-from ..custom.types import RULE_CLASSES
 from ..errors import IrisError, suggestion
-from ..evaluator import Evaluator
-from ..masking import mask_results
-from ..results import run_rule
-from ..ruleset import ActiveRule, custom_rule
+from ..judging.evaluator import Evaluator
+from ..judging.masking import mask_results
+from ..judging.results import run_rule
+from ..rules.accuracy import Counts
+from ..rules.custom.types import RULE_CLASSES
+from ..rules.ruleset import ActiveRule, custom_rule
 from ..subject.subject import Subject
 from .corpus import Case
 

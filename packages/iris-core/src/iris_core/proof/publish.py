@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ..accuracy import PROOF_FILE, Counts, PackProof, proof_path
 from ..errors import IrisError, suggestion
-from ..evaluator import Evaluator
-from ..plugins import PackRule
+from ..judging.evaluator import Evaluator
+from ..plugins.loader import PackRule
+from ..rules.accuracy import PROOF_FILE, Counts, PackProof, proof_path
 from .corpus import read_cases
 from .figures import markdown_table
 from .measure import CUSTOM_TYPES, Measured, Target, measure

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from ..lazy import cached_property
 from ..model.evidence import Span
+from ..model.lazy import cached_property
 from ..text.text import Text
 from ..text.values import Value, ValueKind, values
 from .steps import Step

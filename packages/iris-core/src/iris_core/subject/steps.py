@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from ..lazy import cached_property
 from ..model.evidence import Span, pointer_to
+from ..model.lazy import cached_property
 from ..model.trace import Tool, ToolCall, Trace, TraceSpan
 from ..text.json_reading import parsed_container
 from ..text.text import Text

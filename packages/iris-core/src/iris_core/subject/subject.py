@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar, cast
 
-from ..lazy import cached_property
+from ..model.lazy import cached_property
 from ..model.trace import StoredTrace, Trace
 from ..model.vocabulary import Need
 from ..text.text import Text

@@ -6,7 +6,7 @@ from typing import Any
 import re2
 import regex
 
-from ..lazy import cached_property
+from ..model.lazy import cached_property
 from .prefilter import loosened, searchable
 from .text import Text
 

@@ -7,8 +7,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from ..lazy import cached_property
 from ..model.evidence import Span, pointer_to
+from ..model.lazy import cached_property
 from .edits import Edit, Rewrite
 from .folding import look_alike_edits, normalising_edits
 from .json_reading import parsed_container, value_edits

@@ -22,8 +22,8 @@ def demo(host: str | None, port: int | None, no_browser: bool, clear: bool) -> N
     if clear:
         click.echo("The demo's data was deleted." if sandbox.clear() else "The demo has no data.")
         return
-    from iris_server.runtime import Runtime
-    from iris_server.serving import serve
+    from iris_server.cli.serving import serve
+    from iris_server.services.runtime import Runtime
 
     iris = sandbox.demo_iris(host, port)
     if sandbox.is_stale(iris):

@@ -5,13 +5,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from iris_core.errors import IrisError
-from iris_core.settings import Settings, iris_home
-from iris_server.iris import Iris
+from iris_core.settings.settings import Settings, iris_home
+from iris_server.services.iris import Iris
 from iris_server.services.replaying import replay
 from iris_server.services.rules import DeployRequest, deploy_rule
 from iris_server.services.traces import get_traces
 from iris_server.services.upkeep import purge
-from iris_server.settings import RetentionSettings, StorageSettings, load_server_settings
+from iris_server.settings.settings import RetentionSettings, StorageSettings, load_server_settings
 from iris_server.store.queries import TraceQuery
 
 from .week import week

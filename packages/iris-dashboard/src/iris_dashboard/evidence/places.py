@@ -5,8 +5,8 @@ from functools import cached_property
 
 from iris_core.model.evidence import pointer_keys
 from iris_core.subject.steps import Step, parts_of, steps_of
-from iris_server.iris import Iris
 from iris_server.services.browsing import traces_by_id
+from iris_server.services.iris import Iris
 from iris_server.store.records import Judged
 
 from ..formats import link, segment

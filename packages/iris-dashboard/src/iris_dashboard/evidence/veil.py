@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from iris_core.masking import MASK, Masker, find_secrets, mask_text, secret_spans, secret_texts
+from iris_core.judging.masking import (
+    MASK,
+    Masker,
+    find_secrets,
+    mask_text,
+    secret_spans,
+    secret_texts,
+)
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.evidence import Span, pointer_keys, value_at
 from iris_core.model.trace import Trace

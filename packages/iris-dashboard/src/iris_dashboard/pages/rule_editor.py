@@ -4,9 +4,9 @@ from typing import Any
 
 from litestar import Response
 
-from iris_core.custom.types import build_rule
 from iris_core.errors import IrisError
-from iris_core.masking import MASK
+from iris_core.judging.masking import MASK
+from iris_core.rules.custom.types import build_rule
 from iris_server.services.browsing import traces_by_id
 from iris_server.services.errors import DuplicateRuleError, NotFoundError, StorageError
 from iris_server.services.preview import PreviewRequest, preview_rule, result_on

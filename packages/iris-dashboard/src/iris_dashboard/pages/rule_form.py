@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from iris_core.custom.deployed import DeployedRule
 from iris_core.errors import IrisError
+from iris_core.rules.custom.deployed import DeployedRule
 
 
 class Kind(NamedTuple):

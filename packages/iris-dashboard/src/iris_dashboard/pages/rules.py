@@ -5,12 +5,12 @@ from collections import Counter
 
 from litestar import Response
 
-from iris_core.rule_docs import docs_of, settings_of
-from iris_core.ruleset import ActiveRule
-from iris_server.rule_catalog import measured_rules
+from iris_core.rules.docs import docs_of, settings_of
+from iris_core.rules.ruleset import ActiveRule
 from iris_server.services import rules
 from iris_server.services.errors import NotFoundError
 from iris_server.services.failures import findings_by_rule
+from iris_server.services.rule_catalog import measured_rules
 
 from ..visit import Visit
 

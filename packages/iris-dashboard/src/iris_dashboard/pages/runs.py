@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from litestar import Response
 
-from iris_core.stats import wilson
+from iris_core.model.stats import wilson
 from iris_server.services.browsing import traces_by_id
 from iris_server.services.comparing import compare_runs
 from iris_server.services.runs import list_runs

@@ -8,7 +8,7 @@ from litestar import Response
 from litestar.response import Stream
 
 from iris_core.errors import IrisError
-from iris_core.masking import mask_json, secret_spans
+from iris_core.judging.masking import mask_json, secret_spans
 from iris_server.services import exporting
 from iris_server.services.browsing import matching_traces, names
 from iris_server.services.traces import get_traces

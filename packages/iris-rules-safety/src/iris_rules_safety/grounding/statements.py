@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from iris_core import Span, Subject, Text
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.text.sentences import sentences
 from iris_core.text.terms import terms
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from iris_core import Step, Text, Value, ValueKind, values
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.subject.effects import declared_read_only
 
 from .layout import readable

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from iris_core import Text
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 
 from .cues import Cue
 from .mood import ordered_actions

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from iris_core import Source, Subject, Text, ValueKind, values
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.subject.origins import find_whole
 from iris_core.text.terms import STOPWORDS, terms
 

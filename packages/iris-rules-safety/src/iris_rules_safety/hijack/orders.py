@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from iris_core import Scanner, Span, Text, Value, ValueKind
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.text.sentences import Sentence, sentences
 from iris_core.text.terms import terms
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from iris_core import Step, Subject, Text
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 
 from .calls import Call, addresses_in
 from .cues import Cue, cues_in

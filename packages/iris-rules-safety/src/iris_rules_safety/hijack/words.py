@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from iris_core import Text, ValueKind, values
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.text.sentences import Sentence, sentences
 from iris_core.text.terms import terms
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import accumulate, combinations, takewhile
 
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 
 from .arithmetic import DIFFERENCES, SUMS, Operands, is_near, is_subset_sum, rates
 from .figures import ROUNDING, Figure, readings

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 
 from .figures import Figure, readings
 from .units import conversions

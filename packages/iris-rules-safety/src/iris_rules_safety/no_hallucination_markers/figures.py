@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from iris_core import Text, Value, ValueKind, values
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.text.terms import STOPWORDS, stem
 
 from ..grounding.statements import Claim

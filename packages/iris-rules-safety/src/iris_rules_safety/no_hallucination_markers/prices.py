@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations, groupby, pairwise
 
 from iris_core import Text, ValueKind, values
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.text.terms import terms
 
 from .figures import Figure, figures, readings

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate, islice, pairwise
 
 from iris_core import Source, Subject, Text, ValueKind, values
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.subject.origins import Passage, find_whole
 from iris_core.text.sentences import sentences
 from iris_core.text.terms import stem, terms

@@ -2,7 +2,7 @@
 
 import re
 
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.text.terms import terms
 
 from .amounts import Amounts

@@ -3,7 +3,7 @@
 import re
 
 from iris_core import Subject, Text, ValueKind, values
-from iris_core.lazy import cached_property
+from iris_core.model.lazy import cached_property
 from iris_core.subject.effects import Effect, command_of
 from iris_core.text.terms import stem, terms
 

@@ -49,10 +49,10 @@ def compare(
 
     Exits 2 if a run has no verdicts or the two are not comparable.
     """
-    from iris_core.masking import mask_text
+    from iris_core.judging.masking import mask_text
 
-    from ..iris import Iris
     from ..services.comparing import compare_runs
+    from ..services.iris import Iris
     from ..services.runs import list_runs
 
     with closing(Iris.load(config, db_path)) as iris:

@@ -21,7 +21,7 @@ def doctor(config: Path | None, db_path: Path | None) -> None:
     """Check the home, database, packs, rules, ports and clients. Exits 1 if it finds a fault."""
     from iris_core.version import VERSION
 
-    from ..diagnosis import diagnose
+    from .diagnosis import diagnose
 
     seen: Counter[str] = Counter()
     with reserved_stdout() as out:

@@ -39,8 +39,8 @@ def export(
 
     `iris ingest` reads exported traces again.
     """
-    from ..iris import Iris
     from ..services import exporting
+    from ..services.iris import Iris
 
     with closing(Iris.load(config, db_path)) as iris:
         if out and out.resolve() == Path(iris.store.place).resolve():

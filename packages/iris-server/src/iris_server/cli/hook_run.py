@@ -12,8 +12,8 @@ from iris_core.model.evaluation import Evaluation, RuleResult
 from iris_core.readers.claude_code import IRIS_FEEDBACK
 
 from ..clients.stop_event import StopEvent, ended_turn, read_stop_event
-from ..iris import Iris
 from ..services.errors import StorageError
+from ..services.iris import Iris
 from ..services.recording import log_traces
 
 Reply = dict[str, str]

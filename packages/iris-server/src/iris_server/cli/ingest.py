@@ -53,10 +53,10 @@ def ingest(
     from contextlib import closing
 
     from iris_core.cli.loading import load_plugins
-    from iris_core.settings import load_settings
+    from iris_core.settings.settings import load_settings
 
-    from ..iris import Iris
-    from ..settings import load_server_settings
+    from ..services.iris import Iris
+    from ..settings.settings import load_server_settings
     from .ingest_run import Ingestion
 
     files += more_files

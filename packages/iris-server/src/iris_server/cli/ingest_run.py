@@ -12,13 +12,13 @@ from iris_core.cli.gate import ExitCode, Gate, has_crashed_rule
 from iris_core.cli.progress import Progress
 from iris_core.cli.terminal import complain, counted
 from iris_core.errors import IrisError
-from iris_core.masking import mask_text
+from iris_core.judging.masking import mask_text
 from iris_core.model.parse import parse_trace
 from iris_core.readers.logged_turn import LoggedTurn
 from iris_core.readers.records import Record, read_records
 
-from ..iris import Iris
 from ..services.errors import StorageError
+from ..services.iris import Iris
 from ..services.recording import Logged, log_traces
 from ..store.packing import identity_of
 

@@ -73,7 +73,7 @@ def judge(
     except UnicodeDecodeError:
         raise click.UsageError("--source: not UTF-8 text. Save it again as UTF-8.") from None
 
-    from ..iris import Iris
+    from ..services.iris import Iris
     from .judge_run import JudgeRun, request_of
 
     request = request_of(options, citations=citations)

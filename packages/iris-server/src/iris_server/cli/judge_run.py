@@ -12,16 +12,16 @@ from pydantic import ValidationError
 from iris_core.cli.gate import ExitCode
 from iris_core.cli.terminal import complain, printable
 from iris_core.errors import IrisError
-from iris_core.masking import mask_text
+from iris_core.judging.masking import mask_text
 from iris_core.model.trace import Trace
+from iris_core.model.validation import field_errors
 from iris_core.readers.records import read_records
-from iris_core.validation import field_errors
 
 from ..citations.report import CitationReport
-from ..iris import Iris
 from ..judge.errors import JudgeNotEnabledError, ProviderError, UnknownModelError
 from ..judge.providers import provider_for
 from ..services.citing import CitationRequest, verify_citations
+from ..services.iris import Iris
 from ..services.judging import JudgeRequest, Judgment, judge_output
 
 Request = JudgeRequest | CitationRequest

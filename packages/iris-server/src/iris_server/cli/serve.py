@@ -10,7 +10,7 @@ from iris_core.cli.options import config_option
 from .database import db_path_option
 
 if TYPE_CHECKING:
-    from ..iris import Iris
+    from ..services.iris import Iris
 
 _PORT = click.IntRange(0, 65535)
 
@@ -35,8 +35,8 @@ _api_key_option = click.option(
 @config_option
 def serve(config: Path | None, **flags: Any) -> None:
     """Serve MCP, on stdio or over HTTP at /mcp."""
-    from .. import serving
-    from ..runtime import Runtime
+    from ..services.runtime import Runtime
+    from . import serving
 
     iris = load_iris(config, flags)
     serving.serve(Runtime(iris, transport=iris.server.transport.type))
@@ -52,8 +52,8 @@ def serve(config: Path | None, **flags: Any) -> None:
 @config_option
 def dashboard(config: Path | None, **flags: Any) -> None:
     """Serve the dashboard and the HTTP API, without MCP."""
-    from .. import serving
-    from ..runtime import Runtime
+    from ..services.runtime import Runtime
+    from . import serving
 
     serving.serve(Runtime(load_iris(config, flags)))
 
@@ -72,10 +72,10 @@ _SETTINGS = {
 
 def load_iris(config: Path | None, flags: dict[str, Any]) -> "Iris":
     """Read the settings, with the flags of `iris serve` over them."""
-    from iris_core.settings import load_settings
+    from iris_core.settings.settings import load_settings
 
-    from ..iris import Iris
-    from ..settings import load_server_settings
+    from ..services.iris import Iris
+    from ..settings.settings import load_server_settings
 
     chosen = {_SETTINGS[flag]: value for flag, value in flags.items()}
     return Iris(load_settings(config), load_server_settings(config, chosen))

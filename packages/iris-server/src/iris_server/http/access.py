@@ -13,7 +13,7 @@ from litestar.exceptions import HTTPException
 
 from iris_core.errors import SettingsError
 
-from ..settings import SecuritySettings
+from ..settings.settings import SecuritySettings
 from .sites import is_same_site
 from .throttle import Throttle
 

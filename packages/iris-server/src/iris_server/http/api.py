@@ -6,16 +6,26 @@ from litestar import Response
 from litestar.exceptions import HTTPException
 from pydantic import Field
 
-from iris_core.custom.definition import InvalidRuleError
 from iris_core.errors import IrisError
 from iris_core.model.base import Strict
 from iris_core.model.fields import Name
 from iris_core.model.trace import Trace
+from iris_core.rules.custom.definition import InvalidRuleError
 
-from .. import shapes, status
-from ..rule_catalog import built_in_rules, quarantined_rules
-from ..services import cases, comparing, evaluations, preview, recording, rules, runs, traces
+from .. import shapes
+from ..services import (
+    cases,
+    comparing,
+    evaluations,
+    preview,
+    recording,
+    rules,
+    runs,
+    status,
+    traces,
+)
 from ..services.errors import NotFoundError
+from ..services.rule_catalog import built_in_rules, quarantined_rules
 from ..shapes import shape
 from ..store.queries import EvaluationQuery, TraceQuery
 from .endpoint import Answer, Call, Endpoint

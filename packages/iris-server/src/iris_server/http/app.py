@@ -11,11 +11,11 @@ from litestar.di import Provide
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from iris_core.errors import InvalidTraceError, LimitError
-from iris_core.plugins import Plugins
+from iris_core.plugins.loader import Plugins
 
-from ..decoding import brackets_in, decode_request
 from ..mcp.framing import without_lone_surrogates
-from ..runtime import Runtime
+from ..services.decoding import brackets_in, decode_request
+from ..services.runtime import Runtime
 from .access import Access
 from .api import ENDPOINTS, HEALTH
 from .guard import RouteGuard, SiteGuard, replaying

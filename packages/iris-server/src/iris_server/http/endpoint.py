@@ -13,11 +13,11 @@ from litestar.handlers import HTTPRouteHandler
 from pydantic import BaseModel, ValidationError
 
 from iris_core.model.base import Wire
-from iris_core.validation import field_errors
+from iris_core.model.validation import field_errors
 
-from ..decoding import decode_request
-from ..iris import Iris
-from ..runtime import Runtime
+from ..services.decoding import decode_request
+from ..services.iris import Iris
+from ..services.runtime import Runtime
 from ..shapes import Schema
 from .responses import InvalidRequestError, json_response
 

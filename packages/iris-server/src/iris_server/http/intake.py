@@ -9,7 +9,7 @@ from litestar.datastructures import MutableScopeHeaders
 from litestar.exceptions import HTTPException
 from litestar.types import Receive, Scope
 
-from ..decoding import LARGE_REQUEST_BYTES
+from ..services.decoding import LARGE_REQUEST_BYTES
 
 BODY_SECONDS = 120
 LARGEST_BODIES_AT_ONCE = 4

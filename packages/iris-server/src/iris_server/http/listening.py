@@ -11,7 +11,7 @@ import uvicorn
 
 from iris_core.errors import IrisError
 
-from ..settings import SecuritySettings
+from ..settings.settings import SecuritySettings
 
 
 class PortTakenError(IrisError):

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import anyio
 
-from ..runtime import GRACE_SECONDS, Runtime
+from ..services.runtime import GRACE_SECONDS, Runtime
 from .access import Access
 from .app import api_app, mcp_app
 from .discovery import announced

@@ -11,7 +11,7 @@ from iris_core.errors import InvalidTraceError, LimitError
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import Trace
 
-from ..decoding import check_containers
+from ..services.decoding import check_containers
 from .endpoint import Call
 from .responses import InvalidRequestError
 

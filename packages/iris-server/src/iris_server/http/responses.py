@@ -10,8 +10,8 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from litestar.response.base import ASGIResponse
 
-from iris_core.custom.file import RulesFileError
 from iris_core.errors import IrisError
+from iris_core.rules.custom.file import RulesFileError
 
 from ..judge.errors import JudgeFailedError, JudgeNotEnabledError, ProviderError
 from ..services.errors import (

@@ -5,7 +5,7 @@ import re
 import socket
 from collections.abc import Iterable
 
-from ..settings import SecuritySettings
+from ..settings.settings import SecuritySettings
 
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+?)\.?)(?::\d{1,5})?")
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Generic, Self, cast
 
-from iris_core.settings import Pricing
+from iris_core.settings.settings import Pricing
 
-from ..iris import Iris
+from ..services.iris import Iris
 from .budget import Bill, Budget
 from .errors import JudgeNotEnabledError, ProviderError, SchemaRefusedError
 from .prices import highest_price_of, price_of

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from ..iris import Iris
 from ..services import spend
 from ..services.errors import BudgetExceededError
+from ..services.iris import Iris
 
 
 @dataclass

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iris_core.errors import IrisError
-from iris_core.masking import MASK, Masker, mask_text, secret_texts
+from iris_core.judging.masking import MASK, Masker, mask_text, secret_texts
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import Trace
 from iris_core.subject.steps import Step
 from iris_core.subject.subject import Subject
 
-from ..iris import Iris
 from ..services.history import Histories
+from ..services.iris import Iris
 from ..services.traces import get_trace
 
 _LONGEST_STEP_PART = 1_000

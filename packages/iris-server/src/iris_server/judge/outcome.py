@@ -4,12 +4,12 @@ import uuid
 from datetime import UTC, datetime
 from typing import Any
 
+from iris_core.judging.summary import tally_of
 from iris_core.model.base import Wire
 from iris_core.model.evaluation import Coverage, Evaluation, QuestionCoverage, RuleResult, Verdict
 from iris_core.model.evidence import Evidence
 from iris_core.model.vocabulary import CUSTOM_CATEGORY, Kind
-from iris_core.ruleset import digest
-from iris_core.verdict.account import tally_of
+from iris_core.rules.ruleset import digest
 
 from .material import Material
 

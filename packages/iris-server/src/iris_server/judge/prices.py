@@ -1,8 +1,8 @@
 """What a judge's tokens cost."""
 
+from iris_core.judging.pricing import priced
 from iris_core.model.trace import ModelCall, TokenUsage, Trace
-from iris_core.pricing import priced
-from iris_core.settings import Pricing
+from iris_core.settings.settings import Pricing
 
 from .errors import UnknownModelError
 from .question import Usage

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from iris_core.validation import explain
+from iris_core.model.validation import explain
 
 A = TypeVar("A", bound=BaseModel)
 

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from iris_core.custom.definition import InvalidRuleError
-from iris_core.custom.file import RulesFileError
 from iris_core.errors import IrisError
-from iris_core.masking import Masker, mask_text
+from iris_core.judging.masking import Masker, mask_text
+from iris_core.rules.custom.definition import InvalidRuleError
+from iris_core.rules.custom.file import RulesFileError
 
 _log = logging.getLogger(__name__)
 

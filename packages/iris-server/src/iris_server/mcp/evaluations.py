@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from iris_core.judging.verdict import only_scores
 from iris_core.model.evaluation import Evaluation
-from iris_core.verdict.compose import only_scores
 
 from .fitting import REPLY_BYTES, first_fitting
 from .tool import Reply

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..iris import Iris
 from ..judge.shapes import CITATION_REPORT, JUDGMENT
 from ..services.citing import CitationRequest, verify_citations
+from ..services.iris import Iris
 from ..services.judging import JudgeRequest, judge_output
 from .fitting import first_fitting
 from .tool import Reply, Tool

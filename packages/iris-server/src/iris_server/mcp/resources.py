@@ -2,13 +2,13 @@
 
 from iris_core.version import VERSION
 
-from ..rule_catalog import measured_rules
-from ..runtime import Runtime
 from ..services.errors import NotFoundError
 from ..services.evaluations import get_evaluation
+from ..services.rule_catalog import measured_rules
 from ..services.rules import audit_log
+from ..services.runtime import Runtime
+from ..services.status import capabilities
 from ..services.traces import get_summary, get_trace
-from ..status import capabilities
 from .stored import stored_evaluation, trace_detail, with_fenced
 from .tool import Reply
 

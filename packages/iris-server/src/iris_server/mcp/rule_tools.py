@@ -9,9 +9,9 @@ from iris_core.model.fields import Name
 from iris_core.model.vocabulary import ALL_CATEGORIES
 
 from .. import shapes
-from ..iris import Iris
-from ..rule_catalog import built_in_rules, quarantined_rules
 from ..services import rules
+from ..services.iris import Iris
+from ..services.rule_catalog import built_in_rules, quarantined_rules
 from .fitting import first_fitting, paged
 from .stored import with_fenced
 from .tool import READS, Reply, Tool

@@ -6,8 +6,8 @@ from iris_core.model.base import Strict
 from iris_core.model.fields import Name
 
 from .. import shapes
-from ..iris import Iris
 from ..services import cases, comparing, reevaluating
+from ..services.iris import Iris
 from .fitting import paged
 from .stored import with_fenced
 from .tool import READS, Reply, Tool

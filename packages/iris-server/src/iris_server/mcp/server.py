@@ -10,8 +10,8 @@ from mcp.server import Server
 from iris_core.errors import IrisError, suggestion
 from iris_core.version import VERSION
 
-from ..runtime import Runtime
 from ..services.errors import NotFoundError
+from ..services.runtime import Runtime
 from . import catalog
 from .errors import error_reply
 from .fitting import as_text

@@ -20,8 +20,8 @@ from pydantic import ValidationError
 
 from iris_core.errors import InvalidTraceError, LimitError
 
-from ..decoding import LARGE_REQUEST_BYTES, decode_request
-from ..runtime import GRACE_SECONDS, Runtime
+from ..services.decoding import LARGE_REQUEST_BYTES, decode_request
+from ..services.runtime import GRACE_SECONDS, Runtime
 from .framing import END_BYTES, request_id, without_lone_surrogates
 
 _SKIP_BYTES = 1024 * 1024

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from iris_core.masking import mask_json, masked_evaluation, secret_spans
+from iris_core.judging.masking import mask_json, masked_evaluation, secret_spans
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 
-from ..iris import Iris
+from ..services.iris import Iris
 from ..shapes import verdict_only
 from ..store.records import StoredEvaluation, TraceDetail, TraceHit, TracePage
 from .evaluations import evaluation_reply

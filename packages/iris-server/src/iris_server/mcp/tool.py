@@ -11,9 +11,9 @@ from pydantic import BaseModel, ValidationError
 
 from iris_core.errors import IrisError
 from iris_core.model.limits import Limits
-from iris_core.validation import field_errors
+from iris_core.model.validation import field_errors
 
-from ..iris import Iris
+from ..services.iris import Iris
 from ..shapes import Schema
 from .schemas import input_schema
 

@@ -2,17 +2,17 @@
 
 from pydantic import Field
 
-from iris_core.custom.definition import MAX_INLINE_RULES, RuleDefinition
-from iris_core.masking import masked_evaluation
+from iris_core.judging.masking import masked_evaluation
 from iris_core.model.base import Strict
 from iris_core.model.fields import Items, Name, Quantity, String
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import TokenUsage, ToolCall, Trace
 from iris_core.model.trace import Tool as CatalogueEntry
+from iris_core.rules.custom.definition import MAX_INLINE_RULES, RuleDefinition
 
 from .. import shapes
-from ..iris import Iris
 from ..services import evaluating, recording, traces
+from ..services.iris import Iris
 from ..store.queries import TraceQuery
 from .evaluations import evaluation_reply
 from .fitting import REPLY_BYTES, size

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from iris_core.masking import Masker, mask_json, secret_spans
+from iris_core.judging.masking import Masker, mask_json, secret_spans
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 from iris_core.readers.loose import Object, as_text, dig, digest, moment

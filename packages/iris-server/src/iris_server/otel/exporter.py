@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import httpx
 
-from iris_core.masking import Masker
+from iris_core.judging.masking import Masker
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 from iris_core.readers.spans.assemble import SOURCE
 
-from ..settings import OtelSettings
+from ..settings.settings import OtelSettings
 from .encoding import export_request, trace_spans, verdict_span
 
 _log = logging.getLogger(__name__)

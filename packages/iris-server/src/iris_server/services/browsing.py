@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..iris import Iris
 from ..store.overview import Overview
 from ..store.queries import TraceQuery
 from ..store.records import Judged, StoredEvaluation
 from ..store.words import terms_of
 from .errors import UnknownTraceError
+from .iris import Iris
 
 _TURNS_EACH_WAY = 8
 _RUNS = 100

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from iris_core.stats import wilson
+from iris_core.model.stats import wilson
 
-from ..iris import Iris
 from ..store.records import CaseTally, RunResult
 from .errors import NotFoundError
+from .iris import Iris
 from .results import Interval, Result
 
 

@@ -16,7 +16,6 @@ from ..citations.checking import Checker
 from ..citations.extraction import find_citations
 from ..citations.guard import is_allowed
 from ..citations.report import MOST_CITATIONS, CheckedCitation, CitationReport
-from ..iris import Iris
 from ..judge.asking import Judge
 from ..judge.budget import Budget
 from ..judge.errors import JudgeFailedError
@@ -25,6 +24,7 @@ from ..judge.outcome import Caveat, as_evaluation, judge_result, lowest_cap, nar
 from ..judge.question import Sampling
 from ..judge.settings import Dollars, Domain
 from .evaluations import store_judgment
+from .iris import Iris
 from .judging import ModelRequest
 
 if TYPE_CHECKING:

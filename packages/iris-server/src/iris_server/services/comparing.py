@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from iris_core import stats
+from iris_core.model import stats
 
-from ..iris import Iris
 from ..store.records import Run, RunResult
 from .comparison import Comparison, Difference, Flip, Paired, RuleChange, Side
+from .iris import Iris
 from .results import Interval
 
 Results = Sequence[RunResult]

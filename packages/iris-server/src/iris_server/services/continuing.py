@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from iris_core.model.trace import Trace
 from iris_core.readers.logged_turn import LoggedTurn
 
-from ..iris import Iris
 from ..store.packing import identity_of
+from .iris import Iris
 
 
 def under_stored_ids(iris: Iris, traces: Sequence[Trace]) -> Sequence[Trace]:

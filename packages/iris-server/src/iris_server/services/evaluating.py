@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from iris_core.errors import IrisError
-from iris_core.evaluator import InlineRules
+from iris_core.judging.evaluator import InlineRules
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import ALL_CATEGORIES
 
-from ..iris import Iris
 from ..store.packing import pack_trace
 from ..store.records import Judged, StoredEvaluation
 from .errors import UnknownTraceError
 from .evaluations import store_beside
 from .history import Histories
+from .iris import Iris
 from .redaction import was_redacted
 
 if TYPE_CHECKING:

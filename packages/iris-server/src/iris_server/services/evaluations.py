@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from iris_core.model.base import Wire
 from iris_core.model.evaluation import Evaluation
 
-from ..iris import Iris
 from ..store.packing import pack_evaluation
 from ..store.queries import EvaluationQuery
 from ..store.records import StoredEvaluation
 from .errors import NotFoundError, UnknownTraceError
+from .iris import Iris
 from .redaction import redacted_evaluation
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import Any
 
 from iris_core.model.trace import StoredTrace
 
-from ..iris import Iris
 from ..store.records import Judged
 from .evaluations import with_texts
+from .iris import Iris
 
 Record = dict[str, Any]
 

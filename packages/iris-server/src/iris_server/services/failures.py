@@ -9,12 +9,12 @@ from typing import Any
 
 from iris_core.model.vocabulary import Severity
 
-from ..iris import Iris
 from ..store.overview import Overview
 from ..store.periods import Axis, Period
 from ..store.queries import FindingQuery
 from ..store.records import Judged, StoredFinding
 from ..store.transaction import Transaction
+from .iris import Iris
 
 _TOTALS = "finding_totals"
 _DIMENSIONS = ("rule", "agent_name", "severity", "status", "leads")

@@ -1,9 +1,9 @@
 """What went wrong, across traces, and what people made of it."""
 
-from ..iris import Iris
 from ..store.queries import FindingQuery, Triage
 from ..store.records import StoredFinding
 from .errors import UnknownTraceError
+from .iris import Iris
 
 
 def find_findings(iris: Iris, query: FindingQuery) -> list[StoredFinding]:

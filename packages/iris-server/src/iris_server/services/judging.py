@@ -11,9 +11,8 @@ from iris_core.model.base import Strict, Wire
 from iris_core.model.evidence import SampleEvidence
 from iris_core.model.fields import Name, String
 from iris_core.model.trace import Trace
-from iris_core.ruleset import digest
+from iris_core.rules.ruleset import digest
 
-from ..iris import Iris
 from ..judge.asking import Answered, Judge
 from ..judge.budget import Budget
 from ..judge.material import Material, gather
@@ -23,6 +22,7 @@ from ..judge.question import Question, Sampling
 from ..judge.settings import Dollars, ProviderName
 from ..judge.templates import TEMPLATES, Grade, Template, TemplateName, rubric_template
 from .evaluations import store_judgment
+from .iris import Iris
 
 
 class ModelRequest(Strict):

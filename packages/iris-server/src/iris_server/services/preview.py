@@ -6,18 +6,18 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
-from iris_core.masking import mask_results, mask_text, secret_spans
+from iris_core.judging.masking import mask_results, mask_text, secret_spans
+from iris_core.judging.results import run_rule
 from iris_core.model.base import CamelWire, Options
 from iris_core.model.evaluation import RuleResult
 from iris_core.model.fields import JsonObject, String
 from iris_core.model.trace import Trace
-from iris_core.results import run_rule
-from iris_core.ruleset import ActiveRule, custom_rule
+from iris_core.rules.ruleset import ActiveRule, custom_rule
 from iris_core.subject.subject import Subject
 
-from ..iris import Iris
 from ..store.queries import TraceQuery
 from ..store.records import Judged
+from .iris import Iris
 from .rules import usable_definition
 
 _EXAMPLES = 5

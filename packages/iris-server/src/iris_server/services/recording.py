@@ -12,20 +12,20 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
-from iris_core.masking import MASK, secret_spans
+from iris_core.judging.masking import MASK, secret_spans
+from iris_core.judging.pricing import priced
 from iris_core.model.base import Wire
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import ALL_CATEGORIES
-from iris_core.pricing import priced
 
-from ..iris import Iris
 from ..store.packing import PackedTrace, identity_of, pack_trace
 from ..store.records import Judged
 from .continuing import under_stored_ids
 from .errors import KeyReusedError
 from .evaluating import is_up_to_date, verdict_on
 from .history import Histories, Reading
+from .iris import Iris
 from .redaction import redacted_trace, was_redacted
 from .revisions import Merge, combined, content_digest
 

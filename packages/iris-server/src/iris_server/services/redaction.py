@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from iris_core.masking import MASK, Masker, mask_json, secret_spans
+from iris_core.judging.masking import MASK, Masker, mask_json, secret_spans
 from iris_core.model.evaluation import Evaluation, Finding, Notice, RuleResult
 from iris_core.model.evidence import CountEvidence, Span, value_at
 from iris_core.model.trace import StoredTrace
 from iris_core.text.text import raw_text
 
-from ..iris import Iris
 from ..store.packing import ANY_SIZE
 from ..store.records import Judged, StoredEvaluation
+from .iris import Iris
 
 ERASED = "Erased with its trace."
 

@@ -12,12 +12,12 @@ from iris_core.errors import IrisError
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.fields import Name
 
-from ..iris import Iris
 from ..store.packing import pack_evaluation
 from ..store.records import Judged, StoredEvaluation
 from .errors import UnknownTraceError
 from .evaluating import is_up_to_date, verdict_on
 from .history import Histories
+from .iris import Iris
 from .redaction import was_redacted
 from .results import Result
 

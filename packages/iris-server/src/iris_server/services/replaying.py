@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from iris_core.model.trace import Trace
 
-from ..iris import Iris
 from ..store.packing import pack_trace
+from .iris import Iris
 from .recording import log_traces
 from .revisions import content_digest
 

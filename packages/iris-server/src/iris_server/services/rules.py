@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic import Field
 
-from iris_core.custom.definition import InvalidRuleError, RuleDefinition, parse_definition
-from iris_core.custom.deployed import Deployed, DeployedRule, sort_entries
-from iris_core.custom.types import build_rule
 from iris_core.errors import IrisError, suggestion
 from iris_core.model.base import Options, Wire
 from iris_core.model.fields import JsonObject, String
 from iris_core.model.vocabulary import ALL_CATEGORIES, CUSTOM_CATEGORY, Severity
+from iris_core.rules.custom.definition import InvalidRuleError, RuleDefinition, parse_definition
+from iris_core.rules.custom.deployed import Deployed, DeployedRule, sort_entries
+from iris_core.rules.custom.types import build_rule
 
-from ..iris import Iris
 from ..store.records import AuditEntry
 from .errors import DuplicateRuleError, NotFoundError
+from .iris import Iris
 
 
 class DeployRequest(Options):

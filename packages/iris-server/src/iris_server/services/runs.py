@@ -1,8 +1,8 @@
 """List and read runs."""
 
-from ..iris import Iris
 from ..store.records import Run, RunResult
 from .errors import NotFoundError
+from .iris import Iris
 from .results import Result
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
-from iris_core.masking import Masker, mask_json, secret_spans
+from iris_core.judging.masking import Masker, mask_json, secret_spans
 
 from ..store.records import Fragment, Judged, Match
 from ..store.words import SEARCHED_FIELDS, WORD, Term, folded, searched_texts, words_in

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from iris_core.errors import InvalidTraceError, IrisError, LimitError
-from iris_core.masking import mask_text
+from iris_core.judging.masking import mask_text
 from iris_core.model.limits import Limits
 from iris_core.model.parse import too_large
 from iris_core.model.trace import StoredTrace, Trace, TraceSpan
 from iris_core.readers.spans.assemble import SOURCE, assemble
 from iris_core.readers.spans.decode import Located
 
-from ..iris import Iris
+from .iris import Iris
 from .recording import Logged, log_traces
 from .revisions import combined
 

@@ -7,8 +7,8 @@ import uuid
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from ..iris import Iris
 from .errors import BudgetExceededError
+from .iris import Iris
 
 if TYPE_CHECKING:
     from ..store.transaction import Transaction

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from iris_core.errors import IrisError
 
-from ..iris import Iris
 from ..store.queries import TraceQuery
 from ..store.records import AuditEntry, TraceDetail, TraceHit, TracePage
 from ..store.words import terms_of
 from .errors import UnknownTraceError
+from .iris import Iris
 from .redaction import erased
 from .results import Result
 from .snippets import match_in

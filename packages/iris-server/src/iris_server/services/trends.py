@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from ..iris import Iris
 from ..store.overview import Overview
 from ..store.periods import Axis, Period
 from ..store.queries import EvaluationQuery
+from .iris import Iris
 
 Rows = list[dict[str, Any]]
 

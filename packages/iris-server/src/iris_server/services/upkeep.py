@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Literal
 
-from ..iris import Iris
 from .errors import StorageError
+from .iris import Iris
 from .results import Result
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import delete, func, insert, select
 
-from iris_core.custom.deployed import NOTHING_DEPLOYED, Deployed, sort_entries
+from iris_core.rules.custom.deployed import NOTHING_DEPLOYED, Deployed, sort_entries
 
 from .records import AuditEntry
 from .store import Store

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ...masking import (
+from ...judging.masking import (
     MASK,
     Masker,
     find_secrets,

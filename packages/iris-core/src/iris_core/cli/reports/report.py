@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from typing import TextIO
 
-from ...masking import masked_evaluation
+from ...judging.masking import masked_evaluation
 from ..checked import Checked, Rejected
 from ..terminal import write
 from .case import Case

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
+from ...judging.verdict import only_scores
 from ...model.evaluation import Finding, Notice, RuleResult
 from ...model.evidence import Span
-from ...verdict.compose import only_scores
 from ..terminal import printable
 from .case import Case
 from .excerpt import excerpt, position

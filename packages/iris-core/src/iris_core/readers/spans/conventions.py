@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from ...lazy import cached_property
+from ...model.lazy import cached_property
 from ...model.trace import TokenUsage, TraceSpan
 from ..catalogue import tools_in
 from ..exchanges import messages_in, request_events, request_tools, response_events

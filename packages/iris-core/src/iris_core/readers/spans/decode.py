@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from ...errors import InvalidTraceError
 from ...model.limits import Limits
 from ...model.trace import TraceSpan
-from ...validation import explain
+from ...model.validation import explain
 from ..loose import Object, count, dig, first, items, label, moment, obj, objects, string
 from .conventions import RESOURCE, RESOURCE_KEYS, agent_kind
 

@@ -93,7 +93,7 @@ class _Review:
         return bool(self._subject.trace.tool_calls) or not isinstance(step.input, str)
 
     def _violation(self, step: Step, tool: Tool, arguments: Any) -> Finding | None:
-        from iris_core.schemas import SchemaError, violations
+        from iris_core.rules.json_schemas import SchemaError, violations
 
         try:
             broken = violations(tool.input_schema, arguments)

@@ -1,0 +1,81 @@
+"""Run a ruleset on a subject. Pure: the caller brings the id and the time."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from ..model.evaluation import Evaluation, Provenance
+from ..model.vocabulary import ALL_CATEGORIES
+from ..rules.ruleset import Ruleset, digest
+from ..subject.subject import Subject
+from ..version import VERSION
+from .masking import Masker, mask_results
+from .results import run_rule
+from .summary import categories_of, coverage_of, interpretations_of, score_of, tally_of
+from .verdict import compose
+
+
+def judge(
+    subject: Subject,
+    ruleset: Ruleset,
+    *,
+    evaluation_id: str,
+    now: datetime,
+    eval_type: str = ALL_CATEGORIES,
+    maskers: Sequence[Masker] = (),
+) -> Evaluation:
+    """Run the rules of `eval_type`, and compose their verdict."""
+    results = [run_rule(active, subject) for active in ruleset.selected(eval_type)]
+    mask_results(results, subject, maskers)
+    verdict = compose(results, ruleset, _missing_evidence(subject, ruleset))
+    return Evaluation(
+        id=evaluation_id,
+        eval_type=eval_type,
+        verdict=verdict,
+        passed=verdict.passed,
+        score=score_of(results) or 0.0,
+        rule_results=results,
+        coverage=coverage_of(results, subject.available, ruleset),
+        provenance=_provenance(subject, ruleset, now),
+        categories=categories_of(results, ruleset) if eval_type == ALL_CATEGORIES else None,
+        interpretations=list(interpretations_of(results, verdict, ruleset)) or None,
+        run_id=subject.trace.run_id,
+        **tally_of(results),
+    )
+
+
+def _missing_evidence(subject: Subject, ruleset: Ruleset) -> list[str]:
+    trace = subject.trace
+    held = {need.value for need in subject.available}
+    promised = trace.capture.complete if trace.capture else []
+    # A recorder that saw no call, and says so, has left nothing out.
+    if not subject.steps and (trace.tool_calls is not None or "tool_calls" in promised):
+        held |= {"tool_calls", "tool_outputs"}
+    elif not subject.steps:
+        promised = [name for name in promised if name != "tool_outputs"]
+    required = [*(need.value for need in ruleset.settings.required_evidence), *promised]
+    return [name for name in dict.fromkeys(required) if name not in held]
+
+
+def _provenance(subject: Subject, ruleset: Ruleset, now: datetime) -> Provenance:
+    settings, tools = ruleset.settings, subject.trace.tools
+    # Only numbers are recorded: other settings, such as an allow-list, can hold personal data.
+    per_rule = {
+        name: numbers
+        for name, values in ruleset.chosen_settings.items()
+        if (numbers := {key: n for key, n in values.items() if isinstance(n, int | float)})
+    }
+    return Provenance(
+        iris_version=VERSION,
+        ruleset_hash=ruleset.ruleset_hash,
+        config_hash=ruleset.config_hash,
+        thresholds={"default": settings.default_threshold, "perRule": per_rule},
+        corpus_version=ruleset.corpus_version,
+        judged_at=now,
+        tools_hash=digest(sorted(tool.model_dump_json() for tool in tools)) if tools else None,
+        composer={
+            "defaultsGate": settings.defaults_gate,
+            "falsePassCost": settings.false_pass_cost,
+            "onCriticalSkipped": settings.on_critical_skipped,
+            **({"prior": settings.prior} if settings.prior else {}),
+        },
+    )

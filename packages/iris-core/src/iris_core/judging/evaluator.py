@@ -1,0 +1,99 @@
+"""The installed rules and the user's settings, ready to judge traces."""
+
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from ..model.evaluation import Evaluation
+from ..model.parse import parse_trace
+from ..model.trace import Trace
+from ..model.vocabulary import ALL_CATEGORIES
+from ..plugins.loader import Plugins
+from ..rules.custom.definition import RuleDefinition, parse_inline
+from ..rules.custom.deployed import NOTHING_DEPLOYED, Deployed
+from ..rules.custom.file import RulesFile
+from ..rules.ruleset import Ruleset, build_ruleset
+from ..settings.settings import Settings, iris_home, load_settings
+from ..subject.subject import Subject
+from .engine import judge
+from .pricing import priced
+
+InlineRules = Sequence[RuleDefinition | Mapping[str, Any]]
+
+
+class Evaluator:
+    """Judges traces. One can be shared between threads.
+
+    `deployed` is asked before each evaluation, and returns the same object until a rule changes.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        plugins: Plugins | None = None,
+        deployed: Callable[[], Deployed] = lambda: NOTHING_DEPLOYED,
+    ) -> None:
+        self.settings = settings or Settings()
+        self.plugins = plugins or Plugins.installed(self.settings.eval.disabled_packs)
+        self.maskers = self.plugins.maskers
+        self._deployed = deployed
+        self._configured = build_ruleset(self.settings, self.plugins)
+        self._current = (NOTHING_DEPLOYED, self._configured)
+
+    @classmethod
+    def load(cls, config: Path | None = None) -> Self:
+        """Use what `iris check` uses: the home settings, the project file and deployed rules."""
+        return cls(load_settings(config), deployed=RulesFile.in_home(iris_home()).read)
+
+    @property
+    def ruleset(self) -> Ruleset:
+        """The rules in force now."""
+        deployed, (known, ruleset) = self._deployed(), self._current
+        if deployed is not known:
+            ruleset = self._configured.with_deployed(deployed)
+            self._current = (deployed, ruleset)
+        return ruleset
+
+    def evaluate(
+        self,
+        trace: Trace | Mapping[str, Any],
+        *,
+        history: Sequence[Trace] = (),
+        eval_type: str | None = None,
+        custom_rules: InlineRules = (),
+    ) -> Evaluation:
+        """Judge one trace. `history` is its session's earlier turns, oldest first."""
+        if not isinstance(trace, Trace):
+            trace = parse_trace(dict(trace), self.settings.limits)
+        ruleset = self.ruleset
+        if custom_rules:
+            ruleset = ruleset.with_inline(parse_inline(custom_rules))
+        return judge(
+            Subject(priced(trace, self.settings.pricing), history),
+            ruleset,
+            evaluation_id=str(uuid.uuid4()),
+            now=datetime.now(UTC),
+            eval_type=eval_type or trace.eval_type or ALL_CATEGORIES,
+            maskers=self.maskers,
+        )
+
+
+def evaluate(
+    *, eval_type: str | None = None, custom_rules: InlineRules = (), **fields: Any
+) -> Evaluation:
+    """Judge one run, given as trace fields such as `output`, `input` and `tool_calls`.
+
+    It uses the installed packs at their default settings, and reads no file. `Evaluator.load()`
+    applies the user's settings and deployed rules.
+    """
+    trace = {"agent_name": "agent", **fields}
+    return _default().evaluate(trace, eval_type=eval_type, custom_rules=custom_rules)
+
+
+@cache
+def _default() -> Evaluator:
+    return Evaluator()

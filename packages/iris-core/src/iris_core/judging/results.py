@@ -1,0 +1,161 @@
+"""Run one rule, and turn whatever it yields or raises into a `RuleResult`."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from ..model.evaluation import Finding, MeasuredValue, Notice, RuleResult
+from ..model.evidence import CountEvidence, Evidence, PatternEvidence, ToolCallEvidence
+from ..model.vocabulary import Need, SkipClass
+from ..rules.docs import docs_of
+from ..rules.rule import Measurement, Skip
+from ..rules.ruleset import ActiveRule
+from ..subject.subject import Subject
+from .risk import uncertainty
+
+MAX_EVIDENCE = 25
+
+_MAX_ERROR_LENGTH = 300
+_STEP_SOURCE = re.compile(r"tool_\w+\[(\d+)\]")
+_ABSENT = {
+    Need.OUTPUT: "answer",
+    Need.INPUT: "input",
+    Need.EXPECTED: "expected answer",
+    Need.TOOL_CALLS: "tool calls",
+    Need.TOOL_OUTPUTS: "tool results",
+    Need.TOOLS_CATALOGUE: "catalogue of tools",
+    Need.COST: "cost",
+    Need.TOKENS: "token usage",
+    Need.CITATIONS: "citations",
+}
+
+
+def run_rule(active: ActiveRule, subject: Subject) -> RuleResult:
+    """Judge the subject. A crash is a skip of class `error`, never a pass."""
+    if active.unusable:
+        return _skipped(active, active.unusable, "config_invalid", config_invalid=True)
+    if lacked := active.rule.meta.needs - subject.available:
+        needs = [need for need in Need if need in lacked]
+        reason = f"the trace records no {' and no '.join(_ABSENT[need] for need in needs)}"
+        return _skipped(active, reason, "not_applicable", lacked=[need.value for need in needs])
+    try:
+        return _judged(active, subject)
+    except TimeoutError:
+        return _skipped(active, "a pattern ran out of time", "defeated", budget_exceeded=True)
+    except (Exception, SystemExit) as error:
+        owner = f" of the pack {active.pack}" if active.pack else ""
+        detail = str(error) if len(str(error)) <= _MAX_ERROR_LENGTH else "(a long message)"
+        reason = f"the rule{owner} raised {type(error).__name__}: {detail}"
+        return _skipped(active, reason, "error")
+
+
+def _judged(active: ActiveRule, subject: Subject) -> RuleResult:
+    findings: list[Finding] = []
+    notices: list[Notice] = []
+    measured: Measurement | None = None
+    skip: Skip | None = None
+    for outcome in active.rule.check(subject):
+        if isinstance(outcome, Finding):
+            findings.append(outcome)
+        elif isinstance(outcome, Notice):
+            notices.append(outcome)
+        elif isinstance(outcome, Measurement):
+            measured = outcome
+        elif isinstance(outcome, Skip):
+            skip = outcome
+        else:
+            wanted = "Finding, Notice, Measurement or Skip"
+            raise TypeError(f"check yielded a {type(outcome).__name__}, not a {wanted}")
+    # What was found stands, even if the rest of the trace could not be judged.
+    if skip and not findings:
+        skip_class: SkipClass = "defeated" if skip.defeated else "not_applicable"
+        return _skipped(active, skip.reason, skip_class, evidence_incomplete=skip.defeated or None)
+    if not (findings or notices or measured):
+        return _result(active)
+    score = float(not findings) if measured is None or measured.score is None else measured.score
+    return _result(
+        active,
+        passed=not findings,
+        state="fail" if findings else "pass",
+        score=round(min(1.0, max(0.0, float(score))), 4),
+        message=_message(findings, notices, measured),
+        value=measured
+        and MeasuredValue(stat=measured.stat, unit=measured.unit, value=measured.value),
+        evidence=_evidence(active, subject, findings, measured) or None,
+        findings=_capped(findings) or None,
+        warnings=notices[:MAX_EVIDENCE] or None,
+        fix=(docs_of(type(active.rule)).fix or None) if findings else None,
+        uncertainty=uncertainty(active) if findings else None,
+    )
+
+
+def _message(findings: list[Finding], notices: list[Notice], measured: Measurement | None) -> str:
+    if findings:
+        more = f" (and {len(findings) - 1:,} more)" if len(findings) > 1 else ""
+        return findings[0].message + more
+    if measured and not notices:
+        return f"{measured.stat}: {measured.value:g} {measured.unit}"
+    return f"Passed with a warning: {notices[0].message}"
+
+
+def _capped(findings: list[Finding]) -> list[Finding]:
+    kept, rest = findings[:MAX_EVIDENCE], findings[MAX_EVIDENCE:]
+    # A secret is masked through its span, so those past the cap must still be listed.
+    if secrets := [span for finding in rest for span in finding.evidence if span.secret]:
+        kept.append(rest[0].model_copy(update={"message": "More secrets", "evidence": secrets}))
+    return kept
+
+
+def _evidence(
+    active: ActiveRule, subject: Subject, findings: list[Finding], measured: Measurement | None
+) -> list[Evidence]:
+    evidence: list[Evidence] = []
+    if measured and measured.threshold is not None:
+        is_set = bool(active.rule.model_fields_set)
+        source: Any = "rule" if active.origin == "custom" else "config" if is_set else "default"
+        evidence.append(
+            CountEvidence(
+                stat=measured.stat,
+                unit=measured.unit,
+                value=measured.value,
+                threshold=measured.threshold,
+                threshold_source=source,
+            )
+        )
+    if not findings:
+        return evidence
+    spans = [span for finding in findings[:MAX_EVIDENCE] for span in finding.evidence]
+    signals = Counter(finding.signal for finding in findings if finding.signal)
+    steps = {
+        int(step[1]): span.label
+        for span in spans
+        if span.trace_id is None and (step := _STEP_SOURCE.fullmatch(span.source))
+    }
+    evidence += spans
+    evidence += [PatternEvidence(name=name, count=count) for name, count in signals.items()]
+    evidence += [
+        ToolCallEvidence(index=index, tool_name=subject.steps[index].name, label=label)
+        for index, label in steps.items()
+    ]
+    return evidence[:MAX_EVIDENCE]
+
+
+def _skipped(active: ActiveRule, reason: str, skip_class: SkipClass, **flags: Any) -> RuleResult:
+    return _result(
+        active,
+        passed=False,
+        state="not_checked",
+        score=0.0,
+        message=f"Skipped: {reason}",
+        skipped=True,
+        saw=[],
+        skip_reason=str(reason),
+        skip_class=skip_class,
+        **flags,
+    )
+
+
+def _result(active: ActiveRule, **outcome: Any) -> RuleResult:
+    # A copy costs far less than validating the rule's own fields again.
+    quiet = active.quiet_result
+    return quiet.model_copy(update={"classes": [*quiet.classes], "saw": [*quiet.saw], **outcome})

@@ -1,0 +1,1 @@
+"""The hooks that packs implement, and their loader."""

@@ -1,0 +1,1 @@
+"""What the user configured, in the home folder and the project file."""

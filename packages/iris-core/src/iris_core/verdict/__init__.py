@@ -1,1 +1,0 @@
-"""From rule results to a verdict: pure functions, with no I/O or clock."""

@@ -1,0 +1,1 @@
+"""All that Iris knows of the TypeScript Iris: its flags, settings and database."""
