@@ -76,7 +76,7 @@ async def _serve(runtime: Runtime, stdout: BinaryIO) -> None:
 
 
 async def _open_ports(runtime: Runtime, stop: asyncio.Event, tasks: asyncio.TaskGroup) -> None:
-    await asyncio.to_thread(import_module, ".http.ports", __package__)
+    await asyncio.to_thread(import_module, "..http.ports", __package__)
     from ..http.ports import Ports
 
     ports = Ports(runtime, stop)
