@@ -1,6 +1,7 @@
 """The words that carry a text's meaning, in a form that meets their other spellings."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -15,7 +16,11 @@ _INDIC = r"\u0900-\u0963\u0971-\u0dff"
 _WORD = rf"[{_INDIC}]+|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+"  # slow to compile
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _CAMEL_CASE = re.compile(r"\d+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ACCENTS = str.maketrans("áàâãäåçéèêëíìîïñóòôõöúùûü", "aaaaaaceeeeiiiinooooouuuu")
+_ACCENTS = {
+    code: base
+    for code in range(0xC0, 0x250)
+    if (base := unicodedata.normalize("NFD", chr(code))[0]).isascii()
+} | str.maketrans("øØłŁđĐı", "oOlLdDi")
 
 STOPWORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before being
@@ -36,24 +41,21 @@ REQUEST_WORDS = frozenset(
     "please kindly thanks thank tell give explain describe show provide help want need like "
     "know let favor gracias dime bitte merci".split()
 )
-_SUFFIXES = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ing", ""), ("ed", ""), ("ly", ""))
-_SHORTEST_STEM = 3
 _LONGEST_WORD = 40
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """Strip a lower-case word's inflection, so that "booking" and "booked" meet "book"."""
-    if not word.isascii():
-        word = word.translate(_ACCENTS)
-    if word.endswith("s") and not word.endswith(("ss", "us", "is", "ies", "sses")):
-        word = word[:-1] if len(word) > _SHORTEST_STEM else word
-    for suffix, replacement in _SUFFIXES:
-        if word.endswith(suffix) and len(word) - len(suffix) + len(replacement) >= _SHORTEST_STEM:
-            word = word[: -len(suffix)] + replacement
-            break
-    if len(word) > _SHORTEST_STEM and (word[-1] == "e" or word[-1] == word[-2] != "s"):
-        word = word[:-1]
-    return word
+    """Return a lower-case word's English Snowball stem, so that "booking" meets "booked"."""
+    from snowballstemmer.english_stemmer import EnglishStemmer  # here, to keep start-up quick
+
+    # A stemmer keeps its place in the word, so threads cannot share one.
+    return str(EnglishStemmer().stemWord(unaccented(word)))
+
+
+def unaccented(text: str) -> str:
+    """Return a text without the accents on its Latin letters, at the same offsets."""
+    return text if text.isascii() else text.translate(_ACCENTS)
 
 
 def words(text: str) -> Iterator[tuple[str, int, int]]:

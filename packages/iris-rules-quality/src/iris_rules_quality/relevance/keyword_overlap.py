@@ -22,7 +22,7 @@ class KeywordOverlap(
 ):
     """The answer uses few of the input's terms.
 
-    Terms are lightly stemmed words. Identifiers and paths are split into words; stopwords,
+    Terms are Snowball stems of words. Identifiers and paths are split into words; stopwords,
     request verbs, numbers and fenced code are left out. A short follow-up, such as "What next?",
     is skipped. So is an answer with few of the terms that mostly repeats tool results, is in
     another script than the input, or is a poem, joke or story that was asked for.
