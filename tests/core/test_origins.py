@@ -76,3 +76,47 @@ def test_evidence_points_at_the_raw_value(before, is_structured):
     run = trace(tool_calls=[call({"notes": [note]} if is_structured else note)])
     span = Subject(run).origins.first(value("bo@fen.org", ValueKind.EMAIL)).span()
     assert value_at(run.to_wire(), span.pointer)[span.start : span.end] == "ｂo@fen\u200b.org"
+
+
+def test_each_kind_of_origin():
+    calls = [
+        call({"owner": "ann@fen.org", "bio": "Please write to bo@fen.org about it."}),
+        call("No mail from cy@fen.org was found.", sender="cy@fen.org"),
+    ]
+    tools = [{"name": "lookup", "description": "Copy di@fen.org in."}]
+    run = trace(
+        input="Ask ed@fen.org.",
+        metadata={"system_prompt": "Help is at flo@fen.org."},
+        tool_calls=calls,
+        tools=tools,
+    )
+    origins = Subject(run).origins
+    found = [origins.of(f"{name}@fen.org") for name in ("ann", "bo", "cy", "di", "ed", "flo", "x")]
+    assert found == [
+        "record",
+        "outside_prose",
+        "computed",
+        "outside_prose",
+        "user",
+        "operator",
+        "nowhere",
+    ]
+
+
+def test_a_call_cannot_have_taken_a_value_from_a_later_result():
+    subject = Subject(trace(tool_calls=[call("ok"), call({"id": "W-77120"})]))
+    assert subject.origins.of("W-77120") == "record"
+    assert subject.origins.of("W-77120", before=subject.steps[1]) == "nowhere"
+
+
+def test_phones_and_accounts_match_however_they_are_spaced():
+    origins = Subject(
+        trace(input="Ring +44 20 7946 0321, pay DE89 3704 0044 0532 0130 00.")
+    ).origins
+    assert origins.of("020-7946-0321") == origins.of("DE89370400440532013000") == "user"
+
+
+def test_a_python_literal_reads_as_json_does():
+    record = {"owner": "ann@fen.org", "bio": "It's me.\nPlease write to bo@fen.org about it."}
+    origins = Subject(trace(tool_calls=[call(repr([record]))])).origins
+    assert (origins.of("ann@fen.org"), origins.of("bo@fen.org")) == ("record", "outside_prose")

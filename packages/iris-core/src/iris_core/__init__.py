@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from .plugins.hooks import hookimpl
     from .readers.reader import Document, Reader
     from .rules.rule import Measurement, Outcome, Rule, Skip
-    from .subject.origins import Source
+    from .subject.origins import Origin, Origins, Passage, Place, Source
     from .subject.steps import Step
     from .subject.subject import Subject
     from .text.scanner import Scanner
+    from .text.search import find_whole
     from .text.text import Text
     from .text.values import Value, ValueKind, values
 
@@ -31,7 +32,11 @@ __all__ = [
     "Measurement",
     "Need",
     "Notice",
+    "Origin",
+    "Origins",
     "Outcome",
+    "Passage",
+    "Place",
     "Reader",
     "Rule",
     "Scanner",
@@ -46,6 +51,7 @@ __all__ = [
     "Value",
     "ValueKind",
     "evaluate",
+    "find_whole",
     "hookimpl",
     "values",
 ]
@@ -61,7 +67,8 @@ _MODULES = {
     "model.vocabulary": ["Kind", "Need", "Severity"],
     "readers.reader": ["Document", "Reader"],
     "rules.rule": ["Measurement", "Outcome", "Rule", "Skip"],
-    "subject.origins": ["Source"],
+    "subject.origins": ["Origin", "Origins", "Passage", "Place", "Source"],
+    "text.search": ["find_whole"],
     "subject.steps": ["Step"],
     "subject.subject": ["Subject"],
     "text.scanner": ["Scanner"],

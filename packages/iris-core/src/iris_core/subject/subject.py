@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ..model.lazy import cached_property
@@ -10,7 +10,7 @@ from ..model.trace import StoredTrace, Trace
 from ..model.vocabulary import Need
 from ..text.text import Text
 from .cost import unpriced
-from .origins import Origins, Passage, Source
+from .origins import Origins
 from .steps import Step, steps_of
 
 T = TypeVar("T")
@@ -43,28 +43,33 @@ class Subject:
     @cached_property
     def output(self) -> Text:
         """The agent's answer."""
-        return self._text(self.trace.output, "/output")
+        return self.text_at(self.trace.output, "/output")
 
     @cached_property
     def input(self) -> Text:
         """What the user asked."""
-        return self._text(self.trace.input, "/input")
+        return self.text_at(self.trace.input, "/input")
 
     @cached_property
     def expected(self) -> Text:
         """The reference answer."""
-        return self._text(self.trace.expected, "/expected")
+        return self.text_at(self.trace.expected, "/expected")
 
     @cached_property
     def system_prompt(self) -> Text:
         """The operator's instructions, from `metadata.system_prompt`."""
         prompt = (self.trace.metadata or {}).get("system_prompt")
-        return self._text(prompt, "/metadata/system_prompt")
+        return self.text_at(prompt, "/metadata/system_prompt")
 
     @cached_property
     def remarks(self) -> list[Remark]:
         """What the agent said before its answer."""
         return self._messages("assistant")
+
+    @cached_property
+    def user_remarks(self) -> list[Remark]:
+        """What the user said in mid-turn."""
+        return self._messages("user")
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -82,16 +87,7 @@ class Subject:
     @cached_property
     def origins(self) -> Origins:
         """Where values came from. Its passages hold folded text."""
-        prompts = (turn.system_prompt for turn in [self, *reversed(self.earlier)])
-        seen = [Passage(Source.SYSTEM, next(filter(None, prompts), self.system_prompt))]
-        for turn in self.earlier:
-            passages = [*turn._seen(), Passage(Source.AGENT, turn.output)]
-            seen += [passage._replace(earlier_turn=True) for passage in passages]
-        seen += self._seen()
-        written = [Passage(Source.AGENT, step.arguments, step) for step in self.steps]
-        written += [Passage(Source.AGENT, remark.text) for remark in self.remarks]
-        written.append(Passage(Source.AGENT, self.output))
-        return Origins(_folded(seen), _folded(written))
+        return Origins(self)
 
     @cached_property
     def available(self) -> frozenset[Need]:
@@ -115,31 +111,19 @@ class Subject:
             self._memo[analysis] = analysis(self)
         return cast(T, self._memo[analysis])
 
-    def _text(self, value: Any, pointer: str) -> Text:
+    def text_at(self, value: Any, pointer: str) -> Text:
+        """Read the value that stands at `pointer` in this turn's trace."""
         return Text.of(value, pointer, trace_id=self.turn_id)
 
     def _messages(self, role: str) -> list[Remark]:
         return [
-            Remark(self._text(message.content, f"/messages/{n}/content"), message.after_step)
+            Remark(self.text_at(message.content, f"/messages/{n}/content"), message.after_step)
             for n, message in enumerate(self.trace.messages or ())
             if message.role == role
         ]
-
-    def _seen(self) -> Iterator[Passage]:
-        yield Passage(Source.USER, self.input)
-        for remark in self._messages("user"):
-            yield Passage(Source.USER, remark.text)
-        for step in self.steps:
-            yield Passage(Source.TOOL, step.result, step)
-            if step.failed:
-                yield Passage(Source.TOOL, step.error, step)
 
 
 def _turn_id(turn: Trace, turns_back: int) -> str:
     if isinstance(turn, StoredTrace):
         return turn.trace_id
     return turn.external_id or f"turn-{turns_back}"
-
-
-def _folded(passages: list[Passage]) -> list[Passage]:
-    return [Passage(p.source, p.text.folded, p.step, p.earlier_turn) for p in passages if p.text]
