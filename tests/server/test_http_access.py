@@ -15,10 +15,14 @@ from iris_server.http.access import COOKIE, Access
 from iris_server.http.api import ENDPOINTS
 from iris_server.http.sites import Sites
 from iris_server.http.throttle import Throttle
+from iris_server.services.caller import current_caller
 from iris_server.services.iris import Iris
+from iris_server.services.runtime import Runtime
 from iris_server.settings.settings import SecuritySettings
+from support.serving import runtime_with
 
 KEY = "correct-horse"
+KEY_HASH = hashlib.sha256(KEY.encode()).hexdigest()
 KEYED = {"apiKey": KEY}
 BROWSER = {"accept": "text/html"}
 
@@ -89,7 +93,14 @@ def test_hosts(bound_to, host, accepted):
     "origin", ["null", "http://localhost.evil.example", "http://localhost:1.evil.example"]
 )
 def test_origins_that_only_look_local(origin):
-    assert not Sites("127.0.0.1", SecuritySettings()).is_allowed_origin(origin)
+    security = SecuritySettings(allowed_origins="http://localhost:*")
+    assert not Sites("127.0.0.1", security).is_allowed_origin(origin)
+
+
+def test_a_page_of_another_local_server_can_neither_read_nor_write(api):
+    origin = {"origin": "http://localhost:5173"}
+    assert api.get("/api/v1/traces", headers=origin).status_code == 403
+    assert api.post("/api/v1/traces", headers=origin, json={"agent_name": "a"}).status_code == 403
 
 
 def test_an_allowed_origin_gets_its_preflight_without_a_key(serve):
@@ -138,7 +149,7 @@ def test_an_unusable_key_file_never_opens_the_server(tmp_path, content):
     if content is not None:
         (tmp_path / "key").write_bytes(content)
     with pytest.raises(SettingsError, match="API key"):
-        Access(SecuritySettings(api_key_file=tmp_path / "key"))
+        Access(runtime_with(security={"apiKeyFile": tmp_path / "key"}).iris)
 
 
 def test_guessing_stops_at_the_limit_whatever_address_is_claimed(serve):
@@ -175,7 +186,7 @@ def test_a_throttle_starts_afresh_each_minute():
 
 
 def test_a_browser_is_sent_to_a_plugins_sign_in_page_and_gets_a_session(serve):
-    client = serve(security=KEYED, plugins=pages())
+    client = serve(security={**KEYED, "allowedOrigins": "http://localhost:1"}, plugins=pages())
     sent_to = client.get("/page?a=1", headers=BROWSER).headers["location"]
     assert sent_to == "/sign-in?next=%2Fpage%3Fa%3D1"
     assert client.get("/page").status_code == 401
@@ -214,3 +225,30 @@ def test_a_key_in_the_address_is_traded_for_a_session_that_other_servers_honour(
     assert status(second, session) == 200
     assert status(second, f"9{session}") == 401
     assert status(serve(security={"apiKey": "changed"}), session) == 401
+
+
+@pytest.mark.parametrize("key", [KEYED, {"apiKeys": [{"id": "ana", "keyHash": KEY_HASH}]}])
+def test_signing_out_ends_that_session_on_every_server(serve, key):
+    first, second = serve(security=key), serve(security=key)
+    mine, theirs = (c.post("/sign-in", data={"key": KEY}).cookies[COOKIE] for c in (first, second))
+
+    def status(client, value):
+        return client.get("/api/v1/runs", headers={"cookie": f"{COOKIE}={value}"}).status_code
+
+    assert status(second, mine) == 200
+    first.post("/sign-out")
+    restarted = serve(security=key)
+    assert [status(client, mine) for client in (first, second, restarted)] == [401] * 3
+    assert status(restarted, theirs) == 200
+
+
+def test_a_service_knows_the_name_of_the_key_behind_a_request(serve):
+    @get("/who")
+    async def who(runtime: NamedDependency[Runtime]) -> str:
+        return (await runtime.work(current_caller)).key_name
+
+    module = SimpleNamespace(register_routes=hookimpl(lambda: [who]))
+    security = {"apiKey": "other", "apiKeys": [{"id": "ana", "keyHash": KEY_HASH}]}
+    client = serve(security=security, plugins=Plugins([Pack("who", module=module)]))
+    assert client.get("/who", headers=bearer("other")).text == "apiKey"
+    assert client.get(f"/who?key={KEY}", follow_redirects=True).text == "ana"

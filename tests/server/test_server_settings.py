@@ -48,7 +48,7 @@ def test_a_config_of_the_typescript_iris_loads(configure, encoding):
         "logging": {"level": "warn"},
         "retention": {"days": 30, "sweepIntervalHours": 24},
         "security": {
-            "allowedOrigins": ["http://localhost:*"],
+            "allowedOrigins": ["http://localhost:*", "https://app.example"],
             "rateLimit": {"api": 600, "mcp": 20, "mcpKeyBy": "ip"},
             "requestSizeLimit": "1mb",
         },
@@ -58,6 +58,7 @@ def test_a_config_of_the_typescript_iris_loads(configure, encoding):
     configure(written, encoding)
     settings = load_server_settings()
     assert settings.security.request_size_limit == 1024 * 1024
+    assert settings.security.allowed_origins == ("https://app.example",)
     assert settings.storage.file.is_absolute()
     assert "hush" not in repr(settings)
 

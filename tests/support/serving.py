@@ -18,7 +18,6 @@ import pytest
 from mcp import Client
 
 from iris_core.settings.settings import Settings
-from iris_server.http.access import Access
 from iris_server.http.app import api_app, mcp_app
 from iris_server.http.listening import bind, listen, url_of
 from iris_server.mcp.server import create_server
@@ -64,7 +63,7 @@ def serve():
         def start(*, mcp=False, **options):
             runtime = runtime_with(**options)
             stack.callback(runtime.close)
-            app = (mcp_app if mcp else api_app)(runtime, Access(runtime.iris.server.security))
+            app = (mcp_app if mcp else api_app)(runtime)
             return stack.enter_context(listening(app, runtime))
 
         yield start

@@ -4,15 +4,19 @@ import hashlib
 import hmac
 import secrets
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import anyio.to_thread
 from litestar.connection import ASGIConnection
 from litestar.datastructures import Cookie
 from litestar.exceptions import HTTPException
 
 from iris_core.errors import SettingsError
 
+from ..services.caller import Caller
+from ..services.iris import Iris
 from ..settings.settings import SecuritySettings
 from .sites import is_same_site
 from .throttle import Throttle
@@ -25,22 +29,20 @@ Connection = ASGIConnection[Any, Any, Any, Any]
 
 class _Key(NamedTuple):
     digest: bytes
-    signing_secret: bytes
-    expires: float
+    caller: Caller
+    expires: float = float("inf")
 
-    @classmethod
-    def of(cls, key: str, expires: float) -> "_Key":
-        # Every server that knows the key can check its sessions, and they end with the key.
-        return cls(_digest(key), hmac.digest(key.encode(), b"session", "sha256"), expires)
-
-    def session(self, until: str) -> str:
-        return f"{until}.{hmac.new(self.signing_secret, until.encode(), 'sha256').hexdigest()}"
+    def session(self, token: str) -> str:
+        """What is stored of a session. It depends on the key, so it ends with the key."""
+        return hmac.new(self.digest, _digest(token), "sha256").hexdigest()
 
 
 class Access:
     """Decides who may use the server. One is shared by both ports."""
 
-    def __init__(self, security: SecuritySettings) -> None:
+    def __init__(self, iris: Iris) -> None:
+        security = iris.server.security
+        self._iris = iris
         self._keys = _configured_keys(security)
         self._failures = Throttle(
             security.rate_limit.failed_sign_ins, "wrong keys", "security.rateLimit.failedSignIns"
@@ -51,23 +53,34 @@ class Access:
         """Whether any key is set."""
         return bool(self._keys)
 
-    def admits(self, connection: Connection) -> bool:
-        """Whether the request carries a session or a key. A wrong key raises 403, or 429."""
+    async def caller(self, connection: Connection) -> Caller | None:
+        """Return whose key or session the request carries. A wrong key raises 403, or 429."""
         if not self._keys:
-            return True
+            return Caller()
         scheme, _, key = connection.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and key.strip():
-            self._key_for(connection, key)
-            return True
-        return self._has_session(connection)
+            return self._key_for(connection, key).caller
+        # Browsers send the cookie from other ports of the same host too.
+        origin = connection.headers.get("origin")
+        if origin and not is_same_site(origin, connection.headers.get("host", "")):
+            return None
+        sessions = self._sessions(connection)
+        return await anyio.to_thread.run_sync(self._signed_in, sessions) if sessions else None
 
     def sign_in(self, connection: Connection, key: str) -> Cookie:
         """Trade a key for a session cookie. A wrong key raises 403, or 429."""
-        session = self._key_for(connection, key).session(str(int(time.time()) + SESSION_SECONDS))
-        return _cookie(connection, session, SESSION_SECONDS)
+        token = secrets.token_urlsafe()
+        session = self._key_for(connection, key).session(token)
+        until = datetime.now(UTC) + timedelta(seconds=SESSION_SECONDS)
+        with self._iris.store.writing() as db:
+            db.sessions.end(self._sessions(connection))  # The browser is about to lose its cookie.
+            db.sessions.begin(session, until)
+        return _cookie(connection, token, SESSION_SECONDS)
 
     def sign_out(self, connection: Connection) -> Cookie:
-        """Return the cookie that makes a browser drop its session."""
+        """End the session on every server, and return the cookie that makes a browser drop it."""
+        if sessions := self._sessions(connection):
+            self._iris.store.write(lambda db: db.sessions.end(sessions))
         return _cookie(connection, "", 0)
 
     def _live_keys(self) -> list[_Key]:
@@ -83,18 +96,15 @@ class Access:
             raise HTTPException("the API key is wrong or has expired", status_code=403)
         return matches[0]
 
-    def _has_session(self, connection: Connection) -> bool:
-        session = connection.cookies.get(COOKIE, "")
-        until = session.partition(".")[0]
-        if not (session.isascii() and until.isdigit() and len(until) < 20):
-            return False
-        # Browsers send the cookie from other ports of the same host too.
-        origin = connection.headers.get("origin")
-        if origin and not is_same_site(origin, connection.headers.get("host", "")):
-            return False
-        return time.time() < int(until) and any(
-            hmac.compare_digest(key.session(until), session) for key in self._live_keys()
-        )
+    def _sessions(self, connection: Connection) -> dict[str, Caller]:
+        """Return what the request's cookie would be stored as, under each key."""
+        token = connection.cookies.get(COOKIE)
+        keys = reversed(self._live_keys()) if token else ()
+        return {key.session(token or ""): key.caller for key in keys}
+
+    def _signed_in(self, sessions: dict[str, Caller]) -> Caller | None:
+        with self._iris.store.reading() as db:
+            return sessions.get(db.sessions.live(sessions) or "")
 
 
 def client_address(connection: Connection) -> str:
@@ -112,19 +122,15 @@ def _digest(key: str) -> bytes:
 
 
 def _configured_keys(security: SecuritySettings) -> list[_Key]:
-    never = float("inf")
     keys = []
     if security.api_key and (written := security.api_key.get_secret_value().strip()):
-        keys.append(_Key.of(_sendable(written, "security.apiKey"), never))
+        keys.append(_Key(_digest(_sendable(written, "security.apiKey")), Caller("apiKey")))
     if security.api_key_file:
-        keys.append(_Key.of(_read_key(security.api_key_file), never))
+        keys.append(_Key(_digest(_read_key(security.api_key_file)), Caller("apiKeyFile")))
     for named in security.api_keys:
-        expires = named.expires_at.timestamp() if named.expires_at else never
-        if named.key_file:
-            keys.append(_Key.of(_read_key(named.key_file), expires))
-        elif named.key_hash:
-            # Whoever reads the hash must not be able to sign a session with it.
-            keys.append(_Key(bytes.fromhex(named.key_hash), secrets.token_bytes(32), expires))
+        file, expiry = named.key_file, named.expires_at
+        digest = _digest(_read_key(file)) if file else bytes.fromhex(named.key_hash or "")
+        keys.append(_Key(digest, Caller(named.id), expiry.timestamp() if expiry else float("inf")))
     return keys
 
 

@@ -107,7 +107,7 @@ def _guarded(
     lifespan: Sequence[Lifespan] = (),
 ) -> Litestar:
     security = runtime.iris.server.security
-    access = access or Access(security)
+    access = access or Access(runtime.iris)
     intake = Intake(*runtime.request_limit, requests=security.requests_in_flight)
     provided = {"runtime": runtime, "iris": runtime.iris, "access": access}
     return Litestar(

@@ -7,6 +7,7 @@ without a key are sent (and is public), and `probe` is exempt from the key and f
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
+import anyio.to_thread
 from litestar import Litestar
 from litestar.connection import ASGIConnection
 from litestar.datastructures import Cookie, MutableScopeHeaders
@@ -15,6 +16,8 @@ from litestar.exceptions import HTTPException
 from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, HTTPRequestEvent, Message, Receive, ReceiveMessage, Scope, Send
 
+from ..services.caller import Caller, called_by
+from ..services.errors import StorageError
 from .access import Access, Connection, client_address
 from .intake import Intake
 from .responses import refusal
@@ -81,28 +84,36 @@ class RouteGuard:
                 await app(scope, receive, send)
                 return
             try:
-                if redirect := self._admit(ASGIConnection(scope)):
-                    await redirect(scope, receive, send)
+                caller = await self._admit(ASGIConnection(scope))
+                if isinstance(caller, ASGIResponse):
+                    await caller(scope, receive, send)
                     return
                 async with self.intake.body(scope, receive) as body:
-                    await app(scope, replaying(body, receive), send)
+                    with called_by(caller):
+                        await app(scope, replaying(body, receive), send)
             except HTTPException as error:
                 await refusal(error.status_code, error.detail, error.headers)(scope, receive, send)
+            except StorageError:
+                # Its message names the database, and this caller may have no key.
+                message = "the database does not answer, so sessions cannot be checked"
+                await refusal(503, message, {"Retry-After": "5"})(scope, receive, send)
 
         return guarded
 
-    def _admit(self, connection: Connection) -> ASGIResponse | None:
+    async def _admit(self, connection: Connection) -> Caller | ASGIResponse:
+        """Return who is calling, or where a browser must go first."""
         client = client_address(connection)
         self.throttle.check(client)
         self.throttle.count(client)
         opt = connection.route_handler.opt
-        if not self.access.needs_key:
-            return None
         is_get = connection.scope.get("method") == "GET"
-        if is_get and (key := connection.query_params.get("key")):
-            return _redirect(_address_without_key(connection), self.access.sign_in(connection, key))
-        if opt.get("public") or opt.get("sign_in_page") or self.access.admits(connection):
-            return None
+        if self.access.needs_key and is_get and (key := connection.query_params.get("key")):
+            cookie = await anyio.to_thread.run_sync(self.access.sign_in, connection, key)
+            return _redirect(_address_without_key(connection), cookie)
+        if opt.get("public") or opt.get("sign_in_page"):
+            return Caller()
+        if caller := await self.access.caller(connection):
+            return caller
         is_browser = is_get and "text/html" in connection.headers.get("accept", "")
         if is_browser and (page := _sign_in_page(connection.app)):
             return _redirect(f"{page}?{urlencode({'next': _address_without_key(connection)})}")

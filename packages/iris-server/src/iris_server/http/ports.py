@@ -25,7 +25,7 @@ class Ports:
         self._runtime = runtime
         self._settings = runtime.iris.server
         self._stop = stop
-        self._access = Access(self._settings.security)
+        self._access = Access(runtime.iris)
 
     async def serve_mcp(self) -> None:
         """Serve `/mcp` until the process stops."""

@@ -4,7 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, TypeVar
 
 from .iris import Iris
@@ -44,7 +46,8 @@ class Runtime:
 
     async def work(self, job: Callable[..., T], *arguments: object) -> T:
         """Run a service in a worker thread, so that it never blocks the event loop."""
-        return await asyncio.get_running_loop().run_in_executor(self._workers, job, *arguments)
+        in_context = partial(copy_context().run, job, *arguments)
+        return await asyncio.get_running_loop().run_in_executor(self._workers, in_context)
 
     def close(self) -> None:
         """Finish the work that has begun, and close the store."""

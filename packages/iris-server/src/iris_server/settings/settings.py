@@ -29,6 +29,7 @@ from iris_core.settings.settings import (
 )
 
 from ..judge.settings import JUDGE_VARIABLES, CitationSettings, JudgeSettings
+from ..typescript.config import without_old_defaults
 
 VARIABLES = {
     "IRIS_TRANSPORT": "transport.type",
@@ -209,7 +210,7 @@ class SecuritySettings(Options):
     """More keys, each `{id, keyFile or keyHash, expiresAt}`. The hash is SHA-256, in hex."""
     allow_unauthenticated: bool = False
     """Whether to listen beyond loopback without a key."""
-    allowed_origins: Words = ("http://localhost:*",)
+    allowed_origins: Words = ()
     """Other sites whose pages may call the API. `*` stands for a port or part of a name."""
     allowed_hosts: Words = ()
     """Names that the server is reached by, such as `iris.example.com` or `*.internal`."""
@@ -292,7 +293,7 @@ def load_server_settings(
     own = (*SERVER_SECTIONS, "pricing")
     sections = {k: v for k, v in read_home_config(config).items() if k in own}
     try:
-        settings = ServerSettings.model_validate(sections)
+        settings = ServerSettings.model_validate(without_old_defaults(sections))
     except ValidationError as error:
         explained = explain(error, ServerSettings)
         raise SettingsError(f"{home_config_path(config)}: {explained}") from None

@@ -203,6 +203,8 @@ spend = Table(
 )
 _index(spend, "day")
 
+sessions = Table("sessions", metadata, _key("digest", Text), _required("expires_at", Moment))
+
 # These two are used under PostgreSQL. Beside SQLite they are files in the Iris home.
 deployed_rules = Table("deployed_rules", metadata, _key("position"), _required("entry", Text))
 audit_log = Table("audit_log", metadata, _key("seq"), _required("entry", Text))

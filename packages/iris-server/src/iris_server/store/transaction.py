@@ -10,6 +10,7 @@ from .listing import Listing
 from .queries import TraceQuery
 from .records import Count
 from .runs import Runs
+from .sessions import Sessions
 from .spend import Spend
 from .totals import Totals
 from .traces import Traces
@@ -26,6 +27,7 @@ class Transaction:
         self.findings = Findings(connection, self.totals)
         self.evaluations = Evaluations(connection, self.totals, self.runs)
         self.traces = Traces(connection, self.totals, self.evaluations, self.findings, self.runs)
+        self.sessions = Sessions(connection)
         self.spend = Spend(connection)
 
     def find_traces(self, query: TraceQuery, terms: Sequence[Term] = ()) -> tuple[list[str], Count]:
