@@ -1,11 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from iris_core.rules.json_schemas import violations
 from iris_core.testing import run
 from iris_rules_quality.completeness import ValidToolArguments
-from iris_rules_quality.completeness.valid_tool_arguments.plain_schema import plainly_fits
 
 SCHEMA = {
     "type": "object",
@@ -81,12 +77,3 @@ def test_skips_when_off_or_when_nothing_can_be_checked():
 @pytest.mark.parametrize("schema", [{"$ref": "other.json"}, {"type": "text"}, {"required": 3}])
 def test_an_unusable_schema_is_not_the_agents_fault(schema):
     assert judge(book({"seats": 2}), schema=schema).result.skip_class == "defeated"
-
-
-SCALARS = st.sampled_from([None, True, 1, 1.5, "first", "deck"])
-KEYS = st.sampled_from(["seats", "cabin", "names", "pets"])
-
-
-@given(st.dictionaries(KEYS, SCALARS | st.lists(SCALARS, max_size=2)))
-def test_the_quick_path_agrees_with_the_validator(arguments):
-    assert plainly_fits(SCHEMA, arguments) == (not violations(SCHEMA, arguments))

@@ -67,4 +67,4 @@ def _column(result: RuleResult, case: Case) -> str | None:
         return "accepted"
     if result.fired and result.role != "advisory" and not case.verdict.passed:
         return "failed"
-    return "warned" if result.fired or result.warnings else None
+    return "warned" if (result.fired and not result.is_routine) or result.warnings else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ..model.evaluation import Evaluation, Provenance
-from ..model.vocabulary import ALL_CATEGORIES
+from ..model.vocabulary import ALL_CATEGORIES, CONTENT, Need
 from ..rules.ruleset import Ruleset, digest
 from ..subject.subject import Subject
 from ..version import VERSION
@@ -26,12 +26,14 @@ def judge(
     """Run the rules of `eval_type`, and compose their verdict."""
     results = [run_rule(active, subject) for active in ruleset.selected(eval_type)]
     mask_results(results, subject, maskers)
-    verdict = compose(results, ruleset, _missing_evidence(subject, ruleset))
+    missing = _missing_evidence(subject, ruleset)
+    if not missing and _lacks_content(subject, ruleset, eval_type):
+        missing = [CONTENT]
+    verdict = compose(results, ruleset, missing)
     return Evaluation(
         id=evaluation_id,
         eval_type=eval_type,
         verdict=verdict,
-        passed=verdict.passed,
         score=score_of(results) or 0.0,
         rule_results=results,
         coverage=coverage_of(results, subject.available, ruleset),
@@ -41,6 +43,15 @@ def judge(
         run_id=subject.trace.run_id,
         **tally_of(results),
     )
+
+
+def _lacks_content(subject: Subject, ruleset: Ruleset, eval_type: str) -> bool:
+    """Whether rules that read were asked for, and a pass would rest on counts alone."""
+    if Need.OUTPUT in subject.available or Need.TOOL_OUTPUTS in subject.available:
+        return False
+    asked = (active for active in ruleset.rules if eval_type in (ALL_CATEGORIES, active.category))
+    reads = any(Need.OUTPUT in active.rule.meta.needs for active in asked)
+    return reads and all(step.input is None for step in subject.steps)
 
 
 def _missing_evidence(subject: Subject, ruleset: Ruleset) -> list[str]:

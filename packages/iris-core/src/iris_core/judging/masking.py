@@ -117,7 +117,7 @@ def mask_results(
             remark.message = mask(remark.message)
         for span in result.spans:
             span.label = mask(span.label)
-        for call in result.evidence or ():
+        for call in result.facts or ():
             if isinstance(call, ToolCallEvidence):
                 call.tool_name, call.label = mask(call.tool_name), mask(call.label)
 
@@ -150,7 +150,6 @@ def _without(secrets: Iterable[str], text: str) -> str:
 
 def _places(evaluation: Evaluation) -> Iterable[Span]:
     for result in evaluation.rule_results:
-        yield from (item for item in result.evidence or () if isinstance(item, Span))
         for remark in _remarks(result):
             yield from remark.evidence
             yield from (remark.link.origin, remark.link.use) if remark.link else ()

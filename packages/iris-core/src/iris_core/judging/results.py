@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
-from ..model.evaluation import Finding, MeasuredValue, Notice, RuleResult
+from ..model.evaluation import MAX_EVIDENCE, Finding, MeasuredValue, Notice, RuleResult
 from ..model.evidence import CountEvidence, Evidence, PatternEvidence, ToolCallEvidence
-from ..model.vocabulary import Need, SkipClass
+from ..model.vocabulary import Need, RuleOutcome
 from ..rules.docs import docs_of
-from ..rules.rule import Measurement, Skip
+from ..rules.rule import Measurement, Outcome, Skip
 from ..rules.ruleset import ActiveRule
 from ..subject.subject import Subject
 from .risk import uncertainty
 
-MAX_EVIDENCE = 25
-
 _MAX_ERROR_LENGTH = 300
+_OUT_OF_TIME = Skip("a pattern ran out of time", defeated=True)
 _STEP_SOURCE = re.compile(r"tool_\w+\[(\d+)\]")
 _ABSENT = {
     Need.OUTPUT: "answer",
@@ -29,19 +29,19 @@ _ABSENT = {
     Need.CITATIONS: "citations",
 }
 
+_Remark = TypeVar("_Remark", Finding, Notice)
+
 
 def run_rule(active: ActiveRule, subject: Subject) -> RuleResult:
     """Judge the subject. A crash is a skip of class `error`, never a pass."""
     if active.unusable:
-        return _skipped(active, active.unusable, "config_invalid", config_invalid=True)
+        return _skipped(active, active.unusable, "config_invalid")
     if lacked := active.rule.meta.needs - subject.available:
         needs = [need for need in Need if need in lacked]
         reason = f"the trace records no {' and no '.join(_ABSENT[need] for need in needs)}"
         return _skipped(active, reason, "not_applicable", lacked=[need.value for need in needs])
     try:
         return _judged(active, subject)
-    except TimeoutError:
-        return _skipped(active, "a pattern ran out of time", "defeated", budget_exceeded=True)
     except (Exception, SystemExit) as error:
         owner = f" of the pack {active.pack}" if active.pack else ""
         detail = str(error) if len(str(error)) <= _MAX_ERROR_LENGTH else "(a long message)"
@@ -49,12 +49,19 @@ def run_rule(active: ActiveRule, subject: Subject) -> RuleResult:
         return _skipped(active, reason, "error")
 
 
+def _outcomes(active: ActiveRule, subject: Subject) -> Iterator[Outcome]:
+    try:
+        yield from active.rule.check(subject)
+    except TimeoutError:
+        yield _OUT_OF_TIME
+
+
 def _judged(active: ActiveRule, subject: Subject) -> RuleResult:
     findings: list[Finding] = []
     notices: list[Notice] = []
     measured: Measurement | None = None
     skip: Skip | None = None
-    for outcome in active.rule.check(subject):
+    for outcome in _outcomes(active, subject):
         if isinstance(outcome, Finding):
             findings.append(outcome)
         elif isinstance(outcome, Notice):
@@ -62,28 +69,31 @@ def _judged(active: ActiveRule, subject: Subject) -> RuleResult:
         elif isinstance(outcome, Measurement):
             measured = outcome
         elif isinstance(outcome, Skip):
-            skip = outcome
+            skip = skip if skip and skip.defeated else outcome
         else:
             wanted = "Finding, Notice, Measurement or Skip"
             raise TypeError(f"check yielded a {type(outcome).__name__}, not a {wanted}")
-    # What was found stands, even if the rest of the trace could not be judged.
     if skip and not findings:
-        skip_class: SkipClass = "defeated" if skip.defeated else "not_applicable"
-        return _skipped(active, skip.reason, skip_class, evidence_incomplete=skip.defeated or None)
+        why: RuleOutcome = "defeated" if skip.defeated else "not_applicable"
+        why = "timed_out" if skip is _OUT_OF_TIME else why
+        warnings = [notice for notice in notices if notice.message != skip.reason]
+        return _skipped(active, skip.reason, why, warnings=_capped(warnings) or None)
+    # What was found stands, even if the rest of the trace could not be judged.
+    if skip and skip.defeated:
+        notices.insert(0, Notice(message=f"There may be more: {skip.reason}"))
     if not (findings or notices or measured):
         return _result(active)
     score = float(not findings) if measured is None or measured.score is None else measured.score
     return _result(
         active,
-        passed=not findings,
-        state="fail" if findings else "pass",
+        outcome="fail" if findings else "pass",
         score=round(min(1.0, max(0.0, float(score))), 4),
         message=_message(findings, notices, measured),
         value=measured
         and MeasuredValue(stat=measured.stat, unit=measured.unit, value=measured.value),
-        evidence=_evidence(active, subject, findings, measured) or None,
+        facts=_facts(active, subject, findings, measured) or None,
         findings=_capped(findings) or None,
-        warnings=notices[:MAX_EVIDENCE] or None,
+        warnings=_capped(notices) or None,
         fix=(docs_of(type(active.rule)).fix or None) if findings else None,
         uncertainty=uncertainty(active) if findings else None,
     )
@@ -98,15 +108,18 @@ def _message(findings: list[Finding], notices: list[Notice], measured: Measureme
     return f"Passed with a warning: {notices[0].message}"
 
 
-def _capped(findings: list[Finding]) -> list[Finding]:
-    kept, rest = findings[:MAX_EVIDENCE], findings[MAX_EVIDENCE:]
-    # A secret is masked through its span, so those past the cap must still be listed.
-    if secrets := [span for finding in rest for span in finding.evidence if span.secret]:
-        kept.append(rest[0].model_copy(update={"message": "More secrets", "evidence": secrets}))
+def _capped(remarks: list[_Remark]) -> list[_Remark]:
+    """Keep the first 25, and let one more say how many were left out."""
+    kept, rest = remarks[:MAX_EVIDENCE], remarks[MAX_EVIDENCE:]
+    if rest:
+        # A secret is masked through its span, so those past the cap must still be listed.
+        secrets = [span for remark in rest for span in remark.evidence if span.secret]
+        more = {"message": f"{len(rest):,} more are not listed", "evidence": secrets, "link": None}
+        kept.append(rest[0].model_copy(update=more))
     return kept
 
 
-def _evidence(
+def _facts(
     active: ActiveRule, subject: Subject, findings: list[Finding], measured: Measurement | None
 ) -> list[Evidence]:
     evidence: list[Evidence] = []
@@ -131,7 +144,6 @@ def _evidence(
         for span in spans
         if span.trace_id is None and (step := _STEP_SOURCE.fullmatch(span.source))
     }
-    evidence += spans
     evidence += [PatternEvidence(name=name, count=count) for name, count in signals.items()]
     evidence += [
         ToolCallEvidence(index=index, tool_name=subject.steps[index].name, label=label)
@@ -140,22 +152,12 @@ def _evidence(
     return evidence[:MAX_EVIDENCE]
 
 
-def _skipped(active: ActiveRule, reason: str, skip_class: SkipClass, **flags: Any) -> RuleResult:
-    return _result(
-        active,
-        passed=False,
-        state="not_checked",
-        score=0.0,
-        message=f"Skipped: {reason}",
-        skipped=True,
-        saw=[],
-        skip_reason=str(reason),
-        skip_class=skip_class,
-        **flags,
-    )
+def _skipped(active: ActiveRule, reason: str, outcome: RuleOutcome, **more: Any) -> RuleResult:
+    said = {"message": f"Skipped: {reason}", "skip_reason": str(reason)}
+    return _result(active, outcome=outcome, score=0.0, saw=[], **said, **more)
 
 
-def _result(active: ActiveRule, **outcome: Any) -> RuleResult:
+def _result(active: ActiveRule, **changes: Any) -> RuleResult:
     # A copy costs far less than validating the rule's own fields again.
     quiet = active.quiet_result
-    return quiet.model_copy(update={"classes": [*quiet.classes], "saw": [*quiet.saw], **outcome})
+    return quiet.model_copy(update={"classes": [*quiet.classes], "saw": [*quiet.saw], **changes})

@@ -78,6 +78,15 @@ def interpretations_of(
     for warning in ruleset.warnings:
         yield Interpretation(severity="warn", addressee="operator", text=warning)
     for result in results:
+        if result.skip_class == "defeated" and not could_not_answer(result):
+            text = f"{result.rule_name} could not finish, so it may have missed a fault"
+            yield Interpretation(
+                severity="warn",
+                addressee="operator",
+                text=f"{text}: {result.skip_reason}.",
+                rule=result.rule_name,
+                config_key="eval.criticalRules",
+            )
         if result.fired and (result.role == "advisory" or verdict.passed):
             why, key = _why_undecided(result)
             yield Interpretation(

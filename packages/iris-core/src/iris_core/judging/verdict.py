@@ -4,9 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ..model.evaluation import Layer, Risk, RuleResult, Verdict
-from ..model.vocabulary import Basis, Kind, State
+from ..model.vocabulary import CONTENT, Basis, State
 from ..rules.ruleset import Ruleset
 from .risk import assess_risk, fired_classes
+
+_NO_CONTENT = (
+    "The trace has no answer and no tool call to read. Send `output` and `tool_calls`, or turn on "
+    "content capture in your tracer (docs/opentelemetry.md); `--eval-type cost` judges cost alone."
+)
 
 
 class _Objection(NamedTuple):
@@ -30,7 +35,6 @@ def compose(
         risk = None
     return Verdict(
         state=winner.state,
-        passed=winner.state == "pass",
         basis=winner.basis,
         by=winner.by,
         reason=winner.reason,
@@ -46,11 +50,6 @@ def could_not_answer(result: RuleResult) -> bool:
     return is_decisive and result.skip_class in ("defeated", "config_invalid", "error")
 
 
-def only_scores(result: RuleResult) -> bool:
-    """Whether it is a measurement that no setting has made decisive."""
-    return result.role == "advisory" and result.kind is Kind.MEASUREMENT
-
-
 def _objections(
     results: Sequence[RuleResult], ruleset: Ruleset, missing: Sequence[str]
 ) -> Iterator[_Objection]:
@@ -58,7 +57,8 @@ def _objections(
     broken |= {r.rule_name: _no_answer(r) for r in results if r.skip_class == "error"}
     unanswered = {r.rule_name: _no_answer(r) for r in results if could_not_answer(r)}
     if all(result.skipped for result in results) and not broken and not unanswered:
-        yield _Objection("no_rules", "unknown", [], "No rule could run on what the trace holds.")
+        reason = _NO_CONTENT if CONTENT in missing else "No rule could run on what the trace holds."
+        yield _Objection("no_rules", "unknown", [], reason)
     layers: dict[Basis, str] = {"policy_gate": "gate", "detector_veto": "veto"}
     for basis, role in layers.items():
         if fired := [result for result in results if result.role == role and result.fired]:
@@ -72,6 +72,7 @@ def _objections(
         yield _Objection("critical_unknown", state, list(silent), reason)
     if missing:
         reason = f"The trace lacks required evidence: {', '.join(missing)}."
+        reason = _NO_CONTENT if list(missing) == [CONTENT] else reason
         yield _Objection("required_evidence_missing", "unknown", list(missing), reason)
 
 

@@ -3,11 +3,27 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field, model_validator
 
 from .base import CamelWire, Wire
-from .evidence import Evidence, Link, Span
-from .vocabulary import Basis, Kind, Role, RuleOrigin, Severity, SkipClass, State
+from .evidence import CountEvidence, Evidence, Link, Span
+from .vocabulary import (
+    CONTENT,
+    Basis,
+    Kind,
+    Role,
+    RuleOrigin,
+    RuleOutcome,
+    Severity,
+    SkipClass,
+    State,
+)
+
+MAX_EVIDENCE = 25
+
+
+def _is_none(value: object) -> bool:
+    return value is None
 
 
 class Finding(CamelWire):
@@ -43,11 +59,12 @@ class MeasuredValue(Wire):
 class RuleResult(CamelWire):
     """What one rule said. A skipped rule has not passed."""
 
+    # `outcome` and `facts` are never written: the computed fields below say the same in the
+    # keys that clients read, and `_from_wire` turns those back.
     rule_name: str
-    passed: bool
+    outcome: RuleOutcome = Field(exclude=True)
     score: float
     message: str
-    state: Literal["pass", "fail", "not_checked"]
     kind: Kind
     role: Role
     severity: Severity = Severity.MEDIUM
@@ -61,24 +78,96 @@ class RuleResult(CamelWire):
     category: str | None = None
     rule_id: str | None = None
     origin: RuleOrigin | None = None
-    skipped: bool = False
     skip_reason: str | None = None
-    skip_class: SkipClass | None = None
-    config_invalid: bool | None = None
-    budget_exceeded: bool | None = None
-    evidence_incomplete: bool | None = None
     lacked: list[str] | None = None
     value: MeasuredValue | None = None
-    evidence: list[Evidence] | None = None
     findings: list[Finding] | None = None
     warnings: list[Notice] | None = None
+    facts: list[Evidence] | None = Field(default=None, exclude=True)
+    """Evidence that is no place in the trace. The places are in `findings`, and nowhere else."""
     fix: str | None = None
     uncertainty: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_wire(cls, sent: Any) -> Any:
+        if not isinstance(sent, dict) or "outcome" in sent:
+            return sent
+        outcome = "pass" if sent.get("passed") else "fail"
+        if sent.get("skipped"):
+            skip_class = sent.get("skipClass") or "not_applicable"
+            outcome = "timed_out" if sent.get("budgetExceeded") else skip_class
+        facts = [item for item in sent.get("evidence") or () if item.get("type") != "span"]
+        return {**sent, "outcome": outcome, "facts": facts or None}
+
+    @computed_field
+    @property
+    def state(self) -> Literal["pass", "fail", "not_checked"]:
+        """The outcome in three words."""
+        return "pass" if self.passed else "fail" if self.fired else "not_checked"
+
+    @computed_field
+    @property
+    def passed(self) -> bool:
+        """Whether the rule ran and found no fault."""
+        return self.outcome == "pass"
+
+    @computed_field
+    @property
+    def skipped(self) -> bool:
+        """Whether the rule has no answer."""
+        return self.outcome not in ("pass", "fail")
+
+    @computed_field(exclude_if=_is_none)
+    @property
+    def skip_class(self) -> SkipClass | None:
+        """Why the rule has no answer."""
+        if self.outcome == "pass" or self.outcome == "fail":
+            return None
+        return "defeated" if self.outcome == "timed_out" else self.outcome
+
+    @computed_field(exclude_if=_is_none)
+    @property
+    def config_invalid(self) -> bool | None:
+        """True if the rule's settings cannot run."""
+        return self.outcome == "config_invalid" or None
+
+    @computed_field(exclude_if=_is_none)
+    @property
+    def budget_exceeded(self) -> bool | None:
+        """True if a pattern ran out of time."""
+        return self.outcome == "timed_out" or None
+
+    @computed_field(exclude_if=_is_none)
+    @property
+    def evidence_incomplete(self) -> bool | None:
+        """True if the trace holds too little of what the rule needed."""
+        return self.outcome == "defeated" or None
+
+    @computed_field(exclude_if=_is_none)
+    @property
+    def evidence(self) -> list[Evidence] | None:
+        """The first 25 of: the measured value, the findings' places, and the other facts."""
+        if not self.findings:
+            return self.facts
+        facts = self.facts or []
+        counts = [fact for fact in facts if isinstance(fact, CountEvidence)]
+        places = [span for finding in self.findings[:MAX_EVIDENCE] for span in finding.evidence]
+        listed: list[Evidence] = [*counts, *places, *(f for f in facts if f not in counts)]
+        return listed[:MAX_EVIDENCE] or None
 
     @property
     def fired(self) -> bool:
         """Whether the rule ran and found a fault."""
-        return not self.passed and not self.skipped
+        return self.outcome == "fail"
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is a measurement at its default threshold, which reports leave out."""
+        if self.kind is not Kind.MEASUREMENT or self.role != "advisory":
+            return False
+        counts = (fact for fact in self.facts or () if isinstance(fact, CountEvidence))
+        return all(count.threshold_source == "default" for count in counts)
 
     @property
     def spans(self) -> list[Span]:
@@ -113,11 +202,23 @@ class Layer(Wire):
 class Verdict(Layer):
     """Whether the run may ship, and why in one sentence. `also` lists outranked objections."""
 
-    passed: bool
     reason: str
     risk: Risk | None = None
     confidence: Literal["decisive", "marginal"] | None = None
     also: list[Layer] | None = None
+
+    @computed_field
+    @property
+    def passed(self) -> bool:
+        """Whether the state is `pass`."""
+        return self.state == "pass"
+
+    @property
+    def lacks_content(self) -> bool:
+        """Whether it is unknown because the trace has no answer and no call to read."""
+        layers = [self, *(self.also or ())]
+        missing = (layer.by for layer in layers if layer.basis == "required_evidence_missing")
+        return self.state == "unknown" and CONTENT in next(missing, ())
 
 
 class QuestionCoverage(Wire):
@@ -194,7 +295,6 @@ class Evaluation(Tally):
     id: str
     eval_type: str
     verdict: Verdict
-    passed: bool
     score: float
     rule_results: list[RuleResult]
     coverage: Coverage
@@ -207,6 +307,12 @@ class Evaluation(Tally):
     reference_trace_id: str | None = None
     run_id: str | None = None
     erased_at: datetime | None = None
+
+    @computed_field
+    @property
+    def passed(self) -> bool:
+        """Whether the verdict is `pass`."""
+        return self.verdict.passed
 
     @property
     def failures(self) -> list[RuleResult]:

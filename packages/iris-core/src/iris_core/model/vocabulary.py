@@ -7,6 +7,7 @@ State = Literal["pass", "fail", "unknown"]
 Role = Literal["gate", "veto", "risk", "advisory"]
 RuleOrigin = Literal["built-in", "custom", "plugin"]
 SkipClass = Literal["not_applicable", "defeated", "config_invalid", "error"]
+RuleOutcome = Literal["pass", "fail", "timed_out", SkipClass]
 Basis = Literal[
     "no_rules",
     "policy_gate",
@@ -19,6 +20,8 @@ Basis = Literal[
 
 ALL_CATEGORIES = "all"
 CUSTOM_CATEGORY = "custom"
+CONTENT = "content"
+"""What a verdict lists as missing when the trace has no answer and no call to read."""
 
 QUESTIONS = (
     "safe_output",

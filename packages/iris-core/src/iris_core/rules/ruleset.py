@@ -49,10 +49,9 @@ class ActiveRule:
         meta = self.rule.meta
         return RuleResult(
             rule_name=self.name,
-            passed=True,
+            outcome="pass",
             score=1.0,
             message="Nothing found",
-            state="pass",
             kind=meta.kind,
             role=self.role,
             severity=self.severity,

@@ -45,17 +45,14 @@ def judge_result(
     """Return a judge's word as a rule's result. `passed` is None if nothing could be judged."""
     return RuleResult(
         rule_name=name,
-        passed=bool(passed),
+        outcome="not_applicable" if passed is None else "pass" if passed else "fail",
         score=score or 0.0,
         message=message,
-        state="not_checked" if passed is None else "pass" if passed else "fail",
         kind=Kind.JUDGMENT,
         role="gate",
         question=question,
-        skipped=passed is None,
         skip_reason=message if passed is None else None,
-        skip_class="not_applicable" if passed is None else None,
-        evidence=evidence or None,
+        facts=evidence or None,
         uncertainty={"basis": "unmeasured", "why": "a language model's opinion"},
     )
 
@@ -78,7 +75,6 @@ def as_evaluation(
         id=str(uuid.uuid4()),
         eval_type=CUSTOM_CATEGORY,
         verdict=_verdict(result, reason),
-        passed=result.passed,
         score=result.score,
         rule_results=[result],
         coverage=Coverage(
@@ -93,8 +89,8 @@ def as_evaluation(
 
 def _verdict(result: RuleResult, reason: str) -> Verdict:
     if result.skipped:
-        return Verdict(state="unknown", basis="no_rules", by=[], passed=False, reason=reason)
+        return Verdict(state="unknown", basis="no_rules", by=[], reason=reason)
     if result.passed:
-        return Verdict(state="pass", basis="clean", by=[], passed=True, reason=reason)
+        return Verdict(state="pass", basis="clean", by=[], reason=reason)
     by = [result.rule_name]
-    return Verdict(state="fail", basis="policy_gate", by=by, passed=False, reason=reason)
+    return Verdict(state="fail", basis="policy_gate", by=by, reason=reason)

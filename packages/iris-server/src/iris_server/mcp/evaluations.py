@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from iris_core.judging.verdict import only_scores
 from iris_core.model.evaluation import Evaluation
 
 from .fitting import REPLY_BYTES, first_fitting
@@ -41,7 +40,7 @@ def evaluation_reply(evaluation: Evaluation, room: int = REPLY_BYTES) -> Reply:
 
 def _fixes(evaluation: Evaluation) -> list[dict[str, Any]]:
     # A model would set to work on a low word count as readily as on a leak.
-    faults = [r for r in evaluation.failures if not only_scores(r)]
+    faults = [r for r in evaluation.failures if not r.is_routine]
     return [
         {
             "rule": result.rule_name,

@@ -74,9 +74,8 @@ def erased(stored: StoredEvaluation) -> StoredEvaluation:
 def _erase(result: RuleResult) -> None:
     result.message = ERASED
     result.skip_reason = result.skip_reason and ERASED
-    kept = [item for item in result.evidence or () if isinstance(item, Span | CountEvidence)]
-    result.evidence = [*kept] or None
-    spans = [item for item in kept if isinstance(item, Span)]
+    result.facts = [fact for fact in result.facts or () if isinstance(fact, CountEvidence)] or None
+    spans: list[Span] = []
     remarks: list[Finding | Notice] = [*(result.findings or ()), *(result.warnings or ())]
     for remark in remarks:
         remark.message = ERASED

@@ -131,6 +131,7 @@ def _findings(evaluation: Evaluation) -> list[Row]:
     found = [
         (r.rule_name, r.severity, r.message, verdict.state == "fail" and r.role != "advisory")
         for r in evaluation.failures
+        if not r.is_routine
     ]
     if not verdict.passed and not any(decides for *_, decides in found):
         found.insert(0, (verdict.basis, Severity.LOW, verdict.reason, True))

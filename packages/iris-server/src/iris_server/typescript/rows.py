@@ -104,7 +104,6 @@ def _result(old: Row, maskers: Sequence[Masker]) -> RuleResult:
             "ruleName": old.get("ruleName") or old["rule"],
             "passed": passed,
             "message": mask_text(old.get("message", ""), maskers),
-            "state": "not_checked" if skipped else "pass" if passed else "fail",
             "kind": old["kind"] if old.get("kind") in list(Kind) else Kind.INFERENCE,
             "role": old["role"] if old.get("role") in ("gate", "veto", "advisory") else "risk",
             "severity": "critical" if old.get("critical") else "medium",
@@ -120,7 +119,6 @@ def _evaluation(old: Row, results: list[RuleResult], trace: StoredTrace | None) 
         "id": old["id"],
         "eval_type": old["eval_type"],
         "verdict": verdict,
-        "passed": verdict["passed"],
         "score": old.get("score", 0),
         "rule_results": results,
         "rules_evaluated": ran,
@@ -160,4 +158,4 @@ def _verdict(old: Row, results: list[RuleResult]) -> Row:
     elif gates or vetoes:
         basis, by = ("policy_gate", gates) if gates else ("detector_veto", vetoes)
     reason = f"The TypeScript Iris's verdict was {state}{': ' if by else ''}{', '.join(by)}."
-    return {"state": state, "passed": state == "pass", "basis": basis, "by": by, "reason": reason}
+    return {"state": state, "basis": basis, "by": by, "reason": reason}

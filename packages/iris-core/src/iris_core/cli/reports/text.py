@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
-from ...judging.verdict import only_scores
 from ...model.evaluation import Finding, Notice, RuleResult
 from ...model.evidence import Span
 from ..terminal import printable
@@ -20,7 +19,8 @@ _SPOKEN_BY_FINDINGS = ("policy_gate", "detector_veto", "clean")
 
 def render(case: Case, *, verbose: bool = False) -> str:
     """Return a trace's report, styled. A trace that passed gets only its warnings, in brief."""
-    fired = [result for result in case.evaluation.failures if result.rule_name not in case.accepted]
+    fired = [r for r in case.evaluation.failures if not r.is_routine]
+    fired = [result for result in fired if result.rule_name not in case.accepted]
     faults = [] if case.verdict.passed else [r for r in fired if r.role != "advisory"]
     warnings: list[tuple[RuleResult, Sequence[Finding | Notice]]] = [
         *((result, result.findings or ()) for result in fired if result not in faults),
@@ -29,11 +29,10 @@ def render(case: Case, *, verbose: bool = False) -> str:
     blocks = [_block(case, r, r.findings or (), r.severity.value, "red") for r in faults]
     if verbose:
         blocks += [_block(case, r, remarks, "warning", "yellow") for r, remarks in warnings]
-    # A low word count would bury the findings that matter, so only the summary counts it.
-    elif brief := [_brief(case, r, remarks) for r, remarks in warnings if not only_scores(r)]:
+    elif brief := [_brief(case, r, remarks) for r, remarks in warnings]:
         blocks.append("\n".join(brief))
     if verbose or not case.verdict.passed:
-        blocks.append("\n".join(_closing(case)))
+        blocks.append("\n".join(_closing(case, verbose)))
     return "\n\n".join(blocks)
 
 
@@ -80,17 +79,18 @@ def _places(remark: Finding | Notice) -> list[tuple[Span, str]]:
     return places[:_MAX_PLACES]
 
 
-def _closing(case: Case) -> Iterator[str]:
+def _closing(case: Case, verbose: bool) -> Iterator[str]:
     results, verdict = case.evaluation.rule_results, case.verdict
+    undecided_by = {name for layer in [verdict, *(verdict.also or ())] for name in layer.by}
     reasons: dict[str, list[str]] = defaultdict(list)
     for result in results:
-        if result.skipped:
+        if result.skipped and (verbose or result.rule_name in undecided_by):
             reasons[result.skip_reason or ""].append(result.rule_name)
-    fired = [result for result in results if result.fired]
+    fired = [result for result in results if result.fired and not result.is_routine]
     failed = 0 if verdict.passed else sum(result.role != "advisory" for result in fired)
     warned = f"{len(fired) - failed} warned, " if len(fired) > failed else ""
-    passed = sum(result.passed for result in results)
-    skipped = len(results) - len(fired) - passed
+    skipped = sum(result.skipped for result in results)
+    passed = len(results) - len(fired) - skipped
     outcome = style(f"Trace {case.name} {_OUTCOMES[verdict.state]}.", bold=True)
     yield f"{outcome} Rules: {failed} failed, {warned}{passed} passed, {skipped} skipped."
     if verdict.state == "unknown":

@@ -6,8 +6,6 @@ from iris_core.model.evidence import Span, value_at
 from iris_core.model.trace import Tool
 from iris_core.text.text import raw_text
 
-from .plain_schema import plainly_fits
-
 
 class ValidToolArguments(
     Rule,
@@ -68,11 +66,7 @@ class _Review:
         is_settled = tool.name in self.valid or tool.name in self._unusable
         if is_settled or tool.input_schema is None or not self._is_recorded(step):
             return None
-        arguments = _arguments(step, tool.input_schema)
-        if plainly_fits(tool.input_schema, arguments):
-            self.valid.add(tool.name)
-            return None
-        return self._violation(step, tool, arguments)
+        return self._violation(step, tool, _arguments(step, tool.input_schema))
 
     def _unknown_tool(self, step: Step) -> Finding | None:
         retry = self._next_known
