@@ -85,7 +85,7 @@ def test_warnings_are_brief_unless_verbose(project):
 
 def test_an_unknown_says_why_and_what_was_skipped(project):
     report = project.check({"input": "Hello"}).stdout
-    assert "why: No rule could run" in report
+    assert "why: The trace has no answer and no tool call" in report
     assert "skipped[acme.token, acme.rude, acme.hunch]: the trace records no answer" in report
 
 
