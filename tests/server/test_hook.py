@@ -136,6 +136,6 @@ def test_the_installed_command_runs(tmp_path, transcript, monkeypatch):
     [group] = json.loads((home / ".claude/settings.json").read_bytes())["hooks"]["Stop"]
     transcript.write_text(lines(*LEAKED))
     event = json.dumps({"transcript_path": str(transcript), "stop_hook_active": False})
-    command = group["hooks"][0]["command"]
-    done = subprocess.run(command, shell=True, input=event, capture_output=True, text=True)
+    command = [group["hooks"][0]["command"], *group["hooks"][0]["args"]]
+    done = subprocess.run(command, input=event, capture_output=True, text=True)
     assert (done.returncode, done.stderr, json.loads(done.stdout)["decision"]) == (0, "", "block")

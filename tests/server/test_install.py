@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import sys
 from pathlib import Path
 
@@ -276,12 +275,42 @@ def test_project_files(name, file, home):
         ("codex", "CODEX_HOME", "moved/config.toml"),
         ("claude-code", "CLAUDE_CONFIG_DIR", "moved/.claude.json"),
         ("cline", "CLINE_MCP_SETTINGS_PATH", "moved"),
+        ("cline", "CLINE_DIR", "moved/data/settings/cline_mcp_settings.json"),
+        ("cline", "CLINE_DATA_DIR", "moved/settings/cline_mcp_settings.json"),
+        ("gemini", "GEMINI_CLI_HOME", "moved/.gemini/settings.json"),
     ],
 )
 def test_settings_moved_by_a_variable(name, variable, file, home, monkeypatch):
     monkeypatch.setenv(variable, str(home / "moved"))
     run(name)
     assert (home / file).is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("windsurf", ".config/devin/mcp_config.json"),
+        ("Devin Desktop", ".config/devin/mcp_config.json"),
+        (
+            "claude-desktop",
+            "AppData/Local/Packages/Claude_x1/LocalCache/Roaming/Claude/claude_desktop_config.json",
+        ),
+    ],
+)
+def test_the_folder_of_another_build_is_used_if_it_exists(name, file, home):
+    (home / file).parent.mkdir(parents=True)
+    run(name)
+    assert [path for path in home.rglob("*") if path.is_file()] == [home / file]
+
+
+def test_a_hook_written_as_a_shell_line_is_rewritten_with_its_flags(home):
+    path = home / ".claude/settings.json"
+    path.parent.mkdir()
+    old = {"type": "command", "command": "'/my tools/iris' hook --config 'a b.json'"}
+    path.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}}))
+    run("claude-code", "--hook")
+    [[hook]] = [group["hooks"] for group in json.loads(path.read_bytes())["hooks"]["Stop"]]
+    assert [hook["command"], *hook["args"]] == [*iris_command(), "hook", "--config", "a b.json"]
 
 
 def test_the_hook_joins_other_hooks_once_and_leaves_them(home, monkeypatch):
@@ -297,9 +326,8 @@ def test_the_hook_joins_other_hooks_once_and_leaves_them(home, monkeypatch):
         run("claude-code", "--hook", *flags)
         first, ours = json.loads(path.read_bytes())["hooks"]["Stop"]
         assert first == theirs
-        python = Path(sys.executable).as_posix()
-        expected = [python, "-P", "-m", "iris_core", "hook", *flags]
-        assert shlex.split(ours["hooks"][0]["command"]) == expected
+        assert ours["hooks"][0]["command"] == sys.executable
+        assert ours["hooks"][0]["args"] == ["-P", "-m", "iris_core", "hook", *flags]
     assert "Run: iris install claude-code --hook" in run("--list")
     assert "Stop hook" in run("claude-code", "--uninstall")
     run("claude-code", "--hook", "--uninstall")

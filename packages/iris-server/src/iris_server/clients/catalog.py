@@ -9,6 +9,8 @@ from iris_core.errors import IrisError
 
 from .entries import SERVER_NAME, ContinueEntry, Entry, ServerEntry, StopHook
 
+_OTHER_NAMES = {"devin": "windsurf", "devindesktop": "windsurf"}
+
 
 @dataclass(frozen=True)
 class Client:
@@ -52,7 +54,7 @@ def clients() -> list[Client]:
             "claude-desktop",
             "Claude Desktop",
             ServerEntry(),
-            apps / "Claude/claude_desktop_config.json",
+            _claude_desktop_folder(home, apps) / "claude_desktop_config.json",
         ),
         Client(
             "claude-code",
@@ -62,7 +64,7 @@ def clients() -> list[Client]:
             ".mcp.json",
         ),
         Client("cursor", "Cursor", ServerEntry(), home / ".cursor/mcp.json", ".cursor/mcp.json"),
-        Client("windsurf", "Windsurf", ServerEntry(), home / ".codeium/windsurf/mcp_config.json"),
+        Client("windsurf", "Windsurf", ServerEntry(), _windsurf_folder(home) / "mcp_config.json"),
         Client(
             "vscode",
             "VS Code",
@@ -82,7 +84,7 @@ def clients() -> list[Client]:
             "gemini",
             "Gemini CLI",
             ServerEntry(),
-            home / ".gemini/settings.json",
+            _from_environment("GEMINI_CLI_HOME", home) / ".gemini/settings.json",
             ".gemini/settings.json",
         ),
     ]
@@ -103,8 +105,9 @@ def claude_code_hook(*, block: bool = False) -> Client:
 def find_client(name: str) -> Client:
     """The client with this name or title, however it is cased or punctuated."""
     known = clients()
+    wanted = _OTHER_NAMES.get(_letters(name), _letters(name))
     for client in known:
-        if _letters(name) in (_letters(client.name), _letters(client.title)):
+        if wanted in (_letters(client.name), _letters(client.title)):
             return client
     choices = ", ".join(client.name for client in known)
     raise IrisError(f"Unknown client {name!r}. Choose from: {choices}.")
@@ -126,8 +129,25 @@ def _application_settings() -> Path:
     return _from_environment("XDG_CONFIG_HOME", Path.home() / ".config")
 
 
+def _claude_desktop_folder(home: Path, apps: Path) -> Path:
+    """The Microsoft Store's build keeps a private copy of `%APPDATA%`, and reads that first."""
+    packages = _from_environment("LOCALAPPDATA", home / "AppData/Local") / "Packages"
+    return min(packages.glob("Claude_*/LocalCache/Roaming/Claude"), default=apps / "Claude")
+
+
+def _windsurf_folder(home: Path) -> Path:
+    """Windsurf is Devin Desktop now. A settings file outranks a folder that has none yet."""
+    folders = [home / ".config/devin", home / ".codeium/windsurf"]
+    in_use = [folder for folder in folders if (folder / "mcp_config.json").exists()]
+    return next(filter(Path.is_dir, in_use + folders), folders[-1])
+
+
 def _cline_file(home: Path, apps: Path) -> Path:
-    current = home / ".cline/data/settings/cline_mcp_settings.json"
-    older = apps / "Code/User/globalStorage/saoudrizwan.claude-dev/settings" / current.name
-    in_use = older if older.exists() and not current.exists() else current
-    return _from_environment("CLINE_MCP_SETTINGS_PATH", in_use)
+    name = "settings/cline_mcp_settings.json"
+    usual = home / ".cline/data"
+    data = _from_environment(
+        "CLINE_DATA_DIR", _from_environment("CLINE_DIR", usual.parent) / "data"
+    )
+    older = apps / "Code/User/globalStorage/saoudrizwan.claude-dev" / name
+    is_older = data == usual and older.exists() and not (data / name).exists()
+    return _from_environment("CLINE_MCP_SETTINGS_PATH", older if is_older else data / name)

@@ -115,11 +115,11 @@ class StopHook:
             hook = {"type": "command", "command": "iris hook", "timeout": HOOK_TIMEOUT_SECONDS}
             settings["hooks"]["Stop"].append({"hooks": [hook]})
         program, *args = iris_command()
-        # Hooks run in a POSIX shell on Windows too, where a backslash would escape.
-        start = [Path(program).as_posix(), *args, "hook"]
         for _, hook in self._find(settings):
             flags = [flag for flag in _flags_after("hook", _words(hook)) or [] if flag != "--block"]
-            hook["command"] = shlex.join(start + flags + (["--block"] if self.block else []))
+            flags += ["--block"] if self.block else []
+            # With `args`, Claude Code starts the program itself, so no shell's quoting matters.
+            hook.update(command=program, args=[*args, "hook", *flags])
 
     def remove(self, settings: Settings) -> None:
         for group, hook in self._find(settings):
@@ -164,6 +164,8 @@ def _command_of(server: Settings) -> list[str]:
 
 
 def _words(hook: Settings) -> list[str]:
+    if isinstance(hook.get("args"), list):
+        return _command_of(hook)
     try:
         return shlex.split(str(hook.get("command", "")))
     except ValueError:  # Shell syntax that shlex cannot read, so someone else's hook.
