@@ -54,6 +54,7 @@ class TokenUsage(Wire):
         AliasPath("input_tokens_details", "cached_tokens"),
     )
     cache_write_tokens: Count | None = None
+    cache_write_1h_tokens: Count | None = None  # those of them that are kept for an hour
     reasoning_tokens: Count | None = None
 
     @model_validator(mode="after")
@@ -73,7 +74,10 @@ class ToolCall(Strict):
     latency_ms: Quantity | None = _or("latency_ms", "duration_ms")
     error: String | None = None
     call_id: String | None = None
+    started_at: Instant | None = None
     truncated: bool | None = None
+    # The application handed this result to the agent, which made no call: an attachment, a notice.
+    automatic: bool | None = None
     token_usage: TokenUsage | None = None
     cost_usd: Quantity | None = None
 
@@ -131,6 +135,8 @@ class ModelCall(Strict):
     token_usage: TokenUsage | None = None
     cost_usd: Quantity | None = None
     latency_ms: Quantity | None = None
+    started_at: Instant | None = None
+    after_step: Count | None = None  # how many tool calls had been made before it
     span_id: String | None = None
 
 
@@ -166,6 +172,9 @@ class Trace(Strict):
     case_key: String | None = None
     session_id: Name | None = None
     capture: Capture | None = None
+    # What was recorded only in part, so that a value's absence from it proves nothing. "input" is
+    # all that the agent was told, the system prompt included. A tool call has a flag of its own.
+    truncated: Items[Literal["input", "output"]] | None = None
     # Together these identify a trace from an outside format, so that it is stored once.
     source: Name | None = None
     external_id: Name | None = None

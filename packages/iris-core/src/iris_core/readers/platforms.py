@@ -15,6 +15,7 @@ _USAGE_ATTRIBUTES = {
     "total_tokens": "total_tokens",
     "cached_tokens": "cache_read.input_tokens",
     "cache_write_tokens": "cache_creation.input_tokens",
+    "cache_write_1h_tokens": "cache_creation.ephemeral_1h_input_tokens",
     "reasoning_tokens": "reasoning.output_tokens",
 }
 

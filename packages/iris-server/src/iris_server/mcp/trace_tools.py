@@ -118,6 +118,7 @@ LOG_TRACE = Tool(
         "case_key": "Names the task, to pair its attempts. By default, a hash of the input.",
         "session_id": "Names the conversation, whose earlier turns then count as sources.",
         "evaluate": "false stores the trace without judging it.",
+        "truncated": "Which of input and output you send only in part.",
         **dict.fromkeys(
             ["model_calls", "cost_source", "cost_estimate", "capture", "source", "external_id"]
         ),

@@ -14,7 +14,7 @@ from ..messages import Returned, Said
 from ..usage import total_usage
 from .conventions import RESOURCE, Operation
 from .retrieved import Retrieved
-from .steps import TimedCall, current_turn, tool_calls
+from .steps import TimedCall, current_turn, span_error, tool_calls
 from .tree import Tree
 from .words import answer, question, said
 
@@ -151,11 +151,10 @@ def _words(
     instructed = (op for op in tree.operations if op.span.kind != "TOOL")
     system = dict.fromkeys(text for op in instructed for text in said(op.prompt, "system"))
     models = (op.requested_model for op in [tree.root, *own, *tree.operations])
-    failed = tree.root.span.status_code == "ERROR" and tree.root.span.kind != "TOOL"
     metadata = {
         "model": next(filter(None, models), None),
         "system_prompt": retrieved.removed_from("\n\n".join(system)),
-        "error": tree.root.span.status_message if failed else None,
+        "error": _crash(tree),
     }
     return {
         "input": asked,
@@ -163,6 +162,17 @@ def _words(
         "messages": messages or None,
         "metadata": {key: value for key, value in metadata.items() if value} or None,
     }
+
+
+def _crash(tree: Tree) -> str | None:
+    """Return the error that ended the run: the root's, or that of the last outermost agent."""
+    in_tool = tree.below(lambda op: op.span.kind == "TOOL")
+    agents = tree.outermost(lambda op: op.is_agent and op not in in_tool)
+    ends = [*sorted(agents, key=lambda op: op.end)[-1:], tree.root]
+    # A span whose parent has yet to arrive may have been retried.
+    ends = [op for op in ends if op.is_agent or not op.span.parent_span_id]
+    errors = (span_error(op, "The run ended in an error.") for op in ends if op.span.kind != "TOOL")
+    return next(filter(None, errors), None)
 
 
 def _declared(operations: list[Operation], key: str) -> str | None:

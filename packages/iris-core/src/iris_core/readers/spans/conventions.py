@@ -172,6 +172,12 @@ class Operation:
         kind = string(self.get(*_KINDS, "gen_ai.operation.name")).lower()
         return kind in ("retriever", "retrieval", "reranker", "embedding", "embeddings")
 
+    @property
+    def is_agent(self) -> bool:
+        """Whether it covers an agent's whole run."""
+        kinds = {string(self.get(key)).lower() for key in (*_KINDS, "gen_ai.operation.name")}
+        return not kinds.isdisjoint(("agent", "invoke_agent", "workflow", "invoke_workflow"))
+
     @cached_property
     def prompt(self) -> list[Event]:
         """The conversation that went in, if it was one."""

@@ -160,7 +160,7 @@ def _span_fields(op: Operation) -> Object:
         "call_id": label(op.get(*_IDS) or dig(decoded(result), "tool_call_id")),
         "input": _arguments(decoded(op.get(*_ARGUMENTS))),
         "output": output,
-        "error": _span_error(op) or error,
+        "error": span_error(op) or error,
         "latency_ms": milliseconds(op.span.start_time, op.span.end_time),
     }
 
@@ -175,7 +175,8 @@ def _arguments(value: Any) -> Any:
     return value
 
 
-def _span_error(op: Operation) -> str | None:
+def span_error(op: Operation, otherwise: str = "") -> str | None:
+    """Return why a span failed, if it did. `otherwise` stands in for a reason not recorded."""
     span = op.span
     if span.status_code == "UNSET" and op.get("error.type"):
         span = span.model_copy(update={"status_code": "ERROR"})
@@ -187,4 +188,4 @@ def _span_error(op: Operation) -> str | None:
     }
     kind = raised.get("exception.type") or raised.get("error.type")
     described = ": ".join(as_text(part) for part in (kind, raised.get("exception.message")) if part)
-    return error_text(string(span.status_message).strip() or described)
+    return error_text(string(span.status_message).strip() or described or otherwise)
