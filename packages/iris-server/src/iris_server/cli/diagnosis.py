@@ -90,7 +90,7 @@ def _why_unwritable(folder: Path) -> str | None:
 def _access(iris: Iris) -> Iterator[Note]:
     server = iris.server
     try:
-        Access(server.security)  # reads the key files
+        Access(iris)  # reads the key files
     except IrisError as error:
         yield Note("fault", str(error), "Correct the key, or its entry in the `security` settings.")
     else:
