@@ -91,3 +91,14 @@ def test_writers_take_turns_and_keep_the_file_private(file):
         list(pool.map(deploy, range(6)))
     assert len(file.read().rules) == 6
     assert os.name == "nt" or file.path.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("content", [b"", b"\n"])
+def test_an_emptied_file_stops_the_gate_and_is_not_written_over(file, evaluator, content):
+    file.path.write_bytes(content)
+    verdict = judged(evaluator, "ok").verdict
+    assert (verdict.state, "is empty" in verdict.reason) == ("unknown", True)
+    with pytest.raises(RulesFileError), file.editing():
+        pass
+    file.path.unlink()
+    assert judged(evaluator, "ok").passed

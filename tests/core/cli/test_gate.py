@@ -118,9 +118,9 @@ def test_min_pass_rate_is_exact_and_adds_to_an_explicit_fail_on(project, options
     assert "the pass rate is 7%" in result.stderr
 
 
-def test_warns_that_a_database_may_hold_the_deployed_rules(project, monkeypatch):
-    monkeypatch.setenv("IRIS_DATABASE_URL", "postgresql://iris:hunter22@db.invalid/iris")
+def test_rules_in_a_database_that_cannot_be_read_stop_the_gate(project, monkeypatch):
+    monkeypatch.setenv("IRIS_DATABASE_URL", "postgresql://iris:hunter22@127.0.0.1/iris")
     result = project.check("fine")
-    assert result.exit_code == 0
-    assert "IRIS_DATABASE_URL" in result.stderr
+    assert result.exit_code == 2
+    assert "without iris-server" in result.stderr
     assert "hunter22" not in result.output

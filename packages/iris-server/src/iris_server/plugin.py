@@ -4,6 +4,7 @@ import click
 
 from iris_core.plugins.hooks import hookimpl
 
+from .backend import ServerBackend
 from .cli.compare import compare
 from .cli.doctor import doctor
 from .cli.export import export
@@ -30,3 +31,9 @@ def register_commands() -> list[click.Command]:
         serve,
         dashboard,
     ]
+
+
+@hookimpl
+def register_backends() -> list[ServerBackend]:
+    """Return what lends `iris check` and `iris test` the database and the judge."""
+    return [ServerBackend()]

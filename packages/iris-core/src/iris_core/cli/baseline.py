@@ -1,11 +1,11 @@
-"""Known findings, by case and rule, that a gate accepts so that only new ones fail it."""
+"""Known findings, by case and fingerprint, that a gate accepts so that only new ones fail it."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import ValidationError, field_validator
 
 from ..errors import IrisError
 from ..judging.masking import Masker, mask_text
@@ -16,13 +16,23 @@ from ..model.trace import Trace
 from ..model.validation import explain
 from ..rules.ruleset import Ruleset, digest
 
-Baseline = Mapping[str, Collection[str]]
-"""The accepted rules of each case."""
+Baseline = Mapping[str, Mapping[str, Collection[str] | None]]
+"""For each case and rule, the accepted fingerprints. A file of version 1 has None: any finding."""
 
 
 class _BaselineFile(Options):
-    version: Literal[1]
-    accepted: dict[str, frozenset[str]]
+    version: Literal[1, 2]
+    accepted: dict[str, dict[str, frozenset[str] | None]]
+
+    @field_validator("accepted", mode="before")
+    @classmethod
+    def _rules_without_fingerprints(cls, cases: Any) -> Any:
+        if not isinstance(cases, dict):
+            return cases
+        return {
+            case: dict.fromkeys(map(str, rules)) if isinstance(rules, list) else rules
+            for case, rules in cases.items()
+        }
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -38,10 +48,13 @@ def read_baseline(path: Path) -> Baseline:
     raise IrisError(f"{path} is not a baseline: {cause.rstrip('.')}. Correct it, or remove it.")
 
 
-def write_baseline(path: Path, baseline: Baseline) -> None:
+def write_baseline(path: Path, baseline: Mapping[str, Mapping[str, set[str]]]) -> None:
     """Replace the file in one step, sorted so that its changes are easy to review."""
-    accepted = {case: sorted(baseline[case]) for case in sorted(baseline)}
-    content = json.dumps({"version": 1, "accepted": accepted}, indent=2, ensure_ascii=False)
+    accepted = {
+        case: {rule: sorted(prints) for rule, prints in sorted(rules.items())}
+        for case, rules in sorted(baseline.items())
+    }
+    content = json.dumps({"version": 2, "accepted": accepted}, indent=2, ensure_ascii=False)
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.new")
@@ -56,6 +69,11 @@ def case_key_of(trace: Trace, maskers: Sequence[Masker]) -> str:
         calls = [(call.tool_name, call.input) for call in trace.tool_calls or ()]
         return digest([trace.output, calls, trace.external_id])
     return digest(key) if trace.case_key and mask_text(key, maskers) != key else key
+
+
+def lacks_fingerprints(baseline: Baseline) -> bool:
+    """Whether it accepts some rule whatever that rule finds."""
+    return any(prints is None for rules in baseline.values() for prints in rules.values())
 
 
 def verdict_without(accepted: Collection[str], evaluation: Evaluation, ruleset: Ruleset) -> Verdict:

@@ -44,7 +44,7 @@ def _rate(_: click.Context, __: click.Parameter, given: str | None) -> Fraction 
     "--baseline",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Accept the known findings that this file lists, by case and rule.",
+    help="Accept the known findings that this file lists for each case.",
 )
 @click.option("--update-baseline", is_flag=True, help="Write today's findings to that file.")
 @format_option

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..readers.records import read_records
-from .baseline import Baseline, read_baseline, write_baseline
+from .baseline import lacks_fingerprints, read_baseline, write_baseline
 from .checked import Rejected
 from .checker import Job
 from .gate import ExitCode, Gate
@@ -22,6 +22,7 @@ from .reports.summary import Summary
 from .terminal import complain, counted
 from .workers import check_records
 
+_Found = dict[str, dict[str, set[str]]]
 _REPORTS: dict[str, type[Report]] = {
     "text": TextReport,
     "json": JsonReport,
@@ -57,7 +58,7 @@ def run_check(request: Request, out: TextIO) -> ExitCode:
     fail_on = request.fail_on or (["any"] if request.min_pass_rate is None else [])
     gate = Gate(fail_on, request.min_pass_rate, broken=bool(evaluator.ruleset.problems))
     summary, report = Summary(gate), job.report(out)
-    found: dict[str, set[str]] = defaultdict(set)
+    found: _Found = defaultdict(lambda: defaultdict(set))
     records = read_records(
         request.files,
         readers=evaluator.plugins.readers,
@@ -79,9 +80,8 @@ def run_check(request: Request, out: TextIO) -> ExitCode:
             summary.add(outcome)
             report.add(outcome)
             progress.advance()
-            for rule, column in outcome.rules.items():
-                if column == "accepted":
-                    found[outcome.case_key].add(rule)
+            for rule, fingerprints in outcome.accepted.items():
+                found[outcome.case_key][rule] |= fingerprints
     report.finish(summary)
     if request.baseline and request.update_baseline:
         _update_baseline(request.baseline, found, gate)
@@ -93,6 +93,12 @@ def _job(request: Request) -> Job:
     # A file that is to be replaced is read too, in case it is not a baseline at all.
     if path and not (request.update_baseline and not path.exists()):
         baseline = read_baseline(path)
+        if lacks_fingerprints(baseline) and not request.update_baseline:
+            complain(
+                "warning",
+                f"{path} has no fingerprints, so it accepts a listed rule whatever that finds, "
+                "a new secret too. Write it again with --update-baseline.",
+            )
     return Job(
         config=request.config,
         eval_type=request.eval_type,
@@ -104,10 +110,10 @@ def _job(request: Request) -> Job:
     )
 
 
-def _update_baseline(path: Path, found: Baseline, gate: Gate) -> None:
+def _update_baseline(path: Path, found: _Found, gate: Gate) -> None:
     if gate.fault:
         complain("error", f"{path} was not written, because {gate.fault}.")
         return
     write_baseline(path, found)
-    findings = counted(sum(map(len, found.values())), "finding")
+    findings = counted(sum(len(p) for rules in found.values() for p in rules.values()), "finding")
     complain("note", f"{path} now accepts {findings} in {counted(len(found), 'case')}.")

@@ -8,13 +8,15 @@ from ..model.evaluation import Verdict
 class Checked(NamedTuple):
     """A judged trace. `entry` is its part of the report.
 
-    `rules` gives each rule that spoke its column of the summary. `case_key` is for a baseline.
+    `rules` gives each rule that spoke its column of the summary. `case_key` and the
+    fingerprints in `accepted` are for a baseline.
     """
 
     verdict: Verdict
     rules: dict[str, str]
     entry: str
-    case_key: str = ""
+    case_key: str
+    accepted: dict[str, set[str]]
 
 
 class Rejected(NamedTuple):

@@ -1,12 +1,10 @@
-"""Load the packs and settings for a command that reads files only."""
+"""Load the packs and settings for a command."""
 
-import os
 from pathlib import Path
 
-from ..judging.evaluator import Evaluator
+from ..judging.evaluator import Evaluator, deployed_source
 from ..plugins.loader import Plugins
-from ..rules.custom.file import RulesFile
-from ..settings.settings import Settings, iris_home, load_settings
+from ..settings.settings import Settings, load_settings
 from .terminal import complain
 
 
@@ -20,8 +18,9 @@ def load_plugins(settings: Settings) -> Plugins:
 def load_evaluator(config: Path | None) -> Evaluator:
     """Return an evaluator with the user's settings and deployed rules."""
     settings = load_settings(config)
-    deployed = RulesFile.in_home(iris_home()).read()  # once, so that one run has one ruleset
-    return Evaluator(settings, plugins=load_plugins(settings), deployed=lambda: deployed)
+    plugins = load_plugins(settings)
+    deployed = deployed_source(config, plugins)()  # once, so that one run has one ruleset
+    return Evaluator(settings, plugins=plugins, deployed=lambda: deployed)
 
 
 def warn_of_set_up(evaluator: Evaluator) -> None:
@@ -33,9 +32,3 @@ def warn_of_set_up(evaluator: Evaluator) -> None:
         complain("warning", warning)
     if not ruleset.rules and not ruleset.problems:
         complain("warning", "no rule is in force. Install a pack, such as iris-rules-safety.")
-    if os.environ.get("IRIS_DATABASE_URL"):
-        complain(
-            "warning",
-            "IRIS_DATABASE_URL is set, and this command reads files only, so rules deployed to "
-            "that database are left out. `iris ingest` applies them.",
-        )

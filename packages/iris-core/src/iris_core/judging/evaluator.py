@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from ..errors import SettingsError
 from ..model.evaluation import Evaluation
 from ..model.parse import parse_trace
 from ..model.trace import Trace
@@ -16,7 +17,7 @@ from ..rules.custom.definition import RuleDefinition, parse_inline
 from ..rules.custom.deployed import NOTHING_DEPLOYED, Deployed
 from ..rules.custom.file import RulesFile
 from ..rules.ruleset import Ruleset, build_ruleset
-from ..settings.settings import Settings, iris_home, load_settings
+from ..settings.settings import Settings, has_shared_database, iris_home, load_settings
 from ..subject.subject import Subject
 from .engine import judge
 from .pricing import priced
@@ -47,7 +48,9 @@ class Evaluator:
     @classmethod
     def load(cls, config: Path | None = None) -> Self:
         """Use what `iris check` uses: the home settings, the project file and deployed rules."""
-        return cls(load_settings(config), deployed=RulesFile.in_home(iris_home()).read)
+        settings = load_settings(config)
+        plugins = Plugins.installed(settings.eval.disabled_packs)
+        return cls(settings, plugins=plugins, deployed=deployed_source(config, plugins))
 
     @property
     def ruleset(self) -> Ruleset:
@@ -80,6 +83,19 @@ class Evaluator:
             eval_type=eval_type or trace.eval_type or ALL_CATEGORIES,
             maskers=self.maskers,
         )
+
+
+def deployed_source(config: Path | None, plugins: Plugins) -> Callable[[], Deployed]:
+    """Return what reads the deployed rules. Those of a shared database are read once, now."""
+    if not has_shared_database(config):
+        return RulesFile.in_home(iris_home()).read
+    if plugins.backend is None:
+        raise SettingsError(
+            "IRIS_DATABASE_URL or storage.url is set, and the rules that are deployed to that "
+            "database cannot be read without iris-server. Install it, or unset the URL."
+        )
+    deployed = plugins.backend.deployed_rules(config)
+    return lambda: deployed
 
 
 def evaluate(

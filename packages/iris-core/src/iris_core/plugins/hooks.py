@@ -1,4 +1,4 @@
-"""The five hooks of the entry-point group `iris`. Each is called once, at start-up."""
+"""The hooks of the entry-point group `iris`. Each is called once, at start-up."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..judging.masking import Masker
     from ..readers.reader import Reader
     from ..rules.rule import Rule
+    from .backend import Backend
 
 GROUP = "iris"
 
@@ -47,4 +48,10 @@ def register_commands() -> Sequence[click.Command]:
 @hookspec
 def register_routes() -> Sequence[Any]:
     """Return Litestar route handlers or routers to serve on the dashboard's port."""
+    raise NotImplementedError
+
+
+@hookspec
+def register_backends() -> Sequence[Backend]:
+    """Return what gives core's commands a database and a judge. Only `iris-server` has one."""
     raise NotImplementedError

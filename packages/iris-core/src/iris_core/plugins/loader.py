@@ -13,6 +13,7 @@ import pluggy
 from ..rules.accuracy import Counts, PackProof, proof_path, read_proof
 from ..rules.rule import Rule
 from . import hooks
+from .backend import Backend
 
 if TYPE_CHECKING:
     import click
@@ -127,6 +128,12 @@ class Plugins:
     def routes(self) -> list[Any]:
         """The routes to serve beside the HTTP API."""
         return [item for _, item in self._collect("register_routes", bool, "route handlers")]
+
+    @cached_property
+    def backend(self) -> Backend | None:
+        """The server's database and judge, if it is installed."""
+        found = self._collect("register_backends", lambda b: isinstance(b, Backend), "backends")
+        return next((backend for _, backend in found), None)
 
     @property
     def problems(self) -> list[Problem]:

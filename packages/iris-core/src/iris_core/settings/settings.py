@@ -154,6 +154,13 @@ def read_home_config(config: Path | None = None) -> dict[str, Any]:
     return sections
 
 
+def has_shared_database(config: Path | None = None) -> bool:
+    """Whether the deployed rules live in a PostgreSQL database, not in the Iris home."""
+    storage = read_home_config(config).get("storage")
+    is_in_file = isinstance(storage, dict) and storage.get("url")
+    return bool(os.environ.get("IRIS_DATABASE_URL", "").strip() or is_in_file)
+
+
 def find_project_file(folder: Path | None = None) -> Path | None:
     """Return the nearest `iris.toml`, or `pyproject.toml` with `[tool.iris]`."""
     folder = (folder or Path.cwd()).absolute()

@@ -1,7 +1,7 @@
 """One judged trace, as a report may show it: with every secret masked."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from ...judging.masking import (
     secret_spans,
     secret_texts,
 )
-from ...model.evaluation import Evaluation, Verdict
+from ...model.evaluation import Evaluation, Finding, Verdict
 from ...model.evidence import Span, value_at
 from ...model.trace import Trace
 from ...subject.subject import Subject
@@ -35,6 +35,8 @@ class Case:
     maskers: Sequence[Masker]
     history: Sequence[Trace] = ()
     accepted: frozenset[str] = frozenset()
+    new_findings: Mapping[str, Sequence[Finding]] = field(default_factory=dict)
+    """For a rule of which the baseline knows some findings, the others."""
     file: str = ""
     line: int = 0
 

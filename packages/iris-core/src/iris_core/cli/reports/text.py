@@ -26,7 +26,12 @@ def render(case: Case, *, verbose: bool = False) -> str:
         *((result, result.findings or ()) for result in fired if result not in faults),
         *((result, result.warnings) for result in case.evaluation.rule_results if result.warnings),
     ]
-    blocks = [_block(case, r, r.findings or (), r.severity.value, "red") for r in faults]
+    blocks = [
+        _block(
+            case, r, case.new_findings.get(r.rule_name) or r.findings or (), r.severity.value, "red"
+        )
+        for r in faults
+    ]
     if verbose:
         blocks += [_block(case, r, remarks, "warning", "yellow") for r, remarks in warnings]
     elif brief := [_brief(case, r, remarks) for r, remarks in warnings]:

@@ -25,7 +25,7 @@ class RulesFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._known: tuple[bytes, Deployed] = (b"", NOTHING_DEPLOYED)
+        self._known: tuple[bytes | None, Deployed] = (None, NOTHING_DEPLOYED)
 
     @classmethod
     def in_home(cls, home: Path) -> Self:
@@ -58,17 +58,22 @@ class RulesFile:
         except OSError as error:
             raise RulesFileError(f"{self.path}: cannot write: {error.strerror or error}") from None
 
-    def _content(self) -> bytes:
+    def _content(self) -> bytes | None:
         try:
             return self.path.read_bytes()
         except FileNotFoundError:
-            return b""
+            return None
         except OSError as error:
             raise RulesFileError(f"{self.path}: cannot read: {error.strerror}") from None
 
-    def _document(self, content: bytes) -> dict[str, Any]:
-        if not content.strip():
+    def _document(self, content: bytes | None) -> dict[str, Any]:
+        if content is None:
             return {"version": FORMAT_VERSION, "rules": []}
+        if not content.strip():  # as a crash or a full disk leaves a file
+            raise RulesFileError(
+                f"{self.path}: is empty, so any rules that it held are lost. Restore it from a "
+                "backup, or delete it to start with none."
+            )
         try:
             document = json.loads(content)
         except (ValueError, RecursionError) as error:
