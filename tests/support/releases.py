@@ -1,4 +1,4 @@
-"""An Iris home as one release wrote it, with what that release read back from it.
+"""An Iris home and a PostgreSQL database as one release wrote them, and what it read back.
 
 `PYTHONPATH=tests python -m support.releases` adds this release's to `tests/fixtures/releases`.
 """
@@ -7,6 +7,7 @@ import asyncio
 import json
 import os
 import shutil
+import subprocess
 import tempfile
 import threading
 from contextlib import chdir, closing
@@ -22,9 +23,11 @@ from iris_server.services.recording import log_traces
 from iris_server.store.queries import FindingQuery, TraceQuery
 
 from .models import GPT, ModelServer
+from .postgres import PostgresServer, postgres_programs
 
 RELEASES = Path(__file__).parents[1] / "fixtures" / "releases"
 READ_BACK = "read-back.json"
+DUMP, DUMP_READ_BACK = "postgresql.sql", "postgresql-read-back.json"
 
 _CONFIG = {
     "eval": {"falsePassCost": 2, "disabledRules": ["sentence_count"]},
@@ -136,7 +139,24 @@ def _write(folder):
         with closing(Iris.load()) as iris:
             _fill(iris)
             Path(READ_BACK).write_text(json.dumps(read_back(iris)) + "\n")
+        _write_postgresql()
         shutil.copytree(home, folder, ignore=shutil.ignore_patterns("*.lock"))
+
+
+def _write_postgresql():
+    server = PostgresServer(postgres_programs())
+    server.start()
+    try:
+        url = os.environ["IRIS_DATABASE_URL"] = server.new_database()
+        with closing(Iris.load()) as iris:
+            _fill(iris)
+            Path(DUMP_READ_BACK).write_text(json.dumps(read_back(iris)) + "\n")
+        command = [postgres_programs() / "pg_dump", "--no-owner", "--inserts", url]
+        lines = subprocess.check_output(command, encoding="utf-8").split("\n")
+    finally:
+        server.remove()
+    statements = (line for line in lines if line and not line.startswith(("--", "\\")))
+    Path(DUMP).write_text("\n".join(statements) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
