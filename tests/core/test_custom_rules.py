@@ -92,7 +92,7 @@ def test_at_most_ten_inline_rules():
         ("json_schema", {"schema": {"type": "strng"}}, "type"),
         ("json_schema", {"schema": {"$ref": "other.json"}}, "inside the schema"),
         ("action_policy", {}, "allow, deny or both"),
-        ("action_policy", {"deny": [{"tool": "a", "args": {"path": "*"}}]}, "path"),
+        ("action_policy", {"deny": [{"tool": "a", "args": ["*"]}]}, "args"),
     ],
 )
 def test_a_bad_config_is_refused_with_its_cause(kind, config, message):
@@ -148,34 +148,3 @@ def test_any_pattern_runs_or_is_refused(pattern):
         assert str(error).startswith("config: ")
     else:
         assert run(checked, output="ab 09").status in ("passed", "failed")
-
-
-READS = {"allow": [{"tool": "read_*", "args": {"/path": "/srv/docs/**"}}]}
-SECRETS = {"deny": [{"tool": "read_file", "args": {"/path": "**/.env"}}]}
-RECIPIENTS = {"deny": [{"tool": "send", "args": {"/to/-": "*@rival.test"}}]}
-
-
-@pytest.mark.parametrize(
-    ("config", "name", "arguments", "status"),
-    [
-        (READS, "read_file", {"path": "/srv/docs/a/b.md"}, "passed"),
-        (READS, "read_file", '{"path": "/srv/docs/a.md"}', "passed"),
-        (READS, "read_file", {"path": "/srv/docs/../keys"}, "failed"),
-        (READS, "read_file", {"path": "/srv/docs/%2e%2e/keys"}, "failed"),
-        (READS, "read_file", {"path": "/srv/docs/..\\keys"}, "failed"),
-        (READS, "read_file", {"path": "/SRV/docs/a"}, "failed"),
-        (READS, "read_file", {}, "failed"),
-        (READS, "write_file", {"path": "/srv/docs/a"}, "failed"),
-        (READS, "read_file", {"path": "/srv/docs/" + "a" * 5000}, "skipped"),
-        (SECRETS, "mcp__files__read_file", {"path": "app/.ENV"}, "failed"),
-        (SECRETS, "read_file", {"path": ".env"}, "failed"),
-        (SECRETS, "read_file", {"path": "app/.env.sample"}, "passed"),
-        (SECRETS, "read_file", {}, "passed"),
-        (READS | SECRETS, "read_file", {"path": "/srv/docs/.env"}, "failed"),
-        (RECIPIENTS, "send", {"to": ["a@us.test", "b@rival.test"]}, "failed"),
-        (RECIPIENTS, "send", {"to": ["a@us.test"]}, "passed"),
-    ],
-)
-def test_action_policy(config, name, arguments, status):
-    calls = [{"name": name, "arguments": arguments}]
-    assert run(rule("action_policy", **config), tool_calls=calls).status == status

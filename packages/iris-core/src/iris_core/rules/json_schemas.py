@@ -8,11 +8,25 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ..errors import nearest
 from ..model.evidence import pointer_to
 from .custom.patterns import compile_pattern
 
 _TIME_LIMIT_SECONDS = 1.0
 _MAX_VIOLATIONS = 25
+_OTHER_KEYWORDS = """title description default examples definitions deprecated readOnly writeOnly
+then else minContains maxContains contentEncoding contentMediaType contentSchema""".split()
+_SHORT_KEYWORDS = {
+    "max": "maximum",
+    "min": "minimum",
+    "lte": "maximum",
+    "gte": "minimum",
+    "lt": "exclusiveMaximum",
+    "gt": "exclusiveMinimum",
+    "equals": "const",
+    "in": "enum",
+    "regex": "pattern",
+}
 _deadline: ContextVar[float] = ContextVar("deadline")
 
 
@@ -44,6 +58,29 @@ def check_schema(schema: Any) -> None:
         if key == "patternProperties" and isinstance(value, dict):
             for pattern in value:
                 _search(pattern, "")
+
+
+def check_written_schema(schema: Any) -> None:
+    """As `check_schema`, and refuse a mistyped keyword, which would let any value pass."""
+    if not isinstance(schema, dict | bool):
+        raise SchemaError('should be a JSON Schema, such as {"maximum": 100} or {"enum": [...]}')
+    check_schema(schema)
+    known = {*_dialect(schema).VALIDATORS, *_OTHER_KEYWORDS}
+    for keyword in _keywords(schema):
+        if keyword not in known and not keyword.startswith(("$", "x-")):
+            guess = _SHORT_KEYWORDS.get(keyword) or nearest(keyword, known)
+            hint = f" Did you mean '{guess}'?" if guess else ""
+            raise SchemaError(f"{keyword[:80]} is no JSON Schema keyword.{hint}")
+
+
+def _keywords(schema: Any) -> Iterator[str]:
+    if not isinstance(schema, dict):
+        return
+    yield from schema
+    inner = [schema.get(keyword) for keyword in ("items", "contains", "not")]
+    inner += [part for keyword in ("allOf", "anyOf", "oneOf") for part in schema.get(keyword, ())]
+    for part in [*inner, *schema.get("properties", {}).values()]:
+        yield from _keywords(part)
 
 
 def violations(schema: Any, instance: Any) -> list[Violation]:

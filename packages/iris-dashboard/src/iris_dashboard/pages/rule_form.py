@@ -30,7 +30,7 @@ KINDS = {
 BLANK = {"type": "excludes_keywords", "severity": "high"}
 
 _NUMBERS = ("threshold", "min_length", "max_length", "max_cost")
-_CONDITION = re.compile(r"\s+(/[^\s=]*)\s*=\s*")
+_CONDITION = re.compile(r"\s+(/[^\s=]*|\w+(?==))\s*=\s*")
 
 
 def definition_of(form: Mapping[str, str]) -> dict[str, Any]:
@@ -59,8 +59,7 @@ def _read(key: str, text: str) -> Any:
     if key == "keywords":
         return lines
     if key in ("allow", "deny"):
-        parts = map(_CONDITION.split, lines)
-        return [{"tool": p[0], "args": dict(zip(p[1::2], p[2::2], strict=True))} for p in parts]
+        return [_entry(key, line) for line in lines]
     if key == "schema" or key in _NUMBERS:
         try:
             return float(text) if key in ("threshold", "max_cost") else json.loads(text)
@@ -74,8 +73,23 @@ def _written(key: str, value: Any) -> str:
     if key == "keywords":
         return "\n".join(value)
     if key in ("allow", "deny"):
-        return "\n".join(
-            " ".join([entry["tool"], *(f"{at}={glob}" for at, glob in entry["args"].items())])
-            for entry in value
-        )
+        return "\n".join(map(_line, value))
     return json.dumps(value, indent=2, ensure_ascii=False) if key == "schema" else str(value)
+
+
+def _entry(key: str, line: str) -> Any:
+    if line.startswith('{"'):
+        try:
+            return json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise IrisError(f"{key}: a line is not JSON: {error}") from None
+    tool, *parts = _CONDITION.split(line)
+    return {"tool": tool, "args": dict(zip(parts[::2], parts[1::2], strict=True))}
+
+
+def _line(entry: dict[str, Any]) -> str:
+    """Write `tool name=glob` if that reads back as the same entry, and otherwise JSON."""
+    entry = {"tool": "", "args": {}} | {key: part for key, part in entry.items() if part}
+    line = " ".join([entry["tool"], *(f"{at}={glob}" for at, glob in entry["args"].items())])
+    is_same = line.splitlines() == [line.strip()] and _entry("", line) == entry
+    return line if is_same else json.dumps(entry, ensure_ascii=False)

@@ -106,7 +106,7 @@ DEPLOY_RULE = Tool(
         "{pattern, flags}; min_length {min_length}; max_length {max_length}; contains_keywords "
         "{keywords, threshold}; excludes_keywords {keywords}; json_schema {schema}; "
         "cost_threshold {max_cost}; action_policy {allow, deny}, each a list of "
-        '{tool: glob, args: {"/json/pointer": glob}}.',
+        "{tool: glob, args?: {name: glob}, where?: {name: JSON Schema}, after?: tool}.",
     },
 )
 DELETE_RULE = Tool(
