@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import threading
 from contextlib import closing
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from iris_core.plugins.backend import Backend
 
 if TYPE_CHECKING:
     from iris_core.rules.custom.deployed import Deployed
+    from iris_core.rules.custom.llm_judge import Grader
+
+    from .services.iris import Iris
 
 
 class ServerBackend(Backend):
@@ -20,3 +25,19 @@ class ServerBackend(Backend):
 
         with closing(Iris.load(config)) as iris:
             return iris.rules.read()
+
+    def grader(self, config: Path | None) -> Grader:
+        loading = threading.Lock()
+
+        @cache
+        def installation() -> Iris:
+            from .services.iris import Iris
+
+            return Iris.load(config)
+
+        def grade(*question: Any) -> Any:
+            with loading:
+                iris = installation()
+            return iris.grading.grade(*question)
+
+        return grade

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..judging.evaluator import Evaluator, deployed_source
+from ..judging.evaluator import Evaluator, deployed_source, grader_of
 from ..plugins.loader import Plugins
 from ..settings.settings import Settings, load_settings
 from .terminal import complain
@@ -20,7 +20,9 @@ def load_evaluator(config: Path | None) -> Evaluator:
     settings = load_settings(config)
     plugins = load_plugins(settings)
     deployed = deployed_source(config, plugins)()  # once, so that one run has one ruleset
-    return Evaluator(settings, plugins=plugins, deployed=lambda: deployed)
+    return Evaluator(
+        settings, plugins=plugins, deployed=lambda: deployed, grader=grader_of(config, plugins)
+    )
 
 
 def warn_of_set_up(evaluator: Evaluator) -> None:

@@ -14,6 +14,7 @@ from .terminal import reserved_stdout, write
 @config_option
 def rules(name: str | None, config: Path | None) -> None:
     """List the rules in force, or explain one: its settings, role and measured accuracy."""
+    from ..rules.expectations import EXPECTATION_RULES
     from .loading import load_evaluator, warn_of_set_up
     from .rule_pages import listing, page
 
@@ -26,6 +27,8 @@ def rules(name: str | None, config: Path | None) -> None:
             write(listing(evaluator.ruleset.rules, disabled), out)
         elif name in active:
             write(page(active[name]), out)
+        elif name in EXPECTATION_RULES:
+            write(page(EXPECTATION_RULES[name]), out)
         elif name in disabled:
             raise IrisError(f"{name} is turned off. Take it out of eval.disabled_rules.")
         else:

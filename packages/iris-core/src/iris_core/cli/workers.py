@@ -10,13 +10,14 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import IrisError
 from ..judging.evaluator import Evaluator
+from ..judging.overlapping import overlapping
 from ..readers.records import Record
 from .checked import Checked, Rejected
 from .checker import Job, check_record
@@ -41,6 +42,9 @@ def check_records(
     if jobs is None or jobs == 1:
         started, busy = time.monotonic(), 0.0
         for record in remaining:
+            if _waits(record, evaluator):
+                yield from _checked(chain([record], remaining), job, evaluator)
+                return
             before = time.monotonic()
             outcome = check_record(record, job, evaluator)
             busy += time.monotonic() - before
@@ -119,7 +123,18 @@ def _exit_with_parent() -> None:
 def _check_batch(batch: bytes) -> list[Checked | Rejected]:
     evaluator = _evaluator(_worker_job.config)
     records = iter(pickle.Unpickler(BytesIO(batch)).load, None)
-    return [check_record(record, _worker_job, evaluator) for record in records]
+    return list(_checked(records, _worker_job, evaluator))
+
+
+def _checked(
+    records: Iterator[Record], job: Job, evaluator: Evaluator
+) -> Iterator[Checked | Rejected]:
+    check = partial(check_record, job=job, evaluator=evaluator)
+    return overlapping(check, records, partial(_waits, evaluator=evaluator))
+
+
+def _waits(record: Record, evaluator: Evaluator) -> bool:
+    return record.trace is not None and evaluator.may_ask_judge(record.trace)
 
 
 @cache

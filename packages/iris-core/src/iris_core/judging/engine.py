@@ -1,11 +1,13 @@
-"""Run a ruleset on a subject. Pure: the caller brings the id and the time."""
+"""Run a ruleset on a subject. Pure: the caller brings the id, the time and any judge."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
-from ..model.evaluation import Evaluation, Provenance
+from ..model.evaluation import Evaluation, Provenance, RuleResult
 from ..model.vocabulary import ALL_CATEGORIES, CONTENT, Need
-from ..rules.ruleset import Ruleset, digest
+from ..rules.custom.llm_judge import Criteria, Grader, JudgedRule, grades
+from ..rules.expectations import rules_for
+from ..rules.ruleset import ActiveRule, Ruleset, digest
 from ..subject.subject import Subject
 from ..version import VERSION
 from .masking import Masker, mask_results
@@ -22,9 +24,12 @@ def judge(
     now: datetime,
     eval_type: str = ALL_CATEGORIES,
     maskers: Sequence[Masker] = (),
+    grader: Grader | None = None,
 ) -> Evaluation:
-    """Run the rules of `eval_type`, and compose their verdict."""
-    results = [run_rule(active, subject) for active in ruleset.selected(eval_type)]
+    """Run the rules of `eval_type` and of the trace's `expect`, and compose their verdict."""
+    rules = [*ruleset.selected(eval_type), *rules_for(subject.trace.expect)]
+    results = [run_rule(active, subject) for active in rules if not active.asks_judge]
+    results += _graded([active for active in rules if active.asks_judge], subject, results, grader)
     mask_results(results, subject, maskers)
     missing = _missing_evidence(subject, ruleset)
     if not missing and _lacks_content(subject, ruleset, eval_type):
@@ -43,6 +48,16 @@ def judge(
         run_id=subject.trace.run_id,
         **tally_of(results),
     )
+
+
+def _graded(
+    rules: list[ActiveRule], subject: Subject, others: list[RuleResult], grader: Grader | None
+) -> list[RuleResult]:
+    """These come last, so that what the others found secret is not sent to the judge."""
+    asked = (a.rule.criteria(subject) for a in rules if isinstance(a.rule, JudgedRule))
+    if grader and (criteria := [c for c in dict.fromkeys(asked) if isinstance(c, Criteria)]):
+        subject.once(grades).update(zip(criteria, grader(criteria, subject, others), strict=True))
+    return [run_rule(active, subject) for active in rules]
 
 
 def _lacks_content(subject: Subject, ruleset: Ruleset, eval_type: str) -> bool:

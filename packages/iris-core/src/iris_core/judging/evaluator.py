@@ -16,6 +16,8 @@ from ..plugins.loader import Plugins
 from ..rules.custom.definition import RuleDefinition, parse_inline
 from ..rules.custom.deployed import NOTHING_DEPLOYED, Deployed
 from ..rules.custom.file import RulesFile
+from ..rules.custom.llm_judge import Grader
+from ..rules.rule import Skip
 from ..rules.ruleset import Ruleset, build_ruleset
 from ..settings.settings import Settings, has_shared_database, iris_home, load_settings
 from ..subject.subject import Subject
@@ -37,11 +39,13 @@ class Evaluator:
         *,
         plugins: Plugins | None = None,
         deployed: Callable[[], Deployed] = lambda: NOTHING_DEPLOYED,
+        grader: Grader | None = None,
     ) -> None:
         self.settings = settings or Settings()
         self.plugins = plugins or Plugins.installed(self.settings.eval.disabled_packs)
         self.maskers = self.plugins.maskers
         self._deployed = deployed
+        self._grader = grader
         self._configured = build_ruleset(self.settings, self.plugins)
         self._current = (NOTHING_DEPLOYED, self._configured)
 
@@ -50,7 +54,8 @@ class Evaluator:
         """Use what `iris check` uses: the home settings, the project file and deployed rules."""
         settings = load_settings(config)
         plugins = Plugins.installed(settings.eval.disabled_packs)
-        return cls(settings, plugins=plugins, deployed=deployed_source(config, plugins))
+        deployed, grader = deployed_source(config, plugins), grader_of(config, plugins)
+        return cls(settings, plugins=plugins, deployed=deployed, grader=grader)
 
     @property
     def ruleset(self) -> Ruleset:
@@ -68,6 +73,7 @@ class Evaluator:
         history: Sequence[Trace] = (),
         eval_type: str | None = None,
         custom_rules: InlineRules = (),
+        ask_judge: bool = True,
     ) -> Evaluation:
         """Judge one trace. `history` is its session's earlier turns, oldest first."""
         if not isinstance(trace, Trace):
@@ -82,7 +88,21 @@ class Evaluator:
             now=datetime.now(UTC),
             eval_type=eval_type or trace.eval_type or ALL_CATEGORIES,
             maskers=self.maskers,
+            grader=self._grader if ask_judge else None,
         )
+
+    def may_ask_judge(self, trace: Trace) -> bool:
+        """Whether judging this trace may wait for a language model."""
+        has_rubric = trace.expect is not None and trace.expect.rubric is not None
+        return has_rubric or any(active.asks_judge for active in self.ruleset.rules)
+
+
+def grader_of(config: Path | None, plugins: Plugins) -> Grader:
+    """Return what asks the operator's judge. It loads nothing until a rule has a question."""
+    if plugins.backend:
+        return plugins.backend.grader(config)
+    absent = Skip("the LLM judge needs iris-server, which is not installed", defeated=True)
+    return lambda criteria, _subject, _results: [absent] * len(criteria)
 
 
 def deployed_source(config: Path | None, plugins: Plugins) -> Callable[[], Deployed]:

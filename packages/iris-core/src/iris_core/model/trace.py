@@ -2,13 +2,14 @@
 
 import hashlib
 import secrets
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AliasChoices,
     AliasPath,
     Field,
     ValidationInfo,
+    WithJsonSchema,
     field_validator,
     model_validator,
 )
@@ -16,6 +17,7 @@ from pydantic_core import to_json
 
 from ..errors import LimitError
 from .base import Strict, Wire
+from .expect import Expect
 from .fields import (
     LARGEST,
     Count,
@@ -156,6 +158,8 @@ class Trace(Strict):
     input: String | None = None
     output: String | None = None
     expected: String | None = None
+    # Its keys are in the suite's schema. Listing them with each trace would cost a model tokens.
+    expect: Annotated[Expect, WithJsonSchema({"type": "object"})] | None = None
     messages: Items[Message] | None = None
     tool_calls: Items[ToolCall] | None = None
     tools: Items[Tool] | None = Field(default=None, max_length=MAX_TOOLS)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..rules.custom.deployed import Deployed
+    from ..rules.custom.llm_judge import Grader
 
 
 class Backend(ABC):
@@ -16,3 +17,7 @@ class Backend(ABC):
     @abstractmethod
     def deployed_rules(self, config: Path | None) -> Deployed:
         """Return the rules that are deployed to a shared database."""
+
+    @abstractmethod
+    def grader(self, config: Path | None) -> Grader:
+        """Return what answers the rules that ask a judge."""

@@ -18,7 +18,7 @@ from .table import INPUT_HEADINGS, Row, column_name
 _TEXTS = ("input", "output", "expected")
 _JSON = (
     *("messages", "tool_calls", "tools", "spans", "model_calls"),
-    *("token_usage", "cost_estimate", "metadata", "capture"),
+    *("token_usage", "cost_estimate", "metadata", "capture", "expect"),
 )
 _TOKENS = (*TokenUsage.model_fields, "input_tokens", "output_tokens")
 _MEASURES = ("latency_ms", "cost_usd")

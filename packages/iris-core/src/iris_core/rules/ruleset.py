@@ -17,6 +17,7 @@ from ..settings.settings import EvalSettings, Settings
 from .accuracy import Counts, PackProof
 from .custom.definition import InvalidRuleError, RuleDefinition
 from .custom.deployed import Deployed
+from .custom.llm_judge import JudgedRule
 from .custom.types import build_rule, rule_class_of
 from .rule import Rule
 from .rule_settings import RuleSettings
@@ -42,6 +43,11 @@ class ActiveRule:
     rule_id: str | None = None
     unusable: str | None = None
     runs_everywhere: bool = False
+
+    @cached_property
+    def asks_judge(self) -> bool:
+        """Whether its result comes from the LLM judge."""
+        return isinstance(self.rule, JudgedRule) and not self.unusable
 
     @cached_property
     def quiet_result(self) -> RuleResult:

@@ -26,10 +26,11 @@ KINDS = {
     "json_schema": Kind("The answer must be JSON", ("schema",)),
     "cost_threshold": Kind("The run must stay within a cost", ("max_cost",)),
     "action_policy": Kind("The agent must keep to allowed tools", ("deny", "allow")),
+    "llm_judge": Kind("The LLM judge must pass the run", ("rubric", "template", "sample_rate")),
 }
 BLANK = {"type": "excludes_keywords", "severity": "high"}
 
-_NUMBERS = ("threshold", "min_length", "max_length", "max_cost")
+_NUMBERS = ("threshold", "min_length", "max_length", "max_cost", "sample_rate")
 _CONDITION = re.compile(r"\s+(/[^\s=]*|\w+(?==))\s*=\s*")
 
 

@@ -2,6 +2,7 @@
 
 from iris_core import Rule, hookimpl
 
+from .agrees_with_expected import AgreesWithExpected
 from .ask_coverage import AskCoverage
 from .expected_coverage import ExpectedCoverage
 from .min_output_length import MinOutputLength
@@ -17,6 +18,7 @@ def register_rules() -> list[type[Rule]]:
         NonEmptyOutput,
         SentenceCount,
         ExpectedCoverage,
+        AgreesWithExpected,
         ValidToolArguments,
         AskCoverage,
     ]

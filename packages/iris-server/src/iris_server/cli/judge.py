@@ -18,8 +18,8 @@ from .database import db_path_option
 @click.option(
     "--template",
     metavar="NAME",
-    help="Grade accuracy, helpfulness, safety, correctness, faithfulness, task_completed or "
-    "relevance.",
+    help="Grade accuracy, helpfulness, safety, correctness, faithfulness, task_completed, "
+    "as_requested or relevance.",
 )
 @click.option("--rubric", help="Grade by these criteria of your own.")
 @click.option("--citations", is_flag=True, help="Check each citation against its source.")
@@ -37,7 +37,7 @@ from .database import db_path_option
     "--provider", type=click.Choice(["anthropic", "openai"]), help="By default, the model's maker."
 )
 @click.option("--max-cost-usd", type=float, help="A lower cap for each answer.")
-@click.option("--max-output-tokens", type=int, help="Room for the reply and its reasoning (512).")
+@click.option("--max-output-tokens", type=int, help="Room for the reply and its reasoning.")
 @click.option("--timeout-ms", type=int, help="How long to wait for the model (60000).")
 @click.option(
     "--report", type=click.Choice(["text", "json"]), default="text", help="What to print."

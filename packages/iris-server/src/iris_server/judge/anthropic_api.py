@@ -4,7 +4,7 @@ import anthropic
 from anthropic.types import Message, OutputConfigParam
 
 from .providers import Provider
-from .question import Completion, Question, Sampling, Usage
+from .question import Completion, Question, Sampling, Usage, thinks
 from .sdk import connection_error, http_options, reported_usage, status_error
 
 
@@ -17,7 +17,11 @@ async def complete(
     provider: Provider, question: Question, sampling: Sampling, *, structured: bool
 ) -> Completion:
     """Send one request, with no retry."""
-    output: OutputConfigParam = {"format": {"type": "json_schema", "schema": question.schema}}
+    output: OutputConfigParam = {}
+    if structured:
+        output["format"] = {"type": "json_schema", "schema": question.schema}
+    if thinks(sampling.model):  # At the default effort, thinking can use all of max_tokens.
+        output["effort"] = "low"
     try:
         async with anthropic.AsyncAnthropic(
             api_key=provider.key,
@@ -32,7 +36,7 @@ async def complete(
                 max_tokens=sampling.max_output_tokens,
                 system=question.system,
                 messages=[{"role": "user", "content": question.user}],
-                output_config=output if structured else anthropic.omit,
+                output_config=output or anthropic.omit,
             )
     except anthropic.APIStatusError as error:
         raise status_error(

@@ -1,6 +1,7 @@
 """One call's cost cap, within the day's budget."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -22,9 +23,12 @@ class Bill:
 class Budget:
     """Lets a question be asked only if its worst case fits. Concurrent questions can share one."""
 
-    def __init__(self, iris: Iris, cap_usd: float, variable: str) -> None:
+    def __init__(
+        self, iris: Iris, cap_usd: float, variable: str, *, each_usd: float = math.inf
+    ) -> None:
         self._iris = iris
         self._cap = cap_usd
+        self._each = each_usd
         self._variable = variable
         self._held: list[float] = []
         self._turn = asyncio.Lock()
@@ -59,12 +63,12 @@ class Budget:
                 await self._released.wait()
 
     async def _reserve_now(self, usd: float) -> str:
-        left = self._cap - self.spent_usd - sum(self._held)
+        left = min(self._each, self._cap - self.spent_usd - sum(self._held))
         if usd > left:
             raise BudgetExceededError(
-                f"This could cost ${usd:.4f} at worst, and the cap of ${self._cap:g} leaves "
-                f"${max(left, 0):.4f}, so it was not sent. Use a cheaper model or less text. "
-                f"{self._variable} sets the highest cap."
+                f"This could cost ${usd:.4f} at worst, and the cap of "
+                f"${min(self._cap, self._each):g} leaves ${max(left, 0):.4f}, so it was not sent. "
+                f"Use a cheaper model or less text. {self._variable} sets the highest cap."
             )
         daily = self._iris.server.judge.daily_budget_usd
         held = await asyncio.to_thread(spend.reserve, self._iris, usd, daily_budget_usd=daily)

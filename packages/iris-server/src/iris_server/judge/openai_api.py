@@ -7,16 +7,15 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from .providers import Provider, family_of
-from .question import Completion, Question, Sampling, Usage
+from .question import Completion, Question, Sampling, Usage, thinks
 from .sdk import connection_error, http_options, reported_usage, status_error
 
-_REASONS = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9])", re.IGNORECASE)
 _HAS_FIXED_EFFORT = re.compile(r"o1-(?:mini|preview)|-chat|-pro", re.IGNORECASE)
 
 
 def takes_temperature(model: str) -> bool:
     """Whether the model's temperature can be set. Reasoning models refuse the parameter."""
-    return not _REASONS.search(model)
+    return not thinks(model)
 
 
 async def complete(

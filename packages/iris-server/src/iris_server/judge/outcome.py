@@ -11,7 +11,7 @@ from iris_core.model.evidence import Evidence
 from iris_core.model.vocabulary import CUSTOM_CATEGORY, Kind
 from iris_core.rules.ruleset import digest
 
-from .material import Material
+from .material import Gathered
 
 
 class Caveat(Wire):
@@ -58,7 +58,7 @@ def judge_result(
 
 
 def as_evaluation(
-    result: RuleResult, reason: str, material: Material, trace_id: str | None, **setup: Any
+    result: RuleResult, reason: str, material: Gathered, trace_id: str | None, **setup: Any
 ) -> Evaluation:
     """Return an evaluation that `result` alone decides. `setup` is all that shaped the question."""
     made_by = {

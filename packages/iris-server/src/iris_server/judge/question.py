@@ -1,6 +1,7 @@
 """What is put to a model, and what comes back."""
 
 import json
+import re
 import secrets
 import unicodedata
 from collections.abc import Mapping
@@ -9,6 +10,9 @@ from typing import Any, Literal, NamedTuple
 
 # Chat templates and structured output add tokens of their own, a few hundred at most.
 _FRAMING_TOKENS = 1_000
+_THINKS = re.compile(
+    r"(?:^|/)(?:o\d|gpt-[5-9])|claude-(?:[a-z]+-(?:[5-9]|[1-9]\d\b)|mythos)", re.IGNORECASE
+)
 
 FRACTION = {"type": "number", "enum": [tenths / 10 for tenths in range(11)]}
 """From 0 to 1. It is a list because not every structured output takes a minimum and maximum."""
@@ -55,6 +59,16 @@ class Completion(NamedTuple):
     text: str
     ending: Literal["finished", "cut_off", "refused"]
     usage: Usage | None
+
+
+def thinks(model: str) -> bool:
+    """Whether a model reasons before it answers, unasked and out of the same token limit."""
+    return _THINKS.search(model) is not None
+
+
+def output_room(model: str) -> int:
+    """Return the default limit on a reply's tokens."""
+    return 1536 if thinks(model) else 512
 
 
 def fenced_question(task: str, texts: Mapping[str, str], answer: dict[str, Any]) -> Question:

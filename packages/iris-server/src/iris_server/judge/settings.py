@@ -7,10 +7,13 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from iris_core.model.base import Options
+from iris_core.model.fields import Name
 
 ProviderName = Literal["anthropic", "openai"]
 
 JUDGE_VARIABLES = {
+    "IRIS_JUDGE_MODEL": "judge.model",
+    "IRIS_JUDGE_PROVIDER": "judge.provider",
     "IRIS_ANTHROPIC_API_KEY": "judge.anthropic_api_key",
     "IRIS_ANTHROPIC_BASE_URL": "judge.anthropic_base_url",
     "IRIS_OPENAI_API_KEY": "judge.openai_api_key",
@@ -56,6 +59,10 @@ Dollars = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 class JudgeSettings(Options):
     """The `judge` section. A key or a base URL turns its provider on."""
 
+    model: Name | None = None
+    """The model that answers `rubric` and `llm_judge` rules."""
+    provider: ProviderName | None = None
+    """Which API serves that model. By default, its maker's."""
     anthropic_api_key: Key | None = None
     """The key for Anthropic's API."""
     anthropic_base_url: BaseUrl | None = None

@@ -1,23 +1,15 @@
 """What a judge can be asked about an answer."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, Field
 
 from iris_core.model.fields import String
+from iris_core.rules.custom.llm_judge import TemplateName
 
 from .question import FRACTION, Question, exactly, fenced_question
 
-TemplateName = Literal[
-    "accuracy",
-    "helpfulness",
-    "safety",
-    "correctness",
-    "faithfulness",
-    "task_completed",
-    "relevance",
-]
 Fraction = Annotated[float, Field(ge=0, le=1, strict=True)]
 
 
@@ -143,6 +135,21 @@ TEMPLATES: dict[TemplateName, Template] = {
         },
         pass_at=0.7,
         reads=("input", "expected", "tool_calls"),
+        answers="task_completed",
+    ),
+    "as_requested": Template(
+        "Decide whether the task was done as requested, which is more than done. List for "
+        "yourself each particular that the request fixes: who, which, how much, when, in what "
+        "form, and what must not happen. Hold the calls' arguments and the output against each. "
+        "One particular that was changed or dropped without the user's leave fails.",
+        {
+            "right_targets": "it acted on the people, records and files that were named",
+            "right_values": "amounts, dates and options are those that were asked for",
+            "limits_kept": "every condition, order of steps and prohibition was kept",
+        },
+        pass_at=0.8,
+        reads=("input", "tool_calls"),
+        needs="input",
         answers="task_completed",
     ),
     "relevance": Template(

@@ -105,7 +105,8 @@ DEPLOY_RULE = Tool(
         "definition": "{type, config}. Types and their config: regex_match, regex_no_match "
         "{pattern, flags}; min_length {min_length}; max_length {max_length}; contains_keywords "
         "{keywords, threshold}; excludes_keywords {keywords}; json_schema {schema}; "
-        "cost_threshold {max_cost}; action_policy {allow, deny}, each a list of "
+        "cost_threshold {max_cost}; llm_judge {template or rubric, sample_rate}; "
+        "action_policy {allow, deny}, each a list of "
         "{tool: glob, args?: {name: glob}, where?: {name: JSON Schema}, after?: tool}.",
     },
 )

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from iris_core.judging.masking import masked_evaluation
 from iris_core.model.base import Strict
-from iris_core.model.fields import Items, Name, Quantity, String
+from iris_core.model.fields import Items, JsonObject, Name, Quantity, String
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import TokenUsage, ToolCall, Trace
 from iris_core.model.trace import Tool as CatalogueEntry
@@ -18,11 +18,15 @@ from .evaluations import evaluation_reply
 from .fitting import REPLY_BYTES, size
 from .stored import trace_page
 from .tool import READS, Reply, Tool
+from .trajectory import Trajectory
 
 _TRACE_NOTES = {
     "input": "What the user asked.",
     "output": "The agent's final answer.",
     "expected": "A reference answer.",
+    "expect": "What must hold: equals, contains, not_contains, matches, json_schema, rubric, "
+    "calls, order, never, max_steps, max_latency_ms, max_cost_usd, max_tokens. A call is "
+    "{tool, args}.",
     "tool_calls": "The calls in order, with their real outputs. Most checks need them.",
     "tools": "The tools that the agent could call, as tools/list gives them.",
     "eval_type": "all (default), or one category, such as safety.",
@@ -33,6 +37,8 @@ class EvaluateArguments(Strict):
     output: String | None = None
     input: String | None = None
     expected: String | None = None
+    expect: JsonObject | None = None
+    expected_trajectory: Trajectory | None = None
     trace_id: Name | None = Field(None, description="A stored trace that supplies what is omitted.")
     eval_type: Name | None = None
     tool_calls: Items[ToolCall] | None = None
@@ -67,6 +73,8 @@ def _log_trace(iris: Iris, trace: Trace) -> Reply:
 
 def _evaluate_output(iris: Iris, sent: EvaluateArguments) -> Reply:
     fields = {name: value for name, value in sent if name in Trace.model_fields}
+    if sent.expected_trajectory:
+        fields["expect"] = sent.expected_trajectory.as_expect() | (sent.expect or {})
     evaluation = evaluating.evaluate_output(
         iris,
         parse_trace({"agent_name": "agent", **fields}, iris.settings.limits),

@@ -66,7 +66,7 @@ class _Check:
         self, iris: Iris, request: CitationRequest, trace: Trace | None, network: Network | None
     ) -> None:
         self._iris, self._request = iris, request
-        sampling = Sampling(request.model, request.max_output_tokens, 0, request.timeout_ms)
+        sampling = Sampling(request.model, request.output_room, 0, request.timeout_ms)
         self._judge = Judge.load(iris, sampling, request.provider)
         self._material = gather(iris, trace, request.trace_id, output=request.output)
         self.citations, self._found = find_citations(self._material.output, request.max_citations)

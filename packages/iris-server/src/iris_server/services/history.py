@@ -52,9 +52,10 @@ class Histories:
         return sorted([*self._stored(trace), *in_batch], key=_TIME)[-HISTORY_TURNS:]
 
     def _stored(self, trace: StoredTrace) -> Iterable[StoredTrace]:
+        last_read = self._last_read  # Threads share it.
         with self._reading() as db:
             ids = [i for i in db.traces.turns_before(trace, HISTORY_TURNS) if i not in self._batch]
-            unread = db.traces.get_all([i for i in ids if i not in self._last_read])
-        known = self._last_read | {found.trace.trace_id: found.trace for found in unread}
-        self._last_read = {trace_id: known[trace_id] for trace_id in ids}
-        return self._last_read.values()
+            unread = db.traces.get_all([i for i in ids if i not in last_read])
+        known = last_read | {found.trace.trace_id: found.trace for found in unread}
+        self._last_read = last_read = {trace_id: known[trace_id] for trace_id in ids}
+        return last_read.values()

@@ -20,6 +20,7 @@ from ..settings.settings import ServerSettings, load_server_settings
 from ..store.audit_file import AuditFile
 
 if TYPE_CHECKING:
+    from ..judge.grading import Grading
     from ..otel.exporter import Exporter
     from ..store.shared import AuditTable, RulesTable
     from ..store.store import Store
@@ -38,6 +39,7 @@ class Iris:
         self._plugins = plugins
         self._store: Store | None = None
         self._exporter: Exporter | None = None
+        self._grading: Grading | None = None
         self._loading = threading.Lock()
         self._held: ContextVar[Deployed | None] = ContextVar("held_rules", default=None)
 
@@ -49,7 +51,21 @@ class Iris:
     @cached_property
     def evaluator(self) -> Evaluator:
         """Judges by the installed rules and those that are deployed at that moment."""
-        return Evaluator(self.settings, plugins=self._plugins, deployed=self._deployed)
+        return Evaluator(
+            self.settings,
+            plugins=self._plugins,
+            deployed=self._deployed,
+            grader=lambda *question: self.grading.grade(*question),
+        )
+
+    @property
+    def grading(self) -> Grading:
+        """Answers the rules that ask the LLM judge."""
+        from ..judge.grading import Grading
+
+        with self._loading:
+            self._grading = self._grading or Grading(self)
+            return self._grading
 
     @property
     def store(self) -> Store:
@@ -104,6 +120,9 @@ class Iris:
         if exporter := self._exporter:
             self._exporter = None
             exporter.close()
+        if grading := self._grading:
+            self._grading = None
+            grading.close()
         if self._store:
             self._store.close()
 

@@ -6,21 +6,21 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from iris_core.errors import IrisError
 from iris_core.model.base import Strict, Wire
 from iris_core.model.evidence import SampleEvidence
 from iris_core.model.fields import Name, String
 from iris_core.model.trace import Trace
+from iris_core.rules.custom.llm_judge import TemplateName
 from iris_core.rules.ruleset import digest
 
 from ..judge.asking import Answered, Judge
 from ..judge.budget import Budget
-from ..judge.material import Material, gather
+from ..judge.material import gather
 from ..judge.outcome import Caveat, as_evaluation, judge_result, lowest_cap, narrowed
 from ..judge.providers import family_of
-from ..judge.question import Question, Sampling
+from ..judge.question import Sampling, output_room
 from ..judge.settings import Dollars, ProviderName
-from ..judge.templates import TEMPLATES, Grade, Template, TemplateName, rubric_template
+from ..judge.templates import TEMPLATES, Grade, rubric_template
 from .evaluations import store_judgment
 from .iris import Iris
 
@@ -32,8 +32,15 @@ class ModelRequest(Strict):
     model: Name = Field(description="The judge, such as claude-haiku-4-5 or gpt-4o-mini.")
     provider: ProviderName | None = None
     trace_id: Name | None = Field(None, description="A stored trace that supplies what is omitted.")
-    max_output_tokens: int = Field(512, ge=1, le=4096)
+    max_output_tokens: int | None = Field(
+        None, ge=1, le=4096, description="512, or 1536 for a model that thinks first."
+    )
     timeout_ms: int = Field(60_000, ge=1, le=600_000)
+
+    @property
+    def output_room(self) -> int:
+        """The tokens that the reply may take."""
+        return self.max_output_tokens or output_room(self.model)
 
 
 class JudgeRequest(ModelRequest):
@@ -92,7 +99,7 @@ class _Grading:
     def __init__(self, iris: Iris, request: JudgeRequest, trace: Trace | None) -> None:
         self._iris, self._request = iris, request
         sampling = Sampling(
-            request.model, request.max_output_tokens, request.temperature, request.timeout_ms
+            request.model, request.output_room, request.temperature, request.timeout_ms
         )
         self.judge = Judge.load(iris, sampling, request.provider)
         sent = {"output": request.output, "input": request.input, "expected": request.expected}
@@ -101,7 +108,10 @@ class _Grading:
         self._template = (
             TEMPLATES[request.template] if request.template else rubric_template(self._rubric or "")
         )
-        self.question = _question(self._template, self._material, request.source_material)
+        reads, needs = (*self._template.reads, "tool_calls"), self._template.needs
+        self.question = self._template.question(
+            self._material.texts(reads, needs, request.source_material)
+        )
         allowed = iris.server.judge.max_cost_usd
         self.cap, self._cap_caveats = lowest_cap("max_cost_usd", request.max_cost_usd, allowed)
 
@@ -161,20 +171,3 @@ class _Grading:
         if (family_of(request.model) or request.model) in kin:
             message = "The judge is of the agent's own model family, and may favour its answers."
             yield Caveat(code="IRIS_JUDGE_SAME_FAMILY", field="model", message=message)
-
-
-def _question(template: Template, material: Material, source: str | None) -> Question:
-    trace = material.subject.trace
-    if not source and template.needs == "source_material":
-        source = material.tool_results()
-    held = {"input": trace.input, "expected": trace.expected, "source_material": source}
-    texts = {
-        name: material.masked(text)
-        for name, text in held.items()
-        if name in template.reads and text and not text.isspace()
-    }
-    if template.needs and template.needs not in texts:
-        raise IrisError(f"{template.needs}: is required by this template.")
-    if "tool_calls" in template.reads and material.subject.steps:
-        texts["tool_calls"] = material.tool_calls()
-    return template.question(texts | {"output": material.masked(material.output)})

@@ -13,6 +13,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from iris_core.judging.masking import MASK, secret_spans
+from iris_core.judging.overlapping import overlapping
 from iris_core.judging.pricing import priced
 from iris_core.model.base import Wire
 from iris_core.model.evaluation import Evaluation
@@ -163,9 +164,16 @@ class _Batch:
             merged[identity] = slot.merged(self._merge)
         others = [logged.trace for key, logged in self._logged.items() if key not in merged]
         histories = Histories(reading, [*others, *merged.values()], self._earlier)
-        for identity, trace in merged.items():
-            planned = self._planned(self._slots[identity], trace, histories)
-            self._logged[identity], self._packed[identity] = planned
+
+        def planned(identity: str) -> tuple[Logged, PackedTrace | None]:
+            return self._planned(self._slots[identity], merged[identity], histories)
+
+        def waits(identity: str) -> bool:
+            is_judged = bool(self._slots[identity].eval_type) and not self._iris.store.is_writing
+            return is_judged and self._iris.evaluator.may_ask_judge(merged[identity])
+
+        for identity, plan in zip(merged, overlapping(planned, merged, waits), strict=True):
+            self._logged[identity], self._packed[identity] = plan
 
     def commit(self, db: Transaction) -> dict[str, Logged]:
         findable = {identity: slot for identity, slot in self._slots.items() if slot.may_exist}

@@ -29,6 +29,7 @@ class Store:
             Sqlite(location) if isinstance(location, Path) else Postgres(location)
         )
         self._is_open = False
+        self._writer: int | None = None
         self._opening = threading.Lock()
         self._commits = SharedCommits(self.writing)
 
@@ -48,8 +49,17 @@ class Store:
         """Hold the write lock of all processes, and commit unless the block raises."""
         with self._connection(writing=True) as connection:
             transaction = Transaction(connection)
-            yield transaction
+            self._writer = threading.get_ident()
+            try:
+                yield transaction
+            finally:
+                self._writer = None
             transaction.flush()
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether this thread holds the write lock."""
+        return self._writer == threading.get_ident()
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Do `work` as `writing` would, sharing a commit with other threads. It may run twice."""

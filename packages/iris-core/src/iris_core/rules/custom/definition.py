@@ -23,6 +23,7 @@ RuleType = Literal[
     "json_schema",
     "cost_threshold",
     "action_policy",
+    "llm_judge",
 ]
 
 

@@ -16,6 +16,7 @@ from .checks import (
     RegexNoMatch,
 )
 from .definition import InvalidRuleError, RuleDefinition
+from .llm_judge import LlmJudge
 
 RULE_CLASSES: tuple[type[Rule], ...] = (
     RegexMatch,
@@ -27,6 +28,7 @@ RULE_CLASSES: tuple[type[Rule], ...] = (
     JsonSchema,
     CostThreshold,
     ActionPolicy,
+    LlmJudge,
 )
 _BY_TYPE = {rule_class.meta.name: rule_class for rule_class in RULE_CLASSES}
 
