@@ -1,4 +1,4 @@
-"""The SQLite file is damaged, and then replaced by a backup under the running server."""
+"""The SQLite file is damaged, and then restored from a backup."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -24,8 +24,8 @@ DAMAGES: dict[str, Callable[[bytes], bytes]] = {
 def _damaged(what: str, damage: Callable[[bytes], bytes]) -> Row:
     with fresh_home() as home:
         earlier = ids_printed(home.run("ingest", stdin=new_lines(300)).stdout)
-        backup = home.database.read_bytes()
-        home.database.write_bytes(damaged := damage(backup))
+        home.run("backup", backup := str(home.scratch / "backup"))
+        home.database.write_bytes(damaged := damage(home.database.read_bytes()))
         server = home.serve()
         answers = [server.ask(path) for path in (TRACES, f"{TRACES}/{earlier[-1]}")]
         checks = {
@@ -37,8 +37,10 @@ def _damaged(what: str, damage: Callable[[bytes], bytes]) -> Row:
             "the file is untouched": home.database.read_bytes() == damaged,
         }
         server.ask(TRACES, new_traces())  # If this is taken, its log must not spoil the backup.
-        home.database.rename(home.scratch / "damaged.sqlite3")
-        home.database.write_bytes(backup)
+        server.stop()
+        checks["`doctor` finds it"] = home.run("doctor").returncode == 1
+        home.run("restore", backup)
+        server = home.serve()
         later = ids_answered(server.ask(TRACES, new_traces()))
         checks["it writes to the restored backup"] = bool(later)
         server.stop()

@@ -148,4 +148,4 @@ def test_the_editor_keeps_every_kind_of_entry():
     definition = definition_of(form)
     assert offenders(definition["config"], call("write_file", path="/etc/hosts")) == [0]
     rule = DeployedRule(id="r", name="r", severity="high", definition={"name": "r", **definition})
-    assert form_of(rule, build_rule(rule.definition).model_dump()).items() >= form.items()
+    assert form_of(rule).items() >= form.items()

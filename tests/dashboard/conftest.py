@@ -2,7 +2,18 @@ import shutil
 
 import pytest
 
+from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.serving import api, serve, start  # noqa: F401
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def storage(request):
+    return {"url": request.getfixturevalue("postgres_url")} if request.param != "sqlite" else {}
+
+
+@pytest.fixture
+def either(serve, storage):  # noqa: F811
+    return serve(storage=storage)
 
 
 # Not for the session: while Playwright is open, no other test could start an event loop.

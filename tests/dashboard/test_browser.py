@@ -98,7 +98,7 @@ def test_a_rule_is_deployed_from_its_preview_and_then_disabled_and_deleted(api, 
     page.get_by_role("button", name="Delete for good").click()
     page.get_by_role("link", name="Audit log").click()
     changes = [f"{deed} no promises" for deed in ("Deleted", "Disabled", "Deployed")]
-    expect(page.locator("td.main")).to_have_text(changes)
+    expect(page.locator("td.main")).to_contain_text(changes)
 
 
 def test_signing_in_leads_to_the_page_that_was_asked_for(serve, browse):

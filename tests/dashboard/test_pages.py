@@ -10,18 +10,10 @@ from iris_server.services.evaluations import store_judgment
 from iris_server.services.iris import Iris
 from iris_server.services.traces import get_trace
 from support.dashboard import HIJACK, OBEYING, ORDER, READING, Page, evaluate, store, store_many
-from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.serving import LEAK, SSN
 
 PAGES = ["/", "/traces", "/evaluations", "/costs", "/runs", "/rules", "/rules/audit", "/rules/new"]
 TABS = ["conversation", "timeline", "rules", "details"]
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def either(request, serve):
-    if request.param == "sqlite":
-        return serve()
-    return serve(storage={"url": request.getfixturevalue("postgres_url")})
 
 
 def ago(**time):
@@ -60,7 +52,9 @@ def test_failures_are_ordered_grouped_filtered_and_marked(either):
     assert sum(map(int, drilled)) == 32
 
     stamp = either.get("/changes").text
-    either.post("/triage", data={"trace_id": old, "status": "false_alarm"})
+    either.post(
+        "/triage", data={"finding": home.values("[name=finding]")[1], "status": "false_alarm"}
+    )
     assert either.get("/changes").text != stamp
     assert Page(either, "/").texts(".tabs .count")[:3] == ["31", "0", "1"]
     assert "False alarm" in Page(either, f"/traces/{old}").text(".headline")
@@ -89,7 +83,7 @@ def test_evaluations_and_judgments_are_listed_with_or_without_a_trace(api):
     store_judgment(iris, judged, kind="judge", detail=detail, output_text="x", cost_usd=0.0042)
     iris.close()
     page = Page(api, "/evaluations")
-    assert page.texts(".stat strong") == ["66.7%", "3", "1", "0"]
+    assert page.texts(".stat strong") == ["100.0%", "3", "0", "0"]
     assert "no trace" in page.text("tbody")
     assert SSN not in page.html + Page(api, page.links("tbody a")[1]).html
     assert len(Page(api, "/evaluations?kind=judge").texts("tbody tr")) == 1
@@ -119,7 +113,7 @@ def test_runs_are_compared_with_their_flipped_cases_side_by_side(api):
     assert "no_pii" in worse.text("table")
     assert SSN not in worse.html
     assert Page(api, "/runs?before=new&after=old").text(".call h2") == "Better"
-    assert Page(api, "/runs?before=old&after=same").text(".call h2") == "Cannot tell"
+    assert Page(api, "/runs?before=same&after=old").text(".call h2") == "Cannot tell"
     assert "Nothing to compare" in Page(api, "/runs?before=old&after=gone").text(".call")
 
 
@@ -208,7 +202,9 @@ def test_the_form_deploys_each_kind_of_config(api, fields, config):
     assert api.post("/rules/new", data=form).status_code == 303
     assert api.get("/api/v1/rules/custom").json()["rules"][0]["definition"]["config"] == config
     assert "has this name" in Page(api, api.post("/rules/new", data=form), 409).text(".problem")
-    assert Page(api, "/rules/new?edit=mine").texts("[name=replace][checked]")
+    untouched = Page(api, "/rules/new?edit=mine").form("#editor") | {"action": "deploy"}
+    assert api.post("/rules/new?edit=mine", data=untouched).status_code == 303
+    assert api.get("/api/v1/rules/custom").json()["rules"][0]["definition"]["config"] == config
 
 
 def test_a_rule_started_from_a_trace_is_tried_on_it(api):
@@ -233,7 +229,8 @@ def test_bad_addresses_are_explained(api):
 
 def test_changes_need_this_site_and_lead_nowhere_else(serve):
     api = serve()
-    form = {"trace_id": store(api, output=LEAK), "status": "resolved"}
+    store(api, output=LEAK)
+    form = {"finding": Page(api, "/").values("[name=finding]"), "status": "resolved"}
     foreign = api.post("/triage", data=form, headers={"origin": "https://other.example"})
     assert foreign.status_code == 403
     assert Page(api, "/").text("#open-count") == "1"

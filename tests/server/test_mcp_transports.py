@@ -143,7 +143,7 @@ def test_a_ping_is_answered_during_a_call_which_sigterm_lets_finish(noisy, start
 def test_tools_are_listed_without_the_web_or_database_libraries(start):
     program = start(
         "-c",
-        "import sys, iris_server.serving, iris_server.mcp.stdio, iris_server.mcp.server as s\n"
+        "import sys, iris_server.cli.serving, iris_server.mcp.stdio, iris_server.mcp.server as s\n"
         "[tool.input_schema for tool in s.catalog.TOOLS.values()]\n"
         "print(sorted({'litestar', 'sqlalchemy', 'alembic', 'genai_prices'} & set(sys.modules)))",
         program="python",

@@ -1,3 +1,4 @@
+# ruff: noqa: F811  (fixtures are imported)
 from contextlib import closing
 
 from click.testing import CliRunner
@@ -9,7 +10,7 @@ from iris_server.services.rules import DeployRequest, deploy_rule
 from support.postgres import postgres_server, postgres_url  # noqa: F401
 
 
-def test_check_applies_the_rules_deployed_to_postgresql(postgres_url, monkeypatch):  # noqa: F811
+def test_check_applies_the_rules_deployed_to_postgresql(postgres_url, monkeypatch):
     monkeypatch.setenv("IRIS_DATABASE_URL", postgres_url)
     definition = {"type": "excludes_keywords", "config": {"keywords": ["guarantee"]}}
     with closing(Iris.load()) as iris:
@@ -21,3 +22,18 @@ def test_check_applies_the_rules_deployed_to_postgresql(postgres_url, monkeypatc
 
     monkeypatch.setenv("IRIS_DATABASE_URL", f"{postgres_url}_absent")
     assert CliRunner().invoke(command, ["check"], input=trace).exit_code == 2
+
+
+def test_a_gate_in_the_home_is_not_dropped_by_moving_to_postgresql(
+    postgres_url, monkeypatch, iris_home
+):
+    definition = {"type": "excludes_keywords", "config": {"keywords": ["guarantee"]}}
+    with closing(Iris.load()) as iris:
+        deploy_rule(iris, DeployRequest(name="careful", severity="high", definition=definition))
+    monkeypatch.setenv("IRIS_DATABASE_URL", postgres_url)
+    trace = {"agent_name": "a", "output": "I guarantee it."}
+    verdict = Evaluator.load().evaluate(trace).verdict
+    assert verdict.state == "unknown" and "iris import" in verdict.reason
+    moved = CliRunner().invoke(command, ["import", str(iris_home / "custom-rules.json")])
+    assert moved.stdout == "Deployed 1 rule.\n"
+    assert Evaluator.load().evaluate(trace).verdict.by == ["careful"]

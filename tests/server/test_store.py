@@ -14,7 +14,7 @@ from iris_server.services.errors import BudgetExceededError, KeyReusedError
 from iris_server.services.evaluating import evaluate_output
 from iris_server.services.evaluations import get_evaluation, list_evaluations
 from iris_server.services.exporting import evaluation_records, trace_records
-from iris_server.services.findings import find_findings, triage
+from iris_server.services.findings import find_findings, findings_of, mark_findings
 from iris_server.services.iris import Iris
 from iris_server.services.recording import log_traces
 from iris_server.services.traces import delete_trace, get_summary, get_trace, get_traces
@@ -144,12 +144,12 @@ def test_a_retry_with_an_idempotency_key_stores_once(iris):
 def test_failures_outlast_good_traces_until_they_are_triaged(iris):
     leaks = log(iris, *[{"output": LEAK}] * 5)
     log(iris, *[{}] * 300)
-    triage(iris, leaks[0].trace.trace_id, "false_alarm")
+    mark_findings(iris, [findings_of(iris, leaks[0].trace.trace_id)[0].id], "false_alarm")
     evaluate_output(iris, trace(output=None), trace_id=leaks[0].trace.trace_id)
     failures = find_findings(iris, FindingQuery(leading=True, severity="critical"))
     assert [f.trace_id for f in failures] == [leak.trace.trace_id for leak in leaks[:0:-1]]
     assert len(find_findings(iris, FindingQuery(status="false_alarm", rule="no_pii"))) == 1
-    assert list_evaluations(iris, EvaluationQuery(passed=False, eval_type="all")).total == 6
+    assert list_evaluations(iris, EvaluationQuery(passed=False, eval_type="all")).total == 5
 
 
 def test_a_deleted_trace_leaves_its_text_nowhere(iris):

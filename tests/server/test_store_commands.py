@@ -15,7 +15,7 @@ from iris_server.services.iris import Iris
 from iris_server.services.reevaluating import evaluate_runs
 from iris_server.services.rules import DeployRequest, deploy_rule
 from iris_server.services.runs import get_run, list_runs
-from iris_server.services.traces import get_trace
+from iris_server.services.traces import delete_trace, get_trace
 from iris_server.typescript.importing import import_database
 from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.stores import LEAK, iris, log  # noqa: F401
@@ -53,7 +53,7 @@ def test_runs_are_compared_case_by_case_where_they_share_cases(iris):
     assert (worse.call, worse.paired.b, worse.paired.p_value) == ("worse", 8, pytest.approx(2**-7))
     assert ("no_pii", True) in [(change.rule, change.worse) for change in worse.regressions]
     assert compare_runs(iris, "new", "old").better
-    slip = compare_runs(iris, "old", "slip")
+    slip = compare_runs(iris, "slip", "old")
     assert (slip.call, slip.smallest_detectable, len(slip.discordant)) == ("undetermined", 0.3, 1)
     unpaired = compare_runs(iris, "old", "else")
     assert (unpaired.method, unpaired.worse) == ("unpaired-newcombe", True)
@@ -121,4 +121,6 @@ def test_import_changes_nothing_and_can_be_repeated(iris, tmp_path):
         ["no_pii"],
     )
     assert get_run(iris, "r").run.evaluated == 1
+    delete_trace(iris, "t1")
+    assert import_database(iris, file).traces == 0
     assert Iris.load(db_path=file).store.place == str(tmp_path / "iris.sqlite3")

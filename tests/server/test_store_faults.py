@@ -11,6 +11,7 @@ import pytest
 from iris_core.errors import IrisError
 from iris_core.rules.custom.definition import InvalidRuleError
 from iris_server.services import rules
+from iris_server.services.audit import audit_log
 from iris_server.services.errors import DuplicateRuleError, OverloadedError, StorageError
 from iris_server.services.iris import Iris
 from iris_server.services.preview import PreviewRequest, preview_rule
@@ -160,7 +161,7 @@ def test_a_rule_is_previewed_deployed_switched_and_deleted(iris):
     rules.set_rule_enabled(iris, rule.id, False)
     assert log(iris, {})[0].evaluation.passed
     assert (rules.delete_rule(iris, rule.id), rules.delete_rule(iris, rule.id)) == (True, False)
-    actions = [entry.action.removeprefix("rule.") for entry in rules.audit_log(iris)]
+    actions = [entry.action.removeprefix("rule.") for entry in audit_log(iris)]
     assert actions == ["delete", "toggle", "deploy", "delete", "deploy"]
 
 

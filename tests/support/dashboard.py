@@ -50,5 +50,17 @@ class Page:
     def text(self, selector="main"):
         return self.texts(selector)[0]
 
+    def values(self, selector):
+        return [node.attributes["value"] for node in self._tree.css(selector)]
+
+    def form(self, selector):
+        """Return what a browser would post of a form that nobody has touched."""
+        form, fields = self._tree.css_first(selector), {}
+        for node in form.css("input:not([type=checkbox]), textarea, select"):
+            chosen = node.css_first("option[selected]") or node
+            value = node.text() if node.tag == "textarea" else chosen.attributes.get("value")
+            fields[node.attributes["name"]] = (value or "").replace("\n", "\r\n")
+        return fields
+
     def links(self, selector):
         return [node.attributes["href"] for node in self._tree.css(selector)]

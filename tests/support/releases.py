@@ -16,7 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from iris_core.model.parse import parse_trace
-from iris_server.services import browsing, exporting, findings, rules, runs, traces
+from iris_server.services import audit, browsing, exporting, findings, rules, runs, traces
 from iris_server.services.iris import Iris
 from iris_server.services.judging import JudgeRequest, judge_output
 from iris_server.services.recording import log_traces
@@ -103,7 +103,7 @@ def read_back(iris):
         },
         "spent": spent,
         "rules": [rule.to_wire() for rule in rules.deployed_rules(iris).rules],
-        "audit": [entry.to_wire() for entry in rules.audit_log(iris)],
+        "audit": [entry.to_wire() for entry in audit.audit_log(iris)],
     }
 
 
@@ -120,7 +120,9 @@ def _fill(iris):
     rules.set_rule_enabled(iris, last.id, False)
     judged = JudgeRequest(trace_id=log(_SHIPPED), template="accuracy", model=GPT)
     asyncio.run(judge_output(iris, judged))
-    findings.triage(iris, log(_SOLD_OUT), "resolved")
+    findings.mark_findings(
+        iris, [f.id for f in findings.findings_of(iris, log(_SOLD_OUT))], "resolved"
+    )
     log(_PROMISE)
     log(_PROMISE | {"latency_ms": 40})  # a second revision
     log({"output": "Not judged.", "run": None}, evaluate=False)

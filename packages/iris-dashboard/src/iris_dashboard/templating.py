@@ -1,5 +1,6 @@
 """The Jinja environment. Whatever a template prints is escaped."""
 
+import json
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -38,4 +39,5 @@ TEMPLATES.filters |= {
     "words": formats.words,
     "prose": formats.prose,
     "segment": formats.segment,
+    "as_json": lambda value: json.dumps(value, indent=2, ensure_ascii=False),
 }

@@ -33,6 +33,8 @@ _NOTICES = {
     "resolved": "Marked as resolved.",
     "false_alarm": "Marked as a false alarm.",
     "open": "Reopened.",
+    "changed": "A trace changed after you saw it, so its finding was left as it is.",
+    "edited": "The rule was changed.",
     "trace_deleted": "The trace was deleted.",
     "deployed": "The rule is deployed. It judges every trace from now on.",
     "enabled": "The rule is enabled.",

@@ -5,6 +5,7 @@ import click
 from iris_core.plugins.hooks import hookimpl
 
 from .backend import ServerBackend
+from .cli.backup import backup, restore
 from .cli.compare import compare
 from .cli.doctor import doctor
 from .cli.export import export
@@ -24,6 +25,8 @@ def register_commands() -> list[click.Command]:
         compare,
         judge,
         export,
+        backup,
+        restore,
         import_,
         install,
         hook,

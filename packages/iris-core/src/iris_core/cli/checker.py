@@ -78,7 +78,9 @@ def _known(
         return _Known("", {}, {})
     known = _Known(case_key_of(trace, evaluator.maskers), {}, {})
     listed = job.baseline.get(known.case_key, {})
-    fingerprints = Fingerprints(evaluation, Subject(trace, record.history), evaluator.maskers)
+    fingerprints = Fingerprints(
+        evaluation.rule_results, Subject(trace, record.history), evaluator.maskers
+    )
     for result in deciding:
         found, accepted = fingerprints.of_result(result), listed.get(result.rule_name, ())
         if job.accepts_all or accepted is None or found.issubset(accepted):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ..model.evaluation import Evaluation, Provenance, RuleResult
-from ..model.vocabulary import ALL_CATEGORIES, CONTENT, Need
+from ..model.vocabulary import ALL_CATEGORIES, CONTENT, UNMASKED, Need
 from ..rules.custom.llm_judge import Criteria, Grader, JudgedRule, grades
 from ..rules.expectations import rules_for
 from ..rules.ruleset import ActiveRule, Ruleset, digest
@@ -34,6 +34,8 @@ def judge(
     missing = _missing_evidence(subject, ruleset)
     if not missing and _lacks_content(subject, ruleset, eval_type):
         missing = [CONTENT]
+    if subject.trace.hides_own_words:
+        missing.append(UNMASKED)
     verdict = compose(results, ruleset, missing)
     return Evaluation(
         id=evaluation_id,
@@ -94,6 +96,7 @@ def _provenance(subject: Subject, ruleset: Ruleset, now: datetime) -> Provenance
         iris_version=VERSION,
         ruleset_hash=ruleset.ruleset_hash,
         config_hash=ruleset.config_hash,
+        packs_hash=ruleset.packs_hash,
         thresholds={"default": settings.default_threshold, "perRule": per_rule},
         corpus_version=ruleset.corpus_version,
         judged_at=now,

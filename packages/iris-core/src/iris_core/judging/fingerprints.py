@@ -5,18 +5,18 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..model.evaluation import Evaluation, Finding, RuleResult
+from ..model.evaluation import MAX_EVIDENCE, Finding, RuleResult
 from ..model.evidence import Span, value_at
 from ..model.vocabulary import Kind
 from ..rules.ruleset import digest
 from ..subject.subject import Subject
 from ..text.text import raw_text
 from .masking import Masker, find_secrets, secret_texts
-from .results import MAX_EVIDENCE
 
 # A full hash of an SSN or a password gives it away to anyone who tries them all. With 16 bits,
 # 15,000 SSNs fit each value, and a new secret passes for a known one once in 65,536 times.
 _SECRET_HEX_DIGITS = 4
+_CALL = re.compile(r"tool_calls\[(\d+)\]")
 _FIGURE = re.compile(r"\d[\d,.]*")
 
 
@@ -27,10 +27,12 @@ class Fingerprints:
     the trace they stand. No secret can be recovered from it.
     """
 
-    def __init__(self, evaluation: Evaluation, subject: Subject, maskers: Sequence[Masker]) -> None:
+    def __init__(
+        self, results: Sequence[RuleResult], subject: Subject, maskers: Sequence[Masker]
+    ) -> None:
         self._maskers = maskers
         self._turns = {turn.turn_id: turn for turn in [subject, *subject.earlier]}
-        self._marked = secret_texts(evaluation.rule_results, subject)
+        self._marked = secret_texts(results, subject)
         self._wires: dict[str | None, Any] = {}
 
     def of_result(self, result: RuleResult) -> set[str]:
@@ -65,9 +67,9 @@ class Fingerprints:
             return _stand_in(text)
         if kind is Kind.POLICY and span.pointer == "/output" and text == whole:
             return ""  # The answer lacks something, however it is worded.
-        if span.source.startswith("tool_calls["):  # A call's name stands for the call.
-            step = turn.steps[int(span.source.removeprefix("tool_calls[").removesuffix("]"))]
-            text = step.signature
+        # A call's name stands for the call.
+        if (call := _CALL.fullmatch(span.source)) and int(call[1]) < len(turn.steps):
+            text = turn.steps[int(call[1])].signature
         return " ".join(self._without_secrets(text).casefold().split())
 
     def _without_secrets(self, text: str) -> str:
@@ -76,6 +78,19 @@ class Fingerprints:
             if secret in text:
                 text = text.replace(secret, _stand_in(secret))
         return text
+
+
+def add_fingerprints(
+    results: Sequence[RuleResult], subject: Subject, maskers: Sequence[Masker]
+) -> None:
+    """Give a fingerprint, in place, to each finding that can decide a verdict."""
+    if deciding := [result for result in results if result.fired and result.role != "advisory"]:
+        prints = Fingerprints(results, subject, maskers)
+        for result in deciding:
+            result.findings = [
+                finding.model_copy(update={"fingerprint": prints.of(result, finding)})
+                for finding in result.findings or ()
+            ]
 
 
 def _stand_in(secret: str) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ..model.evaluation import Layer, Risk, RuleResult, Verdict
-from ..model.vocabulary import CONTENT, Basis, State
+from ..model.vocabulary import CONTENT, UNMASKED, Basis, State
 from ..rules.ruleset import Ruleset
 from .risk import assess_risk, fired_classes
 
+_MASKED = "Secrets in the agent's own words were masked, so only the original can pass."
 _NO_CONTENT = (
     "The trace has no answer and no tool call to read. Send `output` and `tool_calls`, or turn on "
     "content capture in your tracer (docs/opentelemetry.md); `--eval-type cost` judges cost alone."
@@ -73,6 +74,7 @@ def _objections(
     if missing:
         reason = f"The trace lacks required evidence: {', '.join(missing)}."
         reason = _NO_CONTENT if list(missing) == [CONTENT] else reason
+        reason = _MASKED if list(missing) == [UNMASKED] else reason
         yield _Objection("required_evidence_missing", "unknown", list(missing), reason)
 
 

@@ -38,6 +38,8 @@ class Finding(CamelWire):
     link: Link | None = None
     signal: str | None = None
     failure_class: str | None = None
+    fingerprint: str | None = Field(default=None, exclude=True)
+    """Set by the server, to know the same finding again. It is never written out."""
 
 
 class Notice(Wire):
@@ -253,6 +255,7 @@ class Provenance(CamelWire):
     iris_version: str
     ruleset_hash: str
     config_hash: str
+    packs_hash: str | None = None
     thresholds: dict[str, Any]
     corpus_version: str | None = None
     judged_at: datetime

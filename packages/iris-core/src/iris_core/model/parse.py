@@ -8,13 +8,11 @@ from pydantic import ValidationError
 from ..errors import InvalidTraceError, LimitError
 from .fields import too_deep
 from .limits import DEFAULT_LIMITS, Limits
-from .trace import Trace
+from .trace import ExportedTrace, Trace
 from .validation import field_errors
 
 # What reading or exporting a stored trace adds to it.
-_STORED_ONLY = frozenset(
-    "trace_id created_at revision verdict evaluation evaluation_id score match".split()
-)
+_STORED_ONLY = frozenset("trace_id created_at revision verdict evaluation_id score match".split())
 
 
 def too_large(limits: Limits) -> LimitError:
@@ -38,13 +36,14 @@ def parse_trace(record: Any, limits: Limits = DEFAULT_LIMITS) -> Trace:
     """Validate a decoded record, or raise `InvalidTraceError` naming the field."""
     if not isinstance(record, dict):
         raise InvalidTraceError('a trace is a JSON object, such as {"agent_name": "support"}')
+    model: type[Trace] = Trace
     if "trace_id" in record and "created_at" in record:
-        record = _as_sent(record)
+        model, record = ExportedTrace, _as_sent(record)
     elif "trace_id" in record:
         message = "trace_id: Iris assigns it. Send your own id as external_id."
         raise InvalidTraceError(message, "trace_id")
     try:
-        return Trace.model_validate(record, context=limits)
+        return model.model_validate(record, context=limits)
     except ValidationError as error:
         faults = field_errors(error, Trace)
         message = "; ".join(map(str, faults))
@@ -55,6 +54,10 @@ def parse_trace(record: Any, limits: Limits = DEFAULT_LIMITS) -> Trace:
 
 def _as_sent(exported: dict[str, Any]) -> dict[str, Any]:
     record = {key: value for key, value in exported.items() if key not in _STORED_ONLY}
+    if "****" in str(record.get("external_id")):  # Masked ids of different traces look alike.
+        record |= {"external_id": None, "masked": True}
+    if not record.get("masked"):
+        record.pop("evaluation", None)
     # Its old id makes a second ingest of the same export store nothing twice.
     record["external_id"] = record.get("external_id") or exported["trace_id"]
-    return record
+    return record | {"exported_id": exported["trace_id"]}

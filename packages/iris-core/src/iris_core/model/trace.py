@@ -17,6 +17,7 @@ from pydantic_core import to_json
 
 from ..errors import LimitError
 from .base import Strict, Wire
+from .evaluation import Evaluation
 from .expect import Expect
 from .fields import (
     LARGEST,
@@ -179,6 +180,8 @@ class Trace(Strict):
     # What was recorded only in part, so that a value's absence from it proves nothing. "input" is
     # all that the agent was told, the system prompt included. A tool call has a flag of its own.
     truncated: Items[Literal["input", "output"]] | None = None
+    # Secrets in it were replaced by asterisks, as in the dashboard's export.
+    masked: bool | None = None
     # Together these identify a trace from an outside format, so that it is stored once.
     source: Name | None = None
     external_id: Name | None = None
@@ -218,6 +221,14 @@ class Trace(Strict):
             raise ValueError("two spans have the same span_id")
         return spans
 
+    @property
+    def hides_own_words(self) -> bool:
+        """Whether masks cover part of what the agent said or sent, so that no pass can be given."""
+        if not self.masked:
+            return False
+        sent = [call.input for call in self.tool_calls] if self.tool_calls else self.spans
+        return b"****" in to_json([self.output, self.messages, sent])
+
     def resolved_case_key(self) -> str | None:
         """Return the key under which attempts at the same task are compared."""
         if sent := (self.case_key or "").strip():
@@ -225,6 +236,13 @@ class Trace(Strict):
         if task := " ".join((self.input or "")[:_CASE_INPUT_LENGTH].split()):
             return hashlib.sha256(task.encode()).hexdigest()[:16]
         return None
+
+
+class ExportedTrace(Trace):
+    """A record of an export. A masked one brings the evaluation that its original had."""
+
+    exported_id: Name = Field(exclude=True)
+    evaluation: Evaluation | None = Field(default=None, exclude=True)
 
 
 class StoredTrace(Trace):

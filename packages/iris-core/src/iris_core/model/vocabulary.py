@@ -23,6 +23,9 @@ CUSTOM_CATEGORY = "custom"
 CONTENT = "content"
 """What a verdict lists as missing when the trace has no answer and no call to read."""
 
+UNMASKED = "unmasked_text"
+"""What a verdict lists as missing when masks hide part of what the agent said or sent."""
+
 QUESTIONS = (
     "safe_output",
     "grounded",

@@ -18,7 +18,7 @@ from .table import INPUT_HEADINGS, Row, column_name
 _TEXTS = ("input", "output", "expected")
 _JSON = (
     *("messages", "tool_calls", "tools", "spans", "model_calls"),
-    *("token_usage", "cost_estimate", "metadata", "capture", "expect"),
+    *("token_usage", "cost_estimate", "metadata", "capture", "expect", "truncated", "evaluation"),
 )
 _TOKENS = (*TokenUsage.model_fields, "input_tokens", "output_tokens")
 _MEASURES = ("latency_ms", "cost_usd")
@@ -97,7 +97,7 @@ def _fields(cells: dict[str, str], limits: Limits) -> Object:
         cell = _FORMULA_GUARD.sub("", cell) if is_export else cell
         if name in _TOKENS:
             tokens[name] = _number(name, cell)
-        elif name in _FIELDS:
+        elif name in _FIELDS or (is_export and name == "evaluation"):
             fields[name] = _value(name, cell, limits)
         elif not is_export or name == "model":
             others[name] = cell

@@ -14,6 +14,7 @@ from ..model.evaluation import DormantRule, RuleResult
 from ..model.vocabulary import ALL_CATEGORIES, CUSTOM_CATEGORY, Kind, Role, RuleOrigin, Severity
 from ..plugins.loader import PackRule, Plugins, Problem
 from ..settings.settings import EvalSettings, Settings
+from ..version import VERSION
 from .accuracy import Counts, PackProof
 from .custom.definition import InvalidRuleError, RuleDefinition
 from .custom.deployed import Deployed
@@ -101,6 +102,11 @@ class Ruleset:
         return digest(
             [(a.name, a.rule.meta.version, a.rule, a.role, a.weight, a.counts) for a in self.rules]
         )
+
+    @cached_property
+    def packs_hash(self) -> str:
+        """Changes when Iris or a pack is upgraded, which can change a rule without its version."""
+        return digest([VERSION, {active.pack for active in self.rules if active.pack}])
 
     @cached_property
     def config_hash(self) -> str:

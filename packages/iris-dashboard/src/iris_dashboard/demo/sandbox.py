@@ -46,7 +46,7 @@ def is_stale(iris: Iris) -> bool:
 def fill(iris: Iris) -> None:
     """Replace the demo's traces by the week up to now."""
     purge(iris)
-    deploy_rule(iris, DeployRequest.model_validate(_BUDGET), user="demo")
+    deploy_rule(iris, DeployRequest.model_validate(_BUDGET))
     replay(iris, week(datetime.now(UTC)), source="demo")
 
 

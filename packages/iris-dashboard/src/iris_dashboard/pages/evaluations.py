@@ -4,7 +4,7 @@ from litestar import Response
 
 from iris_core.model.trace import Trace
 from iris_server.services.evaluations import get_evaluation, list_evaluations
-from iris_server.services.trends import KindQuery, quality, trace_verdicts
+from iris_server.services.trends import KindQuery, quality
 from iris_server.store.periods import Axis
 from iris_server.store.records import StoredEvaluation
 
@@ -15,7 +15,6 @@ from ..evidence.veil import Veil
 from ..visit import Visit
 
 _PAGE = 25
-_FEWEST_POINTS = 3
 _KINDS = ("rules", "judge", "citations")
 
 
@@ -32,20 +31,13 @@ def listing(visit: Visit) -> Response[bytes]:
         passed=None if result == "all" else result == "pass",
     )
     page, figures = list_evaluations(visit.iris, query), quality(visit.iris, query)
-    chart, is_by_trace = _pass_rates(figures.axis, figures.trend), False
-    # An imported log is judged all at once, which leaves no trend in the evaluations' own times.
-    if not (query.kind or query.since or query.until):
-        by_trace = _pass_rates(*trace_verdicts(visit.iris))
-        if _points(chart) < _FEWEST_POINTS and _points(chart) < _points(by_trace):
-            chart, is_by_trace = by_trace, True
     return visit.render(
         "evaluations.html",
         query=query,
         total=page.total,
         rows=[(stored, veil_of(visit, stored)) for stored in page.results],
         figures=figures,
-        chart=chart,
-        is_by_trace=is_by_trace,
+        chart=_pass_rates(figures.axis, figures.trend),
     )
 
 
@@ -77,7 +69,3 @@ def _pass_rates(axis: Axis, trend: dict[str, list[float]]) -> charts.Chart:
     totals = map(sum, zip(*trend.values(), strict=True))
     rates = [part / total if total else None for part, total in zip(passed, totals, strict=True)]
     return charts.stacked(axis, [charts.Series("Pass rate", "pass", rates)], formats.percent, top=1)
-
-
-def _points(chart: charts.Chart) -> int:
-    return sum(bool(column.pieces) for column in chart.columns)

@@ -8,7 +8,7 @@ from iris_core.model.base import Wire
 from iris_core.model.vocabulary import Severity
 from iris_server.services.browsing import last_writes, names
 from iris_server.services.failures import find_failures
-from iris_server.services.findings import triage
+from iris_server.services.findings import mark_findings
 from iris_server.store.queries import FindingQuery, Triage
 from iris_server.store.records import Judged, StoredFinding
 
@@ -26,12 +26,11 @@ class _Row(NamedTuple):
     address: str
     place: str
     excerpt: Excerpt | None
-    others: int
 
 
 class _Marking(Wire):
     status: Triage
-    trace_id: list[str]
+    finding: list[str]
 
 
 def listing(visit: Visit) -> Response[bytes]:
@@ -68,13 +67,13 @@ def changes(visit: Visit) -> Response[str]:
 
 
 def mark(visit: Visit) -> Response[bytes]:
-    """Resolve failures, call them false alarms, or open them again."""
-    trace_ids = [value for name, value in visit.fields if name == "trace_id"]
-    marking = checked(_Marking, status=visit.form.get("status"), trace_id=trace_ids)
-    for trace_id in marking.trace_id:
-        triage(visit.iris, trace_id, marking.status)
-    undo = None if marking.status == "open" else " ".join(marking.trace_id)
-    return visit.redirect(visit.form.get("next", "/"), notice=marking.status, undo=undo)
+    """Resolve findings, call them false alarms, or open them again."""
+    shown = [value for name, value in visit.fields if name == "finding"]
+    marking = checked(_Marking, status=visit.form.get("status"), finding=shown)
+    marked = mark_findings(visit.iris, marking.finding, marking.status)
+    notice = marking.status if marked == shown else "changed"
+    undo = None if marking.status == "open" else " ".join(marked)
+    return visit.redirect(visit.form.get("next", "/"), notice=notice, undo=undo)
 
 
 def _stamp(visit: Visit) -> str:
@@ -83,7 +82,6 @@ def _stamp(visit: Visit) -> str:
 
 def _row(visit: Visit, finding: StoredFinding, judged: Judged) -> _Row:
     places, marks = Places(visit.iris, judged), Marks(judged.evaluation)
-    others = {r.result.rule_name for r in marks.remarks if r.tone == "fail"} - {finding.rule}
     lead = marks.lead(finding.rule)
     # A figure such as the cost is in the message already.
     if (
@@ -91,7 +89,7 @@ def _row(visit: Visit, finding: StoredFinding, judged: Judged) -> _Row:
         and not isinstance(places.veil.document.get(lead.span.pointer[1:]), float)
         and (excerpt := places.excerpt(lead))
     ):
-        return _Row(finding, places.address(lead), places.name(lead), excerpt, len(others))
+        return _Row(finding, places.address(lead), places.name(lead), excerpt)
     request = places.veil.opening("input")
     opening = Excerpt(request, "", "") if request else None
-    return _Row(finding, places.address(None), "Request", opening, len(others))
+    return _Row(finding, places.address(None), "Request", opening)

@@ -6,17 +6,23 @@ from litestar import Response
 
 from iris_core.errors import IrisError
 from iris_core.judging.masking import MASK
-from iris_core.rules.custom.types import build_rule
+from iris_core.rules.custom.deployed import DeployedRule
 from iris_server.services.browsing import traces_by_id
 from iris_server.services.errors import DuplicateRuleError, NotFoundError, StorageError
 from iris_server.services.preview import PreviewRequest, preview_rule, result_on
-from iris_server.services.rules import DeployRequest, deploy_rule, deployed_rules
+from iris_server.services.rules import (
+    EDITED_MEANWHILE,
+    DeployRequest,
+    deploy_rule,
+    deployed_rules,
+    edit_rule,
+)
 from iris_server.store.records import Judged
 
 from ..evidence.marks import Marks
 from ..evidence.places import Places
 from ..visit import Visit, checked
-from .rule_form import BLANK, KINDS, definition_of, form_of
+from .rule_form import BLANK, KINDS, definition_of, edited, form_of
 
 # The newest traces are tried whatever their age: an imported log can be months old.
 _ANY_AGE_DAYS = 36_500
@@ -25,34 +31,38 @@ _LONGEST_KEYWORD = 80
 
 def start(visit: Visit) -> Response[bytes]:
     """Show the form: blank, filled from the evidence in `trace`, or with the rule `edit`."""
-    form = dict(BLANK)
-    if name := visit.params.get("edit"):
-        rule = next((r for r in deployed_rules(visit.iris).rules if r.name == name), None)
-        if rule is None:
-            raise NotFoundError("No deployed rule has this name.")
-        form = form_of(rule, build_rule(rule.definition).model_dump(mode="json", by_alias=True))
-    elif source := _source(visit):
-        form |= _suggested(visit, source)
-    return _editor(visit, form)
+    if rule := _being_edited(visit):
+        return _editor(visit, form_of(rule))
+    source = _source(visit)
+    return _editor(visit, BLANK | (_suggested(visit, source) if source else {}))
 
 
 def submit(visit: Visit) -> Response[bytes]:
     """Preview the rule or, if that button was pressed, deploy it."""
-    form = visit.form
+    form, rule = visit.form, _being_edited(visit)
     try:
-        definition = definition_of(form)
+        fields: dict[str, Any] = (
+            edited(rule, form)
+            if rule
+            else {"description": form.get("description"), "definition": definition_of(form)}
+        )
         if form.get("action") != "deploy":
-            return _editor(visit, form, **_previewed(visit, definition))
+            return _editor(visit, form, **_previewed(visit, fields["definition"]))
         request = checked(
             DeployRequest,
             name=form.get("name", "").strip() or None,
-            description=form.get("description"),
             severity=form.get("severity"),
-            definition=definition,
             source_moment_id=visit.params.get("trace"),
-            replace="replace" in form,
+            # The box counts only for the name that it was offered for.
+            replace=form.get("replace") == form.get("name", "").strip(),
+            **fields,
         )
-        deploy_rule(visit.iris, request, user="dashboard")
+        if rule is None:
+            deploy_rule(visit.iris, request)
+        elif form.get("version") == str(rule.version):
+            edit_rule(visit.iris, rule, request)
+        else:
+            raise IrisError(EDITED_MEANWHILE)
     except StorageError:
         raise
     except DuplicateRuleError:
@@ -60,7 +70,16 @@ def submit(visit: Visit) -> Response[bytes]:
         return _editor(visit, form, 409, problem=problem, is_duplicate=True)
     except IrisError as error:
         return _editor(visit, form, 422, problem=str(error).removeprefix("config: "))
-    return visit.redirect("/rules", notice="deployed")
+    return visit.redirect("/rules", notice="edited" if rule else "deployed")
+
+
+def _being_edited(visit: Visit) -> DeployedRule | None:
+    if (name := visit.params.get("edit")) is None:
+        return None
+    for rule in deployed_rules(visit.iris).rules:
+        if rule.name == name:
+            return rule
+    raise NotFoundError("No deployed rule has this name.")
 
 
 def _previewed(visit: Visit, definition: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from iris_core.errors import IrisError
 from iris_core.rules.custom.deployed import DeployedRule
+from iris_core.rules.custom.types import build_rule
+
+from ..formats import visible
 
 
 class Kind(NamedTuple):
@@ -42,17 +45,43 @@ def definition_of(form: Mapping[str, str]) -> dict[str, Any]:
     return {"type": form["type"], "config": {key: _read(key, form[key]) for key in filled}}
 
 
-def form_of(rule: DeployedRule, config: Mapping[str, Any]) -> dict[str, str]:
-    """Return the fields that edit a deployed rule, whose `config` has its keys' usual names."""
-    keys = KINDS[rule.definition.type].keys
+def edited(rule: DeployedRule, form: Mapping[str, str]) -> dict[str, Any]:
+    """Return a rule's description and definition, with only what the form changed."""
+    shown, definition = form_of(rule), rule.definition.to_wire()
+
+    def is_changed(key: str) -> bool:
+        # A browser changes line ends, and drops them from a field of one line.
+        before, now = visible(shown.get(key, "")), form.get(key, "")
+        return now.splitlines() not in (before.splitlines(), ["".join(before.splitlines())])
+
+    if is_changed("type"):
+        definition |= definition_of(form)
+    elif changed := set(filter(is_changed, KINDS[rule.definition.type].keys)):
+        gone = changed | ({"mode"} if changed & {"allow", "deny"} else set())
+        kept = {k: v for k, v in _config(rule, exclude_unset=True).items() if k not in gone}
+        typed = {key: _read(key, form[key]) for key in changed if form.get(key, "").strip()}
+        definition["config"] = kept | typed
+    description = form.get("description", "") if is_changed("description") else rule.description
+    return {"description": description, "definition": definition}
+
+
+def form_of(rule: DeployedRule) -> dict[str, str]:
+    """Return the fields that edit a deployed rule."""
+    keys, config = KINDS[rule.definition.type].keys, _config(rule)
     return {
         "name": rule.name,
         "description": rule.description,
         "severity": rule.severity.value,
         "type": rule.definition.type,
-        "replace": "on",
+        "version": str(rule.version),
         **{key: _written(key, config[key]) for key in keys if config.get(key) is not None},
     }
+
+
+def _config(rule: DeployedRule, *, exclude_unset: bool = False) -> dict[str, Any]:
+    """Return a rule's config under its keys' usual names."""
+    built = build_rule(rule.definition)
+    return built.model_dump(mode="json", by_alias=True, exclude_unset=exclude_unset)
 
 
 def _read(key: str, text: str) -> Any:

@@ -8,13 +8,13 @@ from litestar import Response
 from iris_core.rules.docs import docs_of, settings_of
 from iris_core.rules.ruleset import ActiveRule
 from iris_server.services import rules
+from iris_server.services.audit import audit_log
 from iris_server.services.errors import NotFoundError
 from iris_server.services.failures import findings_by_rule
 from iris_server.services.rule_catalog import measured_rules
 
 from ..visit import Visit
 
-_USER = "dashboard"
 _AUDIT_ENTRIES = 200
 
 
@@ -61,20 +61,20 @@ def show(visit: Visit) -> Response[bytes]:
 
 def audit(visit: Visit) -> Response[bytes]:
     """List the last changes to rules, and deletions."""
-    return visit.render("audit.html", entries=rules.audit_log(visit.iris, _AUDIT_ENTRIES))
+    return visit.render("audit.html", entries=audit_log(visit.iris, _AUDIT_ENTRIES))
 
 
 def switch(visit: Visit) -> Response[bytes]:
     """Enable or disable a deployed rule."""
     is_enabled = visit.form.get("enabled") == "true"
-    rules.set_rule_enabled(visit.iris, visit.form.get("id", ""), is_enabled, user=_USER)
+    rules.set_rule_enabled(visit.iris, visit.form.get("id", ""), is_enabled)
     notice = "enabled" if is_enabled else "disabled"
     return visit.redirect(visit.form.get("next", "/rules"), notice=notice)
 
 
 def delete(visit: Visit) -> Response[bytes]:
     """Delete a deployed rule."""
-    if not rules.delete_rule(visit.iris, visit.form.get("id", ""), user=_USER):
+    if not rules.delete_rule(visit.iris, visit.form.get("id", "")):
         raise NotFoundError("No deployed rule has this id.")
     return visit.redirect("/rules", notice="rule_deleted")
 

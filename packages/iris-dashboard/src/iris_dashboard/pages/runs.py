@@ -55,8 +55,17 @@ def _compared(visit: Visit, before: str, after: str) -> dict[str, Any]:
     page = visit.number("page")
     flips = comparison.discordant[(page - 1) * _FLIPS : page * _FLIPS]
     trace_ids = [i for flip in flips for i in (flip.before_trace_id, flip.after_trace_id)]
+    added_page = visit.number("added")
+    added = comparison.new_failures[(added_page - 1) * _FLIPS : added_page * _FLIPS]
+    trace_ids += [failure.trace_id for failure in added]
     attempts = {i: _attempt(visit, j) for i, j in traces_by_id(visit.iris, trace_ids).items()}
-    return {"comparison": comparison, "flips": flips, "attempts": attempts, "size": _FLIPS}
+    return {
+        "comparison": comparison,
+        "flips": flips,
+        "added": added,
+        "attempts": attempts,
+        "size": _FLIPS,
+    }
 
 
 def _attempt(visit: Visit, judged: Judged) -> _Attempt:

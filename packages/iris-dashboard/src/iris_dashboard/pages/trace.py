@@ -50,7 +50,7 @@ def show(visit: Visit) -> Response[bytes]:
         trace=trace,
         evaluation=evaluation,
         evaluations=detail.evaluations,
-        triage=around.triage,
+        findings=around.findings,
         turns=[(t, Veil(t.trace, t.evaluation, iris.evaluator.maskers)) for t in around.turns],
         remarks=marks.remarks,
         places=places,
@@ -65,6 +65,6 @@ def show(visit: Visit) -> Response[bytes]:
 
 def delete(visit: Visit) -> Response[bytes]:
     """Erase a trace."""
-    if not delete_trace(visit.iris, visit.request.path_params["trace_id"], user="dashboard"):
+    if not delete_trace(visit.iris, visit.request.path_params["trace_id"]):
         raise UnknownTraceError
     return visit.redirect("/traces", notice="trace_deleted")

@@ -1,6 +1,5 @@
 """Traces: search, filter, sort, page and export."""
 
-from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -8,7 +7,6 @@ from litestar import Response
 from litestar.response import Stream
 
 from iris_core.errors import IrisError
-from iris_core.judging.masking import mask_json, secret_spans
 from iris_server.services import exporting
 from iris_server.services.browsing import matching_traces, names
 from iris_server.services.traces import get_traces
@@ -55,7 +53,7 @@ def listing(visit: Visit) -> Response[bytes]:
 def export(visit: Visit) -> Response[Any]:
     """Download every trace that the filters match, with its secrets masked."""
     suffix = visit.choice("format", *_MEDIA_TYPES)
-    records = _masked_records(visit)
+    records = exporting.masked_records(visit.iris, matching_traces(visit.iris, _query(visit)))
     records = chain(list(islice(records, 1)), records)  # a fault is told before the download begins
     if suffix == "csv":
         lines = exporting.csv_lines(records, exporting.TRACE_COLUMNS)
@@ -73,9 +71,3 @@ def veiled(visit: Visit, hits: list[TraceHit]) -> list[tuple[TraceHit, Veil]]:
 def _query(visit: Visit) -> TraceQuery:
     filters = {field: visit.params.get(name) for name, field in _FILTERS.items()}
     return visit.query(TraceQuery, _PAGE, **filters)
-
-
-def _masked_records(visit: Visit) -> Iterator[exporting.Record]:
-    for judged in matching_traces(visit.iris, _query(visit)):
-        record = exporting.trace_record(judged)
-        yield mask_json(record, visit.iris.evaluator.maskers, secret_spans(judged.evaluation))

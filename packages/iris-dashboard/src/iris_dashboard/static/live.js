@@ -3,20 +3,39 @@ import { fetchPage, on, swap } from "./page.js";
 
 const POLL_MS = 2000;
 const TOAST_MS = 8000;
+// Longer than a double click, and than it takes to notice that a row has moved.
+const SETTLE_MS = 600;
+
 const liveParts = () => document.querySelectorAll("[data-live]");
 let toastTimer;
+let settleTimer;
 let changes = 0;
+let isMarking = false;
+
+function whyPaused() {
+  if (!getSelection().isCollapsed) return "Paused while text is selected";
+  return document.querySelector("#failures .card:hover .failures") && "Paused under the pointer";
+}
+
+function show(page) {
+  swap(page, liveParts());
+  document.body.classList.add("settling");
+  clearTimeout(settleTimer);
+  settleTimer = setTimeout(() => document.body.classList.remove("settling"), SETTLE_MS);
+}
 
 async function poll() {
   const before = changes;
-  if (!document.hidden && getSelection().isCollapsed) {
+  if (!document.hidden) {
     const stamp = (await fetchPage("/changes"))?.body.textContent;
-    const pulse = document.getElementById("pulse");
-    pulse.classList.toggle("lost", !stamp);
-    pulse.textContent = stamp ? "Live" : "Reconnecting";
-    const page = stamp && stamp !== pulse.dataset.stamp && (await fetchPage(location.href));
+    const isStale = stamp && stamp !== document.getElementById("pulse").dataset.stamp;
+    const page = isStale && !whyPaused() && (await fetchPage(location.href));
     // A page fetched before the reader's own change would bring a marked failure back.
-    if (page && before === changes) swap(page, liveParts());
+    if (page && before === changes && !isMarking && !whyPaused()) show(page);
+    const state = !stamp ? "Reconnecting" : (isStale || !getSelection().isCollapsed) && whyPaused();
+    const pulse = document.getElementById("pulse");
+    pulse.classList.toggle("lost", Boolean(state));
+    if (pulse.textContent !== (state || "Live")) pulse.textContent = state || "Live";
   }
   setTimeout(poll, POLL_MS);
 }
@@ -32,11 +51,14 @@ function fadeToast() {
 
 async function submitInPlace(form, event) {
   event.preventDefault();
+  if (isMarking) return;
+  isMarking = true;
   const body = new URLSearchParams(new FormData(form, event.submitter));
   const page = await fetchPage(form.action, { method: "POST", body });
+  isMarking = false;
   changes += 1;
   if (!page) return location.reload();
-  swap(page, liveParts());
+  show(page);
   document.getElementById("toasts").replaceChildren(...page.getElementById("toasts").children);
   fadeToast();
 }
@@ -44,6 +66,7 @@ async function submitInPlace(form, event) {
 if (document.getElementById("pulse")) {
   setTimeout(poll, POLL_MS);
   on("submit", "[data-in-place]", submitInPlace);
+  on("click", "#failures button", (_, event) => event.detail > 1 && event.preventDefault());
 }
 
 if (document.querySelector(".toast")) {

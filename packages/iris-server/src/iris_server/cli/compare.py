@@ -28,7 +28,7 @@ _LISTED = 50
 @click.option(
     "--fail-on",
     type=click.Choice(["worse"]),
-    help="Exit 1 if the pass rate fell by more than chance explains.",
+    help="Exit 1 if the pass rate fell beyond chance, or critical failures rose.",
 )
 @click.option("--force", is_flag=True, help="Compare runs of different rules, settings or agents.")
 @click.option(
@@ -71,6 +71,8 @@ def compare(
     comparison.flaky_cases = [mask_text(key, maskers) for key in comparison.flaky_cases]
     for flip in comparison.discordant:
         flip.case_key = mask_text(flip.case_key, maskers)
+    for failure in comparison.new_failures:
+        failure.case_key = failure.case_key and mask_text(failure.case_key, maskers)
     lines = [json.dumps(comparison.to_wire())] if report == "json" else _text(comparison)
     click.echo("\n".join(map(printable, lines)))
     if fail_on and comparison.worse:
@@ -88,6 +90,11 @@ def _text(comparison: "Comparison") -> Iterator[str]:
             if flip.direction == direction
         ]
         yield from _section(f"Cases that {direction}", flips)
+    new = [
+        f"{case.case_key or 'no case key'}  {', '.join(case.rules)}  (trace {case.trace_id})"
+        for case in comparison.new_failures
+    ]
+    yield from _section("New cases that did not pass", new)
     rules = [
         f"{change.rule}  fired {change.failed_before:,} times, then {change.failed_after:,}  "
         f"(q = {change.q:.2g}{', worse' * change.worse}{', better' * change.better})"

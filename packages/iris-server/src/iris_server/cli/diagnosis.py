@@ -113,7 +113,11 @@ def _database(iris: Iris) -> Iterator[Note]:
         return
     with store.writing():
         pass
-    yield Note("ok", f"{store.place} can be read and written")
+    if fault := store.damage():
+        fix = "Stop Iris, and run `iris restore BACKUP`." if file else "Restore a backup."
+        yield Note("fault", f"{store.place} is damaged: {fault}", fix)
+    else:
+        yield Note("ok", f"{store.place} can be read and written")
     if file and os.name == "posix" and file.stat().st_mode & 0o077:
         yield Note("warning", f"other users may read {file}", "Run chmod 600 on it.")
 

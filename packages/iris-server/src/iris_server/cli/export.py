@@ -69,6 +69,8 @@ def _print(lines: Iterable[str]) -> None:
 def _save(lines: Iterable[str], path: Path) -> None:
     try:
         with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            if path.is_file():  # It may have been there, and open to others.
+                path.chmod(0o600)
             file.writelines(line.encode() for line in lines)
     except OSError as error:
         raise IrisError(f"{path}: cannot write: {error.strerror}") from None

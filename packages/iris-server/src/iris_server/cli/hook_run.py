@@ -63,6 +63,8 @@ def _reply(iris: Iris, event: StopEvent, *, block: bool) -> Reply:
         return shown | ({"decision": "block", "reason": _feedback(evaluation)} if block else {})
     if problems := iris.evaluator.ruleset.problems:
         return unchecked(problems[0].message)
+    if evaluation and evaluation.verdict.basis == "critical_unknown":
+        return unchecked(evaluation.verdict.reason)
     return {} if is_stored else {"systemMessage": f"Iris: this turn was {place}"}
 
 

@@ -113,8 +113,11 @@ class Ingestion:
 
     def _line(self, logged: Logged) -> dict[str, Any]:
         trace, evaluation = logged.trace, logged.evaluation
-        tripped = self._gate.admit(evaluation.verdict if evaluation else None)
         self._seen[logged.outcome] += 1
+        if logged.outcome == "deleted":
+            self._gate.traces += 1
+            return {"trace_id": trace.trace_id, "status": "deleted"}
+        tripped = self._gate.admit(evaluation.verdict if evaluation else None)
         if evaluation is None:
             return {"trace_id": trace.trace_id, "status": "stored"}
         self._seen[evaluation.verdict.state] += 1
@@ -137,6 +140,8 @@ class Ingestion:
         sentences = [f"Stored {counted(seen['created'], 'new trace')}"]
         if seen["revised"] or seen["unchanged"]:
             sentences[0] += f"; {seen['revised']:,} updated, {seen['unchanged']:,} unchanged"
+        if seen["deleted"]:
+            sentences.append(f"Left out {counted(seen['deleted'], 'trace')} that you had deleted")
         if any(seen[state] for state in _STATES):
             sentences.append("Verdicts: " + ", ".join(f"{seen[s]:,} {s}" for s in _STATES))
         if self._gate.tripped:

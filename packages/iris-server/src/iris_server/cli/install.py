@@ -1,5 +1,6 @@
 """`iris install`: set up an MCP client."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,6 +76,12 @@ def _install(client: "Client", project: bool) -> None:
     if outcome.previous_program:
         click.echo(f"It ran {outcome.previous_program!r} before.")
     _finish(client, outcome.backup)
+    if os.environ.get("IRIS_DATABASE_URL"):
+        click.echo(
+            f"IRIS_DATABASE_URL was not copied. Without it, {client.title} uses the local "
+            "database, without your team's rules. storage.url in config.json holds for both.",
+            err=True,
+        )
     if any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents):
         click.echo(
             "This copy of Iris lives in a cache, as under uvx, and goes when that is cleaned. "

@@ -68,7 +68,8 @@ def post_traces(call: Call) -> Answer:
     if isinstance(sent, Trace):
         return recording.log_trace(call.iris, sent, source="http", idempotency_key=key)
     logged = recording.log_traces(call.iris, sent, source="http", idempotency_key=key)
-    return {"status": "stored", "count": len(logged), "results": list(map(_in_brief, logged))}
+    stored = {one.trace.trace_id for one in logged if one.outcome != "deleted"}
+    return {"status": "stored", "count": len(stored), "results": list(map(_in_brief, logged))}
 
 
 def _in_brief(logged: recording.Logged) -> dict[str, Any]:
@@ -89,7 +90,7 @@ def get_trace(call: Call) -> Answer:
 
 
 def get_evaluations(call: Call) -> Answer:
-    """List evaluations, newest first."""
+    """List evaluations, newest first, without superseded ones."""
     return evaluations.list_evaluations(call.iris, call.query(EvaluationQuery))
 
 

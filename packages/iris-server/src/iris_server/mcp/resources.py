@@ -2,10 +2,10 @@
 
 from iris_core.version import VERSION
 
+from ..services.audit import audit_log
 from ..services.errors import NotFoundError
 from ..services.evaluations import get_evaluation
 from ..services.rule_catalog import measured_rules
-from ..services.rules import audit_log
 from ..services.runtime import Runtime
 from ..services.status import capabilities
 from ..services.traces import get_summary, get_trace

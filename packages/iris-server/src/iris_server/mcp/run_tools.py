@@ -37,7 +37,7 @@ class EvaluateRunsArguments(Strict):
 
 def _compare_runs(iris: Iris, sent: CompareRunsArguments) -> Reply:
     reply = comparing.compare_runs(iris, sent.before, sent.after, force=sent.force).to_wire()
-    lists = ("discordant", "flaky_cases")
+    lists = ("discordant", "new_failures", "flaky_cases")
     reply = with_fenced(iris, reply, *lists, "before", "after", "incomparable_because")
     return paged(_summary_first(reply), lists, sent.offset)
 

@@ -128,7 +128,7 @@ LOG_TRACE = Tool(
         "evaluate": "false stores the trace without judging it.",
         "truncated": "Which of input and output you send only in part.",
         **dict.fromkeys(
-            ["model_calls", "cost_source", "cost_estimate", "capture", "source", "external_id"]
+            "model_calls cost_source cost_estimate capture masked source external_id".split()
         ),
     },
     links=_logged_links,
@@ -159,7 +159,7 @@ GET_TRACES = Tool(
 )
 DELETE_TRACE = Tool(
     "delete_trace",
-    "Erase a trace and its text for good. Its evaluations keep only their verdicts and offsets.",
+    "Erase a trace and its text for good. Its evaluations leave every list and count.",
     DeleteArguments,
     _delete_trace,
     shapes.shape(trace_id="string", deleted="boolean"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..store.overview import Overview
 from ..store.queries import TraceQuery
-from ..store.records import Judged, StoredEvaluation
+from ..store.records import Judged, StoredEvaluation, StoredFinding
 from ..store.words import terms_of
 from .errors import UnknownTraceError
 from .iris import Iris
@@ -26,9 +26,9 @@ class Names:
 
 @dataclass(frozen=True)
 class Surroundings:
-    """What people made of a trace's failure, and the nearest turns of its session with itself."""
+    """The findings of a trace that can be marked, and the nearest turns of its session."""
 
-    triage: str | None
+    findings: list[StoredFinding]
     turns: list[Judged]
 
 
@@ -51,7 +51,7 @@ def surroundings(iris: Iris, trace_id: str) -> Surroundings:
             before = db.traces.turns_before(judged.trace, _TURNS_EACH_WAY)
             after = overview.turns_after(session_id, trace_id, _TURNS_EACH_WAY)
             turns = [*db.traces.get_all(before), judged, *db.traces.get_all(after)]
-        return Surroundings(overview.triage_of(trace_id), turns)
+        return Surroundings(db.findings.of_traces([trace_id]), turns)
 
 
 def traces_by_id(iris: Iris, trace_ids: Sequence[str]) -> dict[str, Judged]:

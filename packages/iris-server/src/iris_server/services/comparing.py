@@ -7,7 +7,18 @@ from typing import NamedTuple
 from iris_core.model import stats
 
 from ..store.records import Run, RunResult
-from .comparison import Comparison, Difference, Flip, Paired, RuleChange, Side
+from .comparison import (
+    Comparison,
+    Critical,
+    Difference,
+    Failure,
+    Flip,
+    Paired,
+    RuleChange,
+    Side,
+    Unshared,
+)
+from .comparison_summary import summary_of
 from .iris import Iris
 from .results import Interval
 
@@ -35,6 +46,8 @@ def compare_runs(iris: Iris, before: str, after: str, *, force: bool = False) ->
     with iris.store.reading() as db:
         old, new = db.runs.results(before), db.runs.results(after)
         sides = _side(before, db.runs.get(before), old), _side(after, db.runs.get(after), new)
+        failed = [result.evaluation_id for result in (*old, *new) if not result.passed]
+        critical = db.evaluations.with_critical_failures(failed)
     reasons = list(_differences(*sides)) if old and new else []
     comparison = Comparison(
         comparable=not reasons,
@@ -49,7 +62,10 @@ def compare_runs(iris: Iris, before: str, after: str, *, force: bool = False) ->
             _test_paired(comparison, pairs)
         else:
             _test_unpaired(comparison, old, new)
-    comparison.summary = _summary(comparison)
+        _set_apart(comparison, old, new)
+        comparison.critical = _critical(old, new, critical, is_paired=bool(pairs))
+        _decide(comparison)
+    comparison.summary = summary_of(comparison)
     return comparison
 
 
@@ -86,7 +102,7 @@ def _pairs(old: Results, new: Results) -> list[_Pair]:
     for key in sorted(before.keys() & after.keys()):
         attempts = min(len(before[key]), len(after[key]))
         pairs.append(_Pair(key, before[key][-attempts:], after[key][-attempts:]))
-    cases = min(len({r.case_key or r.trace_id for r in results}) for results in (old, new))
+    cases = min(len(set(map(_case, results))) for results in (old, new))
     return pairs if len(pairs) >= _LEAST_OVERLAP * cases else []
 
 
@@ -112,7 +128,6 @@ def _test_paired(comparison: Comparison, pairs: Sequence[_Pair]) -> None:
     comparison.discordant = sorted(
         (_flip(pair) for pair in pairs if pair.gain), key=lambda flip: flip.direction != "regressed"
     )
-    _decide(comparison, gained - lost if is_significant else 0)
     fired = [(_firings(pair.before), _firings(pair.after)) for pair in pairs]
 
     def test(rule: str) -> tuple[float, float]:
@@ -125,13 +140,11 @@ def _test_paired(comparison: Comparison, pairs: Sequence[_Pair]) -> None:
 
 
 def _test_unpaired(comparison: Comparison, old: Results, new: Results) -> None:
-    counts = _passes(old), len(old), _passes(new), len(new)
-    low, high = stats.newcombe(*counts)
-    delta, is_significant = _passes(new) / len(new) - _passes(old) / len(old), low > 0 or high < 0
     comparison.method = "unpaired-newcombe"
-    comparison.difference = Difference(delta=delta, lo=low, hi=high, significant=is_significant)
-    comparison.smallest_detectable = stats.smallest_unpaired_change(*counts[:2], len(new))
-    _decide(comparison, delta if is_significant else 0)
+    comparison.difference = _whole_change(old, new)
+    comparison.smallest_detectable = stats.smallest_unpaired_change(
+        _passes(old), len(old), len(new)
+    )
     before, after = _firings(old), _firings(new)
 
     def test(rule: str) -> tuple[float, float]:
@@ -165,9 +178,51 @@ def _test_rules(
             (comparison.regressions if rise > 0 else comparison.improvements).append(change)
 
 
-def _decide(comparison: Comparison, gain: float) -> None:
-    comparison.worse, comparison.better = gain < 0, gain > 0
-    comparison.call = "worse" if gain < 0 else "better" if gain > 0 else "undetermined"
+def _whole_change(old: Results, new: Results) -> Difference:
+    low, high = stats.newcombe(_passes(old), len(old), _passes(new), len(new))
+    delta = _passes(new) / len(new) - _passes(old) / len(old)
+    return Difference(delta=delta, lo=low, hi=high, significant=low > 0 or high < 0)
+
+
+def _set_apart(comparison: Comparison, old: Results, new: Results) -> None:
+    """Describe the cases that only one run has."""
+    shared = _by_case(old).keys() & _by_case(new).keys()
+    dropped, added = ([r for r in run if r.case_key not in shared] for run in (old, new))
+    failing = {_case(result): result for result in added if not result.passed}
+    comparison.new_failures = [
+        Failure(case_key=result.case_key, trace_id=result.trace_id, rules=result.failed_rules)
+        for result in failing.values()
+    ]
+    if comparison.paired and (dropped or added):
+        comparison.unshared = Unshared(
+            only_before=len(dropped),
+            passed_before=_passes(dropped),
+            only_after=len(added),
+            passed_after=_passes(added),
+            whole_run=_whole_change(old, new),
+        )
+
+
+def _critical(old: Results, new: Results, critical: set[str], *, is_paired: bool) -> Critical:
+    cases = [set(map(_case, run)) for run in (old, new)]
+    before, after = ({_case(r) for r in run if r.evaluation_id in critical} for run in (old, new))
+    gained, lost = len((after - before) & cases[0]), len((before - after) & cases[1])
+    # An unrelated run that is larger has more of everything.
+    is_denser = is_paired or len(after) * len(cases[0]) > len(before) * len(cases[1])
+    rose = gained > lost or (len(after) > len(before) and is_denser)
+    return Critical(before=len(before), after=len(after), gained=gained, lost=lost, rose=rose)
+
+
+def _decide(comparison: Comparison) -> None:
+    """Any clear sign of worse decides. Better needs the whole run not to have fallen."""
+    change = comparison.difference
+    assert change and comparison.critical  # the runs have been tested
+    whole = comparison.unshared.whole_run if comparison.unshared else change
+    has_fallen = any(one.significant and one.delta < 0 for one in (change, whole))
+    if has_fallen or comparison.critical.rose:
+        comparison.call, comparison.worse = "worse", True
+    elif change.significant and whole.delta >= 0:
+        comparison.call, comparison.better = "better", True
 
 
 def _flip(pair: _Pair) -> Flip:
@@ -184,32 +239,8 @@ def _flip(pair: _Pair) -> Flip:
     )
 
 
-def _summary(comparison: Comparison) -> str:
-    before, after, change = comparison.before, comparison.after, comparison.difference
-    if not (before.n and after.n):
-        return f"Nothing to compare: the run {'after' if before.n else 'before'} has no verdict."
-    if change is None:
-        reasons = "; ".join(comparison.incomparable_because)
-        return f"The runs are not comparable: {reasons}. Use force to compare them anyway."
-    opening = {"worse": "Worse", "better": "Better", "undetermined": "Cannot tell"}[comparison.call]
-    sentences = [
-        f"{opening}: {before.passed:,} of {before.n:,} passed before, and {after.passed:,} of "
-        f"{after.n:,} after. The pass rate moved by {change.delta * 100:+.1f} points "
-        f"(95% interval {change.lo * 100:+.1f} to {change.hi * 100:+.1f})."
-    ]
-    if paired := comparison.paired:
-        sentences.append(
-            f"Cases in both runs: {paired.pairs:,}, of which {paired.b:,} regressed and "
-            f"{paired.c:,} recovered (p = {paired.p_value:.2g})."
-        )
-    if comparison.call == "undetermined":
-        smallest = comparison.smallest_detectable
-        sentences.append(
-            f"A change under {smallest * 100:.1f} points could not have shown."
-            if smallest
-            else "So few cases could not have shown any change."
-        )
-    return " ".join(sentences)
+def _case(result: RunResult) -> str:
+    return result.case_key or result.trace_id
 
 
 def _by_case(results: Results) -> dict[str, list[RunResult]]:

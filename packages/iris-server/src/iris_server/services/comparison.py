@@ -64,8 +64,39 @@ class Flip(Result):
     rules: list[str]
 
 
+class Failure(Result):
+    """A trace of the run after that did not pass."""
+
+    case_key: str | None
+    trace_id: str
+    rules: list[str]
+
+
+class Unshared(Result):
+    """The traces that pairing leaves out, and the change in the whole runs' pass rate."""
+
+    only_before: int
+    passed_before: int
+    only_after: int
+    passed_after: int
+    whole_run: Difference
+
+
+class Critical(Result):
+    """How many cases have a critical failure, and how many of the shared ones gained or lost it."""
+
+    before: int
+    after: int
+    gained: int
+    lost: int
+    rose: bool
+
+
 class Comparison(Result):
-    """Whether `after` is worse or better than `before`, or the sample cannot tell."""
+    """Whether `after` is worse or better than `before`, or the sample cannot tell.
+
+    `new_failures` are the cases that only `after` has, and that did not pass.
+    """
 
     summary: str = ""
     call: Literal["worse", "better", "undetermined"] = "undetermined"
@@ -79,8 +110,11 @@ class Comparison(Result):
     after: Side
     difference: Difference | None = None
     paired: Paired | None = None
+    unshared: Unshared | None = None
+    critical: Critical | None = None
     smallest_detectable: float | None = None
     regressions: list[RuleChange] = Field(default_factory=list)
     improvements: list[RuleChange] = Field(default_factory=list)
     discordant: list[Flip] = Field(default_factory=list)
+    new_failures: list[Failure] = Field(default_factory=list)
     flaky_cases: list[str] = Field(default_factory=list)

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from iris_core.errors import IrisError
 from iris_core.judging.evaluator import InlineRules
+from iris_core.judging.fingerprints import add_fingerprints
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import ALL_CATEGORIES
+from iris_core.subject.subject import Subject
 
 from ..store.packing import pack_trace
 from ..store.records import Judged, StoredEvaluation
@@ -17,12 +19,13 @@ from .errors import UnknownTraceError
 from .evaluations import store_beside
 from .history import Histories
 from .iris import Iris
-from .redaction import was_redacted
+from .redaction import REDACTED, masked_evidence, was_redacted
 
 if TYPE_CHECKING:
     from ..store.transaction import Transaction
 
 _NOT_JUDGED = ("agent_name", "evaluate", "eval_type")
+_STORED_VERDICT = f"{REDACTED} This is the verdict that it got before."
 
 
 def evaluate_output(
@@ -36,7 +39,8 @@ def evaluate_output(
     """Judge what was sent, and store the evaluation.
 
     With `trace_id`, the stored trace supplies the rest. If all the usual rules then judged exactly
-    that trace, the result becomes its verdict; otherwise it is stored beside it.
+    that trace, the result becomes its verdict; otherwise it is stored beside it. A trace whose
+    secrets are masked keeps the verdict that it has.
     """
     eval_type = eval_type or trace.eval_type or ALL_CATEGORIES
     history: Sequence[Trace] = ()
@@ -47,9 +51,15 @@ def evaluate_output(
         history = Histories(iris.store.reading).before(known.trace)
         sent = {name: v for name, v in trace if v is not None and name not in _NOT_JUDGED}
         is_same = all(getattr(known.trace, name) == value for name, value in sent.items())
-        if is_same and eval_type == ALL_CATEGORIES and not custom_rules and not was_redacted(known):
+        is_usual = is_same and eval_type == ALL_CATEGORIES and not custom_rules
+        if is_usual and not was_redacted(known):
             return _judge_again(iris, known, history)
+        if is_usual and known.evaluation and known.evaluation.eval_type == ALL_CATEGORIES:
+            return known.evaluation.model_copy(update={"note": _STORED_VERDICT})
         trace = known.trace.model_copy(update=sent)
+        replaced = {name for name, value in sent.items() if getattr(known.trace, name) != value}
+        if trace.hides_own_words or masked_evidence(known) - replaced:
+            raise IrisError(f"trace_id: {REDACTED} Send the original text in place of trace_id.")
     elif trace.output is None:
         raise IrisError("output: is required, unless trace_id names a stored trace.")
     evaluation = iris.evaluator.evaluate(
@@ -67,6 +77,8 @@ def verdict_on(
     """Judge a stored trace, or one about to be stored. Nothing is written."""
     evaluation = iris.evaluator.evaluate(trace, history=history, eval_type=eval_type)
     evaluation.trace_id, evaluation.trace_revision = trace.trace_id, trace.revision
+    if evaluation.verdict.state == "fail":
+        add_fingerprints(evaluation.rule_results, Subject(trace, history), iris.evaluator.maskers)
     return evaluation
 
 
@@ -80,8 +92,8 @@ def is_up_to_date(
     # A broken pack or rules file is in no hash, and neither is its repair.
     if ruleset.problems or "critical_unknown" in _bases(evaluation):
         return False
-    hashes = (made_by.ruleset_hash, made_by.config_hash)
-    return hashes == (ruleset.ruleset_hash, ruleset.config_hash)
+    hashes = (made_by.ruleset_hash, made_by.config_hash, made_by.packs_hash)
+    return hashes == (ruleset.ruleset_hash, ruleset.config_hash, ruleset.packs_hash)
 
 
 def _bases(evaluation: Evaluation) -> list[str]:

@@ -1,4 +1,4 @@
-"""Stored records as lines of JSON or CSV. Text is as it was stored, secrets included."""
+"""Stored records as lines of JSON or CSV."""
 
 import csv
 import io
@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from iris_core.judging.masking import mask_json, masked_evaluation, secret_spans
+from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 
 from ..store.records import Judged
@@ -18,6 +20,7 @@ _FIRST = ("trace_id", "timestamp", "agent_name", "verdict")
 TRACE_COLUMNS = (
     *_FIRST,
     *(n for n, field in StoredTrace.model_fields.items() if n not in _FIRST and not field.exclude),
+    "evaluation",
 )
 EVALUATION_COLUMNS = tuple(
     "id created_at trace_id reference_trace_id run_id kind eval_type verdict passed score "
@@ -25,6 +28,7 @@ EVALUATION_COLUMNS = tuple(
 )
 
 _RECORDS_A_READ = 50
+_GROUPING = ("session_id", "case_key", "run_id")
 # A spreadsheet runs a cell that opens with one of these. The quote makes it reversible.
 _OPENS_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
@@ -32,11 +36,43 @@ _OPENS_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 def trace_record(judged: Judged) -> Record:
     """Return a trace with its verdict, in a form that can be ingested again."""
     verdict = {"verdict": judged.evaluation.to_wire()["verdict"]} if judged.evaluation else {}
-    return judged.trace.to_wire() | verdict
+    record = judged.trace.to_wire() | verdict
+    return record | _carried(judged.evaluation) if judged.trace.masked else record
+
+
+def masked_records(iris: Iris, traces: Iterable[Judged]) -> Iterator[Record]:
+    """Yield traces without their secrets. Each that lost any says so, and brings its verdict."""
+    maskers = iris.evaluator.maskers
+    # Names that look alike once masked are told apart by a number.
+    numbers: dict[str, int] = {}
+    for judged in traces:
+        plain = judged.trace.to_wire()
+        masked = mask_json(plain, maskers, secret_spans(judged.evaluation))
+        if masked == plain:
+            yield trace_record(judged)
+            continue
+        for key in _GROUPING:
+            if masked.get(key) != plain.get(key):
+                masked[key] = (
+                    f"{masked[key][:150]} #{numbers.setdefault(plain[key], len(numbers) + 1)}"
+                )
+        if masked.get("external_id") != plain.get("external_id"):
+            masked["external_id"] = plain["trace_id"]
+        shown = judged.evaluation and masked_evaluation(judged.evaluation, maskers)
+        verdict = {"verdict": shown.to_wire()["verdict"]} if shown else {}
+        yield masked | {"masked": True} | verdict | _carried(shown)
+
+
+def _carried(evaluation: Evaluation | None) -> Record:
+    """A masked trace cannot be judged again, so it takes what fired along."""
+    if evaluation is None:
+        return {}
+    brief = {"rule_results": evaluation.failures, "categories": None, "interpretations": None}
+    return {"evaluation": evaluation.model_copy(update=brief).to_wire()}
 
 
 def trace_records(iris: Iris) -> Iterator[Record]:
-    """Yield every trace, in the order of storing."""
+    """Yield every trace as it is stored, secrets included, in the order of storing."""
     last = 0
     while True:
         with iris.store.reading() as db:

@@ -38,7 +38,8 @@ class Fault:
 class Failures:
     """One page of failures. `counts` is by status, and `trend` by severity.
 
-    `faults` ignores the filter by rule, so that the other rules stay in sight.
+    `faults` ignores the filter by rule, so that the other rules stay in sight. `others` counts
+    each trace's findings of this status, and `without_content` each agent's empty traces.
     """
 
     page: list[tuple[StoredFinding, Judged]]
@@ -46,6 +47,8 @@ class Failures:
     faults: list[Fault]
     axis: Axis
     trend: dict[Severity, list[float]]
+    others: Counter[str]
+    without_content: Counter[str]
 
 
 def find_failures(iris: Iris, query: FindingQuery) -> Failures:
@@ -57,6 +60,9 @@ def find_failures(iris: Iris, query: FindingQuery) -> Failures:
         judged = {j.trace.trace_id: j for j in db.traces.get_all([f.trace_id for f in found])}
         axis = Overview(db.connection).axis("traces", period)
         sums, slots = _counted(db, query, period, axis)
+        others = Counter(
+            f.trace_id for f in db.findings.of_traces(judged) if f.status == query.status
+        )
 
     def is_listed(row: dict[str, Any]) -> bool:
         if query.rule is None:
@@ -66,10 +72,14 @@ def find_failures(iris: Iris, query: FindingQuery) -> Failures:
     counts: Counter[str] = Counter()
     for row in filter(is_listed, sums):
         counts[row["status"]] += round(row["findings"])
+    without_content: Counter[str] = Counter()
+    for row in sums:
+        if row["status"] == "no_content":
+            without_content[row["agent_name"]] += round(row["findings"])
     sums, slots = ([r for r in rows if r["status"] == query.status] for rows in (sums, slots))
     trend = axis.series(filter(is_listed, slots), lambda r: _SEVERITIES[r["severity"]], "findings")
     page = [(finding, judged[finding.trace_id]) for finding in found]
-    return Failures(page, counts, _faults(sums, slots, axis), axis, trend)
+    return Failures(page, counts, _faults(sums, slots, axis), axis, trend, others, without_content)
 
 
 def open_failures(iris: Iris) -> int:

@@ -1,8 +1,9 @@
 """What went wrong, across traces, and what people made of it."""
 
+from collections.abc import Sequence
+
 from ..store.queries import FindingQuery, Triage
 from ..store.records import StoredFinding
-from .errors import UnknownTraceError
 from .iris import Iris
 
 
@@ -12,7 +13,12 @@ def find_findings(iris: Iris, query: FindingQuery) -> list[StoredFinding]:
         return db.findings.find(query)
 
 
-def triage(iris: Iris, trace_id: str, status: Triage) -> None:
-    """Mark a trace's failure as resolved or a false alarm, or open it again. Its verdict stays."""
-    if not iris.store.write(lambda db: db.findings.triage(trace_id, status)):
-        raise UnknownTraceError
+def findings_of(iris: Iris, trace_id: str) -> list[StoredFinding]:
+    """Return the findings that a trace's verdict rests on, the worst first."""
+    with iris.store.reading() as db:
+        return db.findings.of_traces([trace_id])
+
+
+def mark_findings(iris: Iris, finding_ids: Sequence[str], status: Triage) -> list[str]:
+    """Mark findings, and return those that still exist. No verdict changes."""
+    return iris.store.write(lambda db: [i for i in finding_ids if db.findings.mark(i, status)])

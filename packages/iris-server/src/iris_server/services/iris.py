@@ -95,7 +95,7 @@ class Iris:
             return RulesFile.in_home(self.home)
         from ..store.shared import RulesTable
 
-        return RulesTable(self.store)
+        return RulesTable(self.store, RulesFile.in_home(self.home))
 
     @cached_property
     def audit(self) -> AuditFile | AuditTable:

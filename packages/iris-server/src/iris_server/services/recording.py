@@ -17,7 +17,7 @@ from iris_core.judging.overlapping import overlapping
 from iris_core.judging.pricing import priced
 from iris_core.model.base import Wire
 from iris_core.model.evaluation import Evaluation
-from iris_core.model.trace import StoredTrace, Trace
+from iris_core.model.trace import ExportedTrace, StoredTrace, Trace
 from iris_core.model.vocabulary import ALL_CATEGORIES
 
 from ..store.packing import PackedTrace, identity_of, pack_trace
@@ -27,6 +27,7 @@ from .errors import KeyReusedError
 from .evaluating import is_up_to_date, verdict_on
 from .history import Histories, Reading
 from .iris import Iris
+from .recognising import deleted_among, originals_of
 from .redaction import redacted_trace, was_redacted
 from .revisions import Merge, combined, content_digest
 
@@ -37,17 +38,18 @@ _COST_FIELDS = {"cost_usd", "cost_source", "cost_estimate"}
 
 
 class Logged(Wire):
-    """A trace as it is now stored, with its current evaluation."""
+    """A trace as it is now stored, with its current evaluation. A `deleted` one is not stored."""
 
     trace: StoredTrace
     evaluation: Evaluation | None
-    outcome: Literal["created", "revised", "unchanged"]
+    outcome: Literal["created", "revised", "unchanged", "deleted"]
 
     def to_wire(self) -> dict[str, Any]:
         """Return the reply to whoever sent the trace."""
         judged = {"evaluation": self.evaluation.to_wire()} if self.evaluation else {}
         cost = self.trace.model_dump(mode="json", include=_COST_FIELDS, exclude_none=True)
-        return {"trace_id": self.trace.trace_id, "status": "stored", **judged, **cost}
+        status = "deleted" if self.outcome == "deleted" else "stored"
+        return {"trace_id": self.trace.trace_id, "status": status, **judged, **cost}
 
 
 def log_trace(
@@ -89,7 +91,12 @@ def log_traces(
         batch.plan(iris.store.reading, slots)
         logged = iris.store.write(batch.commit)
     batch.export()
-    return [logged[identity] for identity in order]
+    results = []
+    for identity in order:
+        results.append(first := logged[identity])
+        if first.outcome in ("created", "revised"):  # Its repeats in this batch store no more.
+            logged[identity] = first.model_copy(update={"outcome": "unchanged"})
+    return results
 
 
 @dataclass
@@ -119,6 +126,8 @@ class _Slot:
     def merged(self, merge: Merge) -> StoredTrace:
         trace = self.known.trace if self.known else None
         for arriving in self.arrivals:
+            if trace and arriving.masked:  # A masked copy replaces nothing.
+                continue
             trace = self._stored(merge(trace, arriving) if trace else arriving, trace)
         assert trace is not None  # a slot is made for an arrival
         return trace
@@ -152,17 +161,25 @@ class _Batch:
         self._packed: dict[str, PackedTrace | None] = {}
 
     def plan(self, reading: Reading, identities: Collection[str]) -> None:
-        known = {}
-        if findable := [identity for identity in identities if self._slots[identity].may_exist]:
+        known, originals, deleted = {}, {}, set()
+        if findable := self._findable(identities):
             with reading() as db:
-                known = db.traces.by_identity(findable)
+                known = db.traces.by_identity(list(findable))
+                originals = originals_of(db, findable)
+                deleted = deleted_among(db, {i: t for i, t in findable.items() if i not in known})
         merged = {}
         for identity in identities:
             slot = self._slots[identity]
             slot.known = known.get(identity)
             self._packed.pop(identity, None)
-            merged[identity] = slot.merged(self._merge)
-        others = [logged.trace for key, logged in self._logged.items() if key not in merged]
+            if original := originals.get(identity):
+                self._leave(identity, original.trace, original.evaluation, "unchanged")
+            elif identity in deleted:
+                self._leave(identity, slot.merged(self._merge), None, "deleted")
+            else:
+                merged[identity] = slot.merged(self._merge)
+        kept = (item for item in self._logged.items() if item[1].outcome != "deleted")
+        others = [logged.trace for key, logged in kept if key not in merged]
         histories = Histories(reading, [*others, *merged.values()], self._earlier)
 
         def planned(identity: str) -> tuple[Logged, PackedTrace | None]:
@@ -176,17 +193,18 @@ class _Batch:
             self._logged[identity], self._packed[identity] = plan
 
     def commit(self, db: Transaction) -> dict[str, Logged]:
-        findable = {identity: slot for identity, slot in self._slots.items() if slot.may_exist}
+        findable = self._findable(self._slots)
         versions = db.traces.revisions(list(findable))
         stale = [
             identity
-            for identity, slot in findable.items()
-            if versions.get(identity) != slot.version or identity not in self._packed
+            for identity in findable
+            if versions.get(identity) != self._slots[identity].version
+            or identity not in self._packed
         ]
         if stale:
             self.plan(lambda: nullcontext(db), stale)
         db.traces.put([packed for identity in self._slots if (packed := self._packed[identity])])
-        return self._logged
+        return dict(self._logged)
 
     def export(self) -> None:
         """Pass on what was written."""
@@ -195,6 +213,20 @@ class _Batch:
             if exporter and self._packed[identity]:
                 exporter.send(logged.trace, logged.evaluation, is_new=logged.outcome != "unchanged")
 
+    def _findable(self, identities: Collection[str]) -> dict[str, Trace]:
+        slots = (self._slots[identity] for identity in identities)
+        return {slot.identity: slot.arrivals[-1] for slot in slots if slot.may_exist}
+
+    def _leave(
+        self,
+        identity: str,
+        trace: StoredTrace,
+        evaluation: Evaluation | None,
+        outcome: Literal["unchanged", "deleted"],
+    ) -> None:
+        self._logged[identity] = Logged(trace=trace, evaluation=evaluation, outcome=outcome)
+        self._packed[identity] = None
+
     def _planned(
         self, slot: _Slot, trace: StoredTrace, histories: Histories
     ) -> tuple[Logged, PackedTrace | None]:
@@ -202,8 +234,17 @@ class _Batch:
         outcome: Literal["created", "revised", "unchanged"] = "revised" if known else "created"
         if known and digest in (known.digest, content_digest(known.trace)):
             outcome, digest = "unchanged", known.digest
-            if not slot.eval_type or is_up_to_date(iris, known.evaluation, slot.eval_type):
+            is_settled = trace.masked and was_redacted(known) and known.evaluation
+            if (
+                is_settled
+                or not slot.eval_type
+                or is_up_to_date(iris, known.evaluation, slot.eval_type)
+            ):
                 return Logged(trace=known.trace, evaluation=known.evaluation, outcome=outcome), None
+            if known.evaluation and known.evaluation.eval_type == ALL_CATEGORIES != slot.eval_type:
+                # One category answers the sender, but must not replace the verdict of all.
+                part = verdict_on(iris, trace, histories.before(trace), slot.eval_type)
+                return Logged(trace=known.trace, evaluation=part, outcome=outcome), None
         elif known and not trace.external_id:
             raise KeyReusedError(
                 "This Idempotency-Key came before with another trace. Use a new one."
@@ -211,13 +252,30 @@ class _Batch:
         elif known:
             trace = trace.model_copy(update={"revision": known.trace.revision + 1})
         trace = cast(StoredTrace, priced(trace, iris.settings.pricing))
-        evaluation = None
-        if slot.eval_type:
+        # Late data may have joined masked text, which can pass only if it was judged before.
+        joins_masks = known and known.trace.masked and MASK * 4 in trace.model_dump_json()
+        if known and joins_masks and not (known.evaluation and known.evaluation.passed):
+            trace = trace.model_copy(update={"masked": True})
+        evaluation = None if known else _carried_verdict(slot.arrivals[0], trace)
+        if slot.eval_type and evaluation is None:
             evaluation = verdict_on(iris, trace, histories.before(trace), slot.eval_type)
             evaluation = _redacted_verdict(known, trace, evaluation) or evaluation
         trace = redacted_trace(iris, trace, evaluation)
+        trace = trace.model_copy(update={"masked": True}) if joins_masks else trace
         logged = Logged(trace=trace, evaluation=evaluation, outcome=outcome)
         return logged, pack_trace(trace, digest, evaluation)
+
+
+def _carried_verdict(arrival: Trace, trace: StoredTrace) -> Evaluation | None:
+    """Return the evaluation that a masked record brought, as that of its new trace."""
+    if not (isinstance(arrival, ExportedTrace) and arrival.evaluation):
+        return None
+    own = {"id": str(uuid.uuid4()), "trace_id": trace.trace_id, "trace_revision": trace.revision}
+    note = "This verdict came with a masked export. Only the rules that fired are listed."
+    untied = {"reference_trace_id": None, "erased_at": None}
+    return arrival.evaluation.model_copy(
+        update=own | untied | {"run_id": trace.run_id, "note": note}
+    )
 
 
 def _redacted_verdict(
@@ -229,4 +287,5 @@ def _redacted_verdict(
         return None
     if not was_redacted(known) or MASK * 4 not in trace.model_dump_json():
         return None
-    return earlier.model_copy(update={"id": str(uuid.uuid4()), "run_id": trace.run_id})
+    own = {"id": str(uuid.uuid4()), "run_id": trace.run_id, "trace_revision": trace.revision}
+    return earlier.model_copy(update=own)

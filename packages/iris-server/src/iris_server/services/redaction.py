@@ -16,9 +16,10 @@ from ..store.records import Judged, StoredEvaluation
 from .iris import Iris
 
 ERASED = "Erased with its trace."
+REDACTED = "Its secrets were masked before it was stored, so it cannot be judged again."
 
 # Times, ids and measurements stay: masked, they would no longer be valid.
-_TEXTS = ("input", "output", "expected", "metadata")
+_TEXTS = ("input", "output", "expected", "expect", "metadata")
 _TEXTS_OF_ITEMS = {
     "messages": ("content",),
     "tool_calls": ("input", "output", "error"),
@@ -36,8 +37,10 @@ def redacted_trace(iris: Iris, trace: StoredTrace, evaluation: Evaluation | None
         return trace
     wire = trace.to_wire()
     masked = _masked(wire, iris.evaluator.maskers, evaluation)
+    if masked == wire:
+        return trace
     _copy_texts(masked, wire, _TEXTS)
-    return StoredTrace.model_validate(wire, context=ANY_SIZE)
+    return StoredTrace.model_validate(wire | {"masked": True}, context=ANY_SIZE)
 
 
 def redacted_evaluation(iris: Iris, stored: StoredEvaluation) -> StoredEvaluation:
@@ -51,10 +54,19 @@ def redacted_evaluation(iris: Iris, stored: StoredEvaluation) -> StoredEvaluatio
 
 
 def was_redacted(judged: Judged) -> bool:
-    """Whether the secrets behind a verdict are gone, so that judging again would miss them."""
+    """Whether masks cover what a verdict would rest on, so that judging again would miss it."""
+    return judged.trace.hides_own_words or bool(masked_evidence(judged))
+
+
+def masked_evidence(judged: Judged) -> set[str]:
+    """Return the fields of a trace in which a secret that a rule found is now masked."""
     spans = secret_spans(judged.evaluation)
     wire = judged.trace.to_wire() if spans else {}
-    return any(set(raw_text(value_at(wire, s.pointer))[s.start : s.end]) == {MASK} for s in spans)
+    return {
+        span.pointer.split("/")[1]
+        for span in spans
+        if set(raw_text(value_at(wire, span.pointer))[span.start : span.end]) == {MASK}
+    }
 
 
 def erased(stored: StoredEvaluation) -> StoredEvaluation:

@@ -18,7 +18,7 @@ from .errors import UnknownTraceError
 from .evaluating import is_up_to_date, verdict_on
 from .history import Histories
 from .iris import Iris
-from .redaction import was_redacted
+from .redaction import REDACTED, was_redacted
 from .results import Result
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _TRACES_A_COMMIT = 50
 _LONGEST_STEM = 480
-_REDACTED = "Its secrets were redacted before it was stored, so it cannot be judged again."
 
 
 class Unjudged(Result):
@@ -127,7 +126,7 @@ def _evaluation(
         # It is copied, so that the new run is whole and can be compared.
         return known.evaluation.model_copy(update={"id": str(uuid.uuid4())})
     if was_redacted(known):
-        report.failed.append(Unjudged(trace_id=known.trace.trace_id, reason=_REDACTED))
+        report.failed.append(Unjudged(trace_id=known.trace.trace_id, reason=REDACTED))
         return None
     report.evaluated += 1
     return verdict_on(iris, known.trace, histories.before(known.trace))

@@ -1,7 +1,8 @@
-"""Deploy, switch and delete custom rules. Each change is live at once, and is audited."""
+"""Deploy, edit, switch and delete custom rules. Each change is live at once, and is audited."""
 
 import secrets
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field
@@ -12,11 +13,16 @@ from iris_core.model.fields import JsonObject, String
 from iris_core.model.vocabulary import ALL_CATEGORIES, CUSTOM_CATEGORY, Severity
 from iris_core.rules.custom.definition import InvalidRuleError, RuleDefinition, parse_definition
 from iris_core.rules.custom.deployed import Deployed, DeployedRule, sort_entries
+from iris_core.rules.custom.file import RulesFile
 from iris_core.rules.custom.types import build_rule
 
-from ..store.records import AuditEntry
+from .audit import record_change
 from .errors import DuplicateRuleError, NotFoundError
 from .iris import Iris
+
+EDITED_MEANWHILE = "Someone else has edited this rule meanwhile. Open it again."
+
+_EDITABLE = {"name", "description", "severity", "definition", "updated_at"}
 
 
 class DeployRequest(Options):
@@ -44,36 +50,65 @@ def deployed_rules(iris: Iris) -> Deployed:
     return iris.rules.read()
 
 
-def deploy_rule(iris: Iris, request: DeployRequest, *, user: str = "local") -> Deployment:
+def deploy_rule(iris: Iris, request: DeployRequest) -> Deployment:
     """Put a rule in force, or raise `InvalidRuleError` or `DuplicateRuleError`."""
     rule = _new_rule(iris, request)
     with iris.rules.editing() as entries:
-        same_name = _having(entries, "name", rule.name)
-        existing = [{key: e.get(key) for key in ("id", "evalType", "severity")} for e in same_name]
-        if existing and not request.replace:
-            message = f"A rule named {rule.name} is deployed. Set replace, or choose another name."
-            raise DuplicateRuleError(message, existing)
-        entries[:] = [*(entry for entry in entries if entry not in same_name), rule.to_wire()]
-    for entry in same_name:
-        _audit(iris, "rule.delete", user, entry, replacedBy=rule.id)
-    _audit(iris, "rule.deploy", user, rule.to_wire(), severity=rule.severity.value)
-    warning = f"Replaced the earlier rule named {rule.name}." if existing else None
-    return Deployment(rule=rule, replaced=existing or None, warning=warning)
+        replaced = _take_name(entries, rule, may_replace=request.replace)
+        entries.append(rule.to_wire())
+    for entry in replaced:
+        record_change(iris, "rule.delete", entry, replacedBy=rule.id, before=entry)
+    record_change(iris, "rule.deploy", rule.to_wire(), severity=rule.severity.value)
+    warning = f"Replaced the earlier rule named {rule.name}." if replaced else None
+    return Deployment(rule=rule, replaced=_in_brief(replaced) or None, warning=warning)
 
 
-def delete_rule(iris: Iris, rule_id: str, *, user: str = "local") -> bool:
+def edit_rule(iris: Iris, seen: DeployedRule, request: DeployRequest) -> DeployedRule:
+    """Give a rule the request's name, description, severity and definition. All else stays.
+
+    Raises what `deploy_rule` does, and `IrisError` if the rule is no longer as it was `seen`.
+    """
+    wanted = _new_rule(iris, request)
+    changes = wanted.model_dump(mode="json", include=_EDITABLE, exclude_none=True)
+    with iris.rules.editing() as entries:
+        entry = _only(entries, seen.id)
+        if entry.get("version", 1) != seen.version:
+            raise IrisError(EDITED_MEANWHILE)
+        before = dict(entry)
+        entry.pop("updated_at", None)  # the other spelling of a key that is set now
+        entry.update(changes, version=seen.version + 1)
+        rule = DeployedRule.model_validate(entry)
+        replaced = _take_name(entries, rule, may_replace=request.replace)
+    for other in replaced:
+        record_change(iris, "rule.delete", other, replacedBy=rule.id, before=other)
+    record_change(iris, "rule.edit", entry, before=before)
+    return rule
+
+
+def import_rules(iris: Iris, path: Path) -> int:
+    """Deploy the rules of a `custom-rules.json` whose names are free, and return how many."""
+    found = RulesFile(path).read()
+    if found.quarantined or not path.exists():
+        raise IrisError(found.quarantined[0].reason if path.exists() else f"{path}: no such file.")
+    with iris.rules.editing() as entries:
+        new = [rule.to_wire() for rule in found.rules if not _having(entries, "name", rule.name)]
+        entries += new
+    for entry in new:
+        record_change(iris, "rule.deploy", entry, severity=entry["severity"])
+    return len(new)
+
+
+def delete_rule(iris: Iris, rule_id: str) -> bool:
     """Delete a rule, even one that cannot run, and return whether there was one."""
     with iris.rules.editing() as entries:
         deleted = _having(entries, "id", rule_id)
         entries[:] = [entry for entry in entries if entry not in deleted]
     for entry in deleted:
-        _audit(iris, "rule.delete", user, entry)
+        record_change(iris, "rule.delete", entry, before=entry)
     return bool(deleted)
 
 
-def set_rule_enabled(
-    iris: Iris, rule_id: str, enabled: bool, *, user: str = "local"
-) -> DeployedRule:
+def set_rule_enabled(iris: Iris, rule_id: str, enabled: bool) -> DeployedRule:
     """Switch a rule on or off, or raise `NotFoundError`."""
     with iris.rules.editing() as entries:
         if not (found := _having(entries, "id", rule_id)):
@@ -83,13 +118,8 @@ def set_rule_enabled(
         changed = sort_entries(found, rule_id)
         if changed.quarantined:
             raise InvalidRuleError(f"{changed.quarantined[0].reason}. Correct or delete it.")
-    _audit(iris, "rule.toggle", user, found[0], enabled=enabled)
+    record_change(iris, "rule.toggle", found[0], enabled=enabled)
     return changed.rules[0]
-
-
-def audit_log(iris: Iris, limit: int = 100) -> list[AuditEntry]:
-    """Return the last changes, newest first."""
-    return iris.audit.latest(limit)
 
 
 def usable_definition(written: dict[str, Any], name: str) -> RuleDefinition:
@@ -125,14 +155,21 @@ def _having(entries: list[Any], key: str, value: str) -> list[dict[str, Any]]:
     return [entry for entry in entries if isinstance(entry, dict) and entry.get(key) == value]
 
 
-def _audit(iris: Iris, action: str, user: str, entry: dict[str, Any], **details: Any) -> None:
-    iris.audit.append(
-        AuditEntry(
-            ts=datetime.now(UTC),
-            action=action,
-            user=user,
-            rule_id=str(entry.get("id", "")),
-            rule_name=str(entry.get("name", "")),
-            details=details or None,
-        )
-    )
+def _only(entries: list[Any], rule_id: str) -> dict[str, Any]:
+    if not (found := _having(entries, "id", rule_id)):
+        raise NotFoundError("No deployed rule has this id.")
+    return found[0]
+
+
+def _take_name(entries: list[Any], rule: DeployedRule, may_replace: bool) -> list[dict[str, Any]]:
+    """Remove and return the other rules of this name, or raise `DuplicateRuleError`."""
+    others = [entry for entry in _having(entries, "name", rule.name) if entry.get("id") != rule.id]
+    if others and not may_replace:
+        message = f"A rule named {rule.name} is deployed. Set replace, or choose another name."
+        raise DuplicateRuleError(message, _in_brief(others))
+    entries[:] = [entry for entry in entries if entry not in others]
+    return others
+
+
+def _in_brief(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{key: entry.get(key) for key in ("id", "evalType", "severity")} for entry in entries]

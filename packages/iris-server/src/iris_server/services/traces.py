@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING
 
 from iris_core.errors import IrisError
 
+from ..store.periods import Period
 from ..store.queries import TraceQuery
-from ..store.records import AuditEntry, TraceDetail, TraceHit, TracePage
+from ..store.records import TraceDetail, TraceHit, TracePage
 from ..store.words import terms_of
+from .audit import record_change
 from .errors import UnknownTraceError
 from .iris import Iris
 from .redaction import erased
 from .results import Result
 from .snippets import match_in
+from .verdicts import evaluation_verdicts, trace_verdicts
 
 if TYPE_CHECKING:
     from ..store.transaction import Transaction
@@ -38,7 +41,11 @@ class AgentCount(Result):
 
 
 class Summary(Result):
-    """Recent figures. `error_rate` is the share of traces with a failed step or span."""
+    """Recent figures. `error_rate` is the share of traces with a failed step or span.
+
+    `eval_pass_rate` counts each trace once, by its current verdict. If no trace was judged, it is
+    that of the evaluations made without one.
+    """
 
     total_traces: int
     avg_latency_ms: float
@@ -85,20 +92,18 @@ def get_trace(iris: Iris, trace_id: str) -> TraceDetail:
     return TraceDetail(trace=judged.trace, evaluation=judged.evaluation, evaluations=evaluations)
 
 
-def delete_trace(iris: Iris, trace_id: str, *, user: str = "local") -> bool:
+def delete_trace(iris: Iris, trace_id: str) -> bool:
     """Erase a trace's text everywhere, and return whether there was such a trace."""
 
     def erase(db: Transaction) -> bool:
         db.evaluations.erase(trace_id, erased)
+        db.traces.remember_deletion(trace_id)
         return db.traces.remove([trace_id]) > 0
 
     if not iris.store.write(erase):
         return False
     iris.store.scrub()
-    details = {"traceId": trace_id}
-    iris.audit.append(
-        AuditEntry(ts=datetime.now(UTC), action="trace.delete", user=user, details=details)
-    )
+    record_change(iris, "trace.delete", traceId=trace_id)
     return True
 
 
@@ -108,7 +113,7 @@ def get_summary(iris: Iris, hours: int = 24) -> Summary:
     with iris.store.reading() as db:
         agents = db.totals.sums("trace_totals", by=["agent_name"], since=since)
         by_hour = db.totals.sums("trace_totals", since=since, every=_HOUR)
-        judged = db.totals.sums("evaluation_totals", by=["passed"], since=since)
+        verdicts = trace_verdicts(db, Period(since)) or evaluation_verdicts(db, Period(since), {})
 
     def total(measure: str) -> float:
         return float(sum(agent[measure] for agent in agents))
@@ -116,13 +121,12 @@ def get_summary(iris: Iris, hours: int = 24) -> Summary:
     counts = [round(row["traces"]) for row in by_hour]
     if counts:  # the first hour is counted whole, but lies only partly within the stretch
         counts[0] -= sum(counts) - round(total("traces"))
-    passed = sum(row["evaluations"] for row in judged if row["passed"])
     return Summary(
         total_traces=round(total("traces")),
         avg_latency_ms=round(total("latency_ms") / (total("timed") or 1), 2),
         total_cost_usd=max(0.0, round(total("cost_usd"), 10)),
         error_rate=total("errors") / (total("traces") or 1),
-        eval_pass_rate=passed / (sum(row["evaluations"] for row in judged) or 1),
+        eval_pass_rate=verdicts["pass"] / (verdicts.total() or 1),
         traces_per_hour=[
             HourCount(hour=row["bucket"], count=count)
             for row, count in zip(by_hour, counts, strict=True)

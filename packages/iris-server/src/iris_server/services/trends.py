@@ -5,19 +5,25 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from ..store.overview import Overview
+from ..store.overview import Listed, Overview
 from ..store.periods import Axis, Period
 from ..store.queries import EvaluationQuery
 from .iris import Iris
+from .verdicts import evaluation_verdicts, trace_verdicts
 
 Rows = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Quality:
-    """Evaluations by verdict. `firings` counts those of every kind that each rule fired in."""
+    """`listed` counts evaluations by verdict, and `firings` those that each rule fired in.
 
-    verdicts: Counter[str]
+    `rated` and `trend` are what the pass rate is of: the judged traces if `is_by_trace`.
+    """
+
+    listed: Counter[str]
+    rated: Counter[str]
+    is_by_trace: bool
     judge_cost_usd: float
     firings: Counter[str]
     axis: Axis
@@ -44,32 +50,28 @@ class KindQuery(EvaluationQuery):
 
 
 def quality(iris: Iris, query: KindQuery) -> Quality:
-    """Sum up the evaluations of a period, whatever their verdict."""
+    """Sum up the verdicts of a period."""
     period = Period(query.since, query.until)
     where = query.model_dump(include={"kind", "eval_type"}, exclude_none=True)
     with iris.store.reading() as db:
         overview = Overview(db.connection)
-        axis = overview.axis("evaluations", period)
-        sums = db.totals.sums("evaluation_totals", by=["verdict"], where=where, **vars(period))
-        slots = overview.trend("evaluation_totals", axis, by=["verdict"], where=where)
+        listed = evaluation_verdicts(db, period, where)
+        traces = trace_verdicts(db, period) if query.kind in (None, "rules") else None
+        counted: Listed = "traces" if traces else "evaluations"
+        axis = overview.axis(counted, period)
+        totals = "trace_totals" if traces else "evaluation_totals"
+        slots = overview.trend(totals, axis, by=["verdict"], where={} if traces else where)
+        spent = db.totals.sums("evaluation_totals", where=where, **vars(period))
         fired = db.totals.sums("firing_totals", by=["rule"], **vars(period))
     return Quality(
-        verdicts=Counter({row["verdict"]: round(row["evaluations"]) for row in sums}),
-        judge_cost_usd=sum(row["cost_usd"] for row in sums),
+        listed=listed,
+        rated=traces or listed,
+        is_by_trace=bool(traces),
+        judge_cost_usd=sum(row["cost_usd"] for row in spent),
         firings=Counter({row["rule"]: round(row["evaluations"]) for row in fired}),
         axis=axis,
-        trend=axis.series(slots, itemgetter("verdict"), "evaluations"),
+        trend=axis.series((r for r in slots if r["verdict"]), itemgetter("verdict"), counted),
     )
-
-
-def trace_verdicts(iris: Iris) -> tuple[Axis, dict[str, list[float]]]:
-    """Count the verdicts of all judged traces, by when the traces ran."""
-    with iris.store.reading() as db:
-        overview = Overview(db.connection)
-        axis = overview.axis("traces", Period())
-        slots = overview.trend("trace_totals", axis, by=["verdict"], where={})
-    judged = (row for row in slots if row["verdict"])
-    return axis, axis.series(judged, itemgetter("verdict"), "traces")
 
 
 def costs(iris: Iris, period: Period, agent_name: str | None = None) -> Costs:

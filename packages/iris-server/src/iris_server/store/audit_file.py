@@ -24,6 +24,7 @@ class AuditFile:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with open(self._path, "ab", 0, opener=_owner_only) as file:
                 file.write(json.dumps(entry.to_wire()).encode() + b"\n")
+                os.fsync(file.fileno())
         except OSError as error:
             message = f"The change was made, but {self._path} cannot record it: {error.strerror}"
             raise StorageError(message) from None

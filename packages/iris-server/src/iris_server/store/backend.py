@@ -31,9 +31,16 @@ class Backend(ABC):
     def explain(self, error: BaseException) -> StorageError:
         """Say what an error of the driver or the system means, and how to fix it."""
 
-    def was_replaced(self) -> bool:
-        """Whether open connections now lead to a database that is gone."""
-        return False
+    def check_in_place(self) -> None:  # noqa: B027
+        """Raise `StorageError` if open connections lead to a database that has been replaced."""
+
+    def close(self) -> None:
+        """Close the idle connections."""
+        self.engine.dispose()
+
+    def damage(self, connection: Connection) -> str | None:
+        """Read the whole database, if it can be checked so, and return the first fault."""
+        return None
 
     def scrub(self, begin: Begin) -> None:  # noqa: B027
         """Remove what deleted rows have left behind, if the database does not do so itself."""

@@ -20,7 +20,8 @@ _BODIES = select(evaluation_bodies.c.body, evaluations.c.seq).join_from(
 _LAST_SEQ = select(func.coalesce(func.max(evaluations.c.seq), 0))
 _INSERT_ROW, _INSERT_BODY = insert(evaluations), insert(evaluation_bodies)
 _NEWEST_FIRST = (evaluations.c.created_at.desc(), evaluations.c.seq.desc())
-_UNTIED = dict.fromkeys(("trace_id", "standing", "run_id", "case_key", "agent_name"))
+_ERASED = dict.fromkeys(("trace_id", "run_id", "case_key", "agent_name")) | {"standing": "erased"}
+_STANDS = func.coalesce(evaluations.c.standing, "newest") == "newest"
 
 
 class Evaluations:
@@ -40,28 +41,37 @@ class Evaluations:
         """Return those of the ids that are stored."""
         return {row["evaluation_id"] for row in self._rows("evaluation_id", evaluation_ids)}
 
+    def with_critical_failures(self, evaluation_ids: Sequence[str]) -> set[str]:
+        """Return those of the evaluations in which a critical rule fired."""
+        queries = (
+            _BODIES.where(evaluations.c.evaluation_id.in_(c)) for c in chunks(evaluation_ids)
+        )
+        found = (stored.evaluation for query in queries for stored in self._load(query).values())
+        return {evaluation.id for evaluation in found if evaluation.critical_failures}
+
     def of_trace(self, trace_id: str) -> list[StoredEvaluation]:
         """Return a trace's verdicts and the results beside it, newest first."""
         query = _BODIES.where(evaluations.c.trace_id == trace_id).order_by(*_NEWEST_FIRST)
         return list(self._load(query).values())
 
     def after(self, seq: int, limit: int) -> dict[int, StoredEvaluation]:
-        """Return the evaluations stored next after `seq`, by their own `seq`."""
-        query = _BODIES.where(evaluations.c.seq > seq).order_by(evaluations.c.seq)
+        """Return the evaluations stored next after `seq`, by their own `seq`. None is erased."""
+        is_kept = evaluations.c.standing.is_distinct_from("erased")
+        query = _BODIES.where(evaluations.c.seq > seq, is_kept).order_by(evaluations.c.seq)
         return self._load(query.limit(limit))
 
     def find(self, query: EvaluationQuery) -> tuple[list[StoredEvaluation], int]:
-        """Return one page, and how many match in all."""
+        """Return one page of those that stand, and how many match in all."""
         created_at = evaluations.c.created_at
         where = query.model_dump(include={"eval_type", "passed", "kind"}, exclude_none=True)
 
         def count(filters: dict[str, Any]) -> int:
             span = (query.since, query.until)
-            return self._totals.count("evaluation_totals", created_at, filters, *span)
+            return self._totals.count("evaluation_totals", created_at, filters, *span, _STANDS)
 
         if (total := count(where)) <= query.offset:
             return [], total
-        page = select(evaluations.c.seq).order_by(*_NEWEST_FIRST)
+        page = select(evaluations.c.seq).where(_STANDS).order_by(*_NEWEST_FIRST)
         for place, key in enumerate(sorted(where, key=lambda key: count({key: where[key]}))):
             column: ColumnElement[Any] = evaluations.c[key]
             page = page.where(
@@ -100,7 +110,7 @@ class Evaluations:
         for seq, stored in self._load(_BODIES.where(evaluations.c.trace_id == trace_id)).items():
             own = update(evaluation_bodies).where(evaluation_bodies.c.seq == seq)
             self._connection.execute(own.values(body=evaluation_body(erased(stored))))
-        self._change(self._rows("trace_id", [trace_id]), _UNTIED)
+        self._change(self._rows("trace_id", [trace_id]), _ERASED)
 
     def remove_of_traces(self, trace_ids: Sequence[str]) -> None:
         """Delete the evaluations of traces."""
@@ -131,9 +141,10 @@ class Evaluations:
 
     def _count(self, row: Row, sign: int) -> None:
         moment, add = row["created_at"], self._totals.add
-        add("evaluation_totals", row, moment, sign, evaluations=1, cost_usd=row["cost_usd"])
-        for rule in row["failed_rules"]:
-            add("firing_totals", {"rule": rule}, moment, sign, evaluations=1)
+        if row["standing"] in (None, "newest"):
+            add("evaluation_totals", row, moment, sign, evaluations=1, cost_usd=row["cost_usd"])
+            for rule in row["failed_rules"]:
+                add("firing_totals", {"rule": rule}, moment, sign, evaluations=1)
         if row["standing"] == "newest":
             self._runs.count(row, moment, sign, evaluated=1, passed=row["passed"])
         else:

@@ -1,10 +1,12 @@
 """The findings of traces' current evaluations, and what people made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, Select, delete, insert, select
 
 from iris_core.model.vocabulary import Severity
+from iris_core.rules.ruleset import digest
 
 from .columns import unindexed
 from .packing import Row
@@ -14,8 +16,12 @@ from .tables import findings, traces
 from .totals import Totals
 
 _INSERT = insert(findings)
+_WITH_TRACE = select(findings, traces.c.trace_id, traces.c.verdict).join(
+    traces, traces.c.seq == findings.c.trace_seq
+)
 _FROM_TRACE = ("timestamp", "agent_name", "run_id")
 _SEVERITIES = list(Severity)
+_MARKABLE = ("open", "resolved", "false_alarm")
 
 
 class Findings:
@@ -30,12 +36,8 @@ class Findings:
         columns = findings.c
         # Every severity is named, so that the index can go straight to a stretch of time in each.
         ranks = [query.severity.rank] if query.severity else range(len(_SEVERITIES))
-        page = (
-            select(findings, traces.c.trace_id, traces.c.verdict)
-            .join(traces, traces.c.seq == columns.trace_seq)
-            .where(columns.status == query.status, columns.severity.in_(ranks))
-            .order_by(columns.severity.desc(), columns.timestamp.desc(), columns.trace_seq.desc())
-        )
+        page = _WITH_TRACE.where(columns.status == query.status, columns.severity.in_(ranks))
+        order = (columns.severity.desc(), columns.timestamp.desc(), columns.trace_seq.desc())
         filters = {"run_id": query.run, "rule": query.rule, "agent_name": query.agent_name}
         for place, key in enumerate(key for key, value in filters.items() if value is not None):
             column = unindexed(self._connection, columns[key]) if place else columns[key]
@@ -46,29 +48,35 @@ class Findings:
             page = page.where(columns.timestamp >= query.since)
         if query.until:
             page = page.where(columns.timestamp <= query.until)
-        rows = self._connection.execute(page.offset(query.offset).limit(query.limit)).mappings()
-        return [
-            StoredFinding.model_validate({**row, "severity": _SEVERITIES[row["severity"]]})
-            for row in rows
-        ]
+        return self._load(page.order_by(*order).offset(query.offset).limit(query.limit))
 
-    def triage(self, trace_id: str, status: Triage) -> bool:
-        """Mark the findings that a trace's verdict rests on. False if there is no such trace."""
-        seq = self._connection.scalar(select(traces.c.seq).where(traces.c.trace_id == trace_id))
-        if seq is None:
+    def of_traces(self, trace_ids: Collection[str]) -> list[StoredFinding]:
+        """Return the findings of some traces that can be marked, each trace's worst first."""
+        query = _WITH_TRACE.where(traces.c.trace_id.in_(trace_ids))
+        found = self._load(query.order_by(findings.c.trace_seq, findings.c.position))
+        return [finding for finding in found if finding.status in _MARKABLE]
+
+    def mark(self, finding_id: str, status: Triage) -> bool:
+        """Mark one finding. False if its trace is gone, or now has other findings."""
+        trace_id = trace_of(finding_id)
+        if not any(finding.id == finding_id for finding in self.of_traces([trace_id])):
             return False
-        self._insert([_marked(row, status) for row in self.remove([seq])])
+        seq = select(traces.c.seq).where(traces.c.trace_id == trace_id)
+        rows = self.remove([self._connection.execute(seq).scalar_one()])
+        for row in rows:
+            if _id_of(row, trace_id) == finding_id and row["status"] in _MARKABLE:
+                row["status"] = status
+        self._insert(list(_led(rows)))
         return True
 
     def add(self, found: Sequence[tuple[Row, Sequence[Row]]], earlier: Sequence[Row]) -> None:
-        """Store the findings of trace rows. A triage stays unless another rule fails the trace."""
-        known = {(row["trace_seq"], row["rule"]): row["status"] for row in earlier}
-        rows = []
+        """Store the findings of trace rows. A mark stays unless its rule finds something new."""
+        marked = {(r["trace_seq"], r["rule"]): r for r in earlier if r["status"] in _MARKABLE}
+        rows: list[Row] = []
         for trace, own in found:
             shared = {"trace_seq": trace["seq"], **{key: trace[key] for key in _FROM_TRACE}}
-            marks = {known.get((trace["seq"], r["rule"])) for r in own if r["status"] == "open"}
-            status = marks.pop() if marks in ({"resolved"}, {"false_alarm"}) else None
-            rows += [_marked(row | shared, status or "open") for row in own]
+            kept = (_with_mark(row, marked.get((trace["seq"], row["rule"]))) for row in own)
+            rows += _led([row | shared for row in kept])
         self._insert(rows)
 
     def remove(self, trace_seqs: Sequence[int]) -> list[Row]:
@@ -78,6 +86,14 @@ class Findings:
         self._connection.execute(delete(findings).where(of_traces))
         self._count(rows, -1)
         return rows
+
+    def _load(self, query: Select[Any]) -> list[StoredFinding]:
+        return [
+            StoredFinding.model_validate(
+                row | {"id": _id_of(row, row["trace_id"]), "severity": _SEVERITIES[row["severity"]]}
+            )
+            for row in map(dict, self._connection.execute(query).mappings())
+        ]
 
     def _insert(self, rows: Sequence[Row]) -> None:
         if rows:
@@ -89,5 +105,28 @@ class Findings:
             self._totals.add("finding_totals", row, row["timestamp"], sign, findings=1)
 
 
-def _marked(row: Row, status: str) -> Row:
-    return row if row["status"] == "advisory" else row | {"status": status}
+def trace_of(finding_id: str) -> str:
+    """Return the id of the trace that a finding is in."""
+    return finding_id.rpartition(".")[0]
+
+
+def _id_of(row: Row, trace_id: str) -> str:
+    return f"{trace_id}.{digest([row['rule'], row['fingerprints']])[:8]}"
+
+
+def _with_mark(row: Row, earlier: Row | None) -> Row:
+    if earlier is None or row["status"] != "open":
+        return row
+    if earlier["fingerprints"] is None:  # stored by 0.1.0
+        is_known = earlier["message"] == row["message"]
+    else:
+        is_known = set(row["fingerprints"].split()) <= set(earlier["fingerprints"].split())
+    return row | {"status": earlier["status"]} if is_known else row
+
+
+def _led(rows: Sequence[Row]) -> Iterator[Row]:
+    """Let one trace's worst finding of each status lead."""
+    seen = {"advisory"}
+    for row in sorted(rows, key=lambda row: row["position"]):
+        yield row | {"leads": row["status"] not in seen}
+        seen.add(row["status"])

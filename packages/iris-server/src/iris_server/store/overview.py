@@ -66,13 +66,6 @@ class Overview:
         counted = select(*found.c, func.count().label("findings")).group_by(*found.c)
         return [row._asdict() for row in self._connection.execute(counted)]
 
-    def triage_of(self, trace_id: str) -> str | None:
-        """Return the status of a trace's failure, or None if it has not failed."""
-        seq = select(traces.c.seq).where(traces.c.trace_id == trace_id).scalar_subquery()
-        query = select(findings.c.status).where(findings.c.trace_seq == seq, findings.c.leads)
-        status: str | None = self._connection.scalar(query)
-        return status
-
     def turns_after(self, session_id: str, trace_id: str, limit: int) -> list[str]:
         """Return the next turns of a session, oldest first."""
         own = select(traces.c.timestamp, traces.c.seq).where(traces.c.trace_id == trace_id)

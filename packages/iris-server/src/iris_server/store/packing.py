@@ -6,10 +6,11 @@ import sys
 import zlib
 from typing import Any, Literal, NamedTuple
 
-from iris_core.model.evaluation import Evaluation
+from iris_core.model.evaluation import Evaluation, RuleResult
 from iris_core.model.limits import Limits
 from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import Severity
+from iris_core.rules.ruleset import digest as short_hash
 from iris_core.subject.steps import span_failed, steps_of
 
 from .errors import DamagedRecordError
@@ -94,7 +95,7 @@ def pack_evaluation(
         "cost_usd": stored.cost_usd,
         "created_at": stored.created_at,
         "failed_rules": list(dict.fromkeys(result.rule_name for result in evaluation.failures)),
-        "standing": trace and standing,
+        "standing": "erased" if evaluation.erased_at else trace and standing,
         "run_id": trace and evaluation.run_id,
         "case_key": trace and trace.case_key,
         "agent_name": trace and trace.agent_name,
@@ -127,22 +128,32 @@ def unpack_trace(body: str) -> StoredTrace:
 
 
 def _findings(evaluation: Evaluation) -> list[Row]:
-    verdict = evaluation.verdict
-    found = [
-        (r.rule_name, r.severity, r.message, verdict.state == "fail" and r.role != "advisory")
-        for r in evaluation.failures
-        if not r.is_routine
-    ]
-    if not verdict.passed and not any(decides for *_, decides in found):
-        found.insert(0, (verdict.basis, Severity.LOW, verdict.reason, True))
+    verdict, found = evaluation.verdict, []
+    for result in evaluation.failures:
+        if not result.is_routine:
+            decides = verdict.state == "fail" and result.role != "advisory"
+            status = "open" if decides else "advisory"
+            prints = _fingerprints(result) if decides else None
+            found.append((result.rule_name, result.severity, result.message, status, prints))
+    if not verdict.passed and not any(status == "open" for *_, status, _ in found):
+        status = "no_content" if verdict.lacks_content else "open"
+        prints = short_hash([verdict.basis, verdict.by])
+        found.insert(0, (verdict.basis, Severity.LOW, verdict.reason, status, prints))
     return [
         {
             "position": position,
             "rule": rule,
             "severity": severity.rank,
-            "status": "open" if decides else "advisory",
-            "leads": decides and position == 0,
+            "status": status,
             "message": message[:_LONGEST_MESSAGE],
+            "fingerprints": prints,
         }
-        for position, (rule, severity, message, decides) in enumerate(found)
+        for position, (rule, severity, message, status, prints) in enumerate(found)
     ]
+
+
+def _fingerprints(result: RuleResult) -> str:
+    # An evaluation that was imported has none of its own.
+    stand_in = short_hash([result.rule_name, result.message])
+    prints = {finding.fingerprint or stand_in for finding in result.findings or ()}
+    return " ".join(sorted(prints)) or stand_in

@@ -10,8 +10,8 @@ from iris_core.model.fields import Instant, String
 from iris_core.model.vocabulary import Severity, State
 
 Triage = Literal["open", "resolved", "false_alarm"]
-FindingStatus = Literal[Triage, "advisory"]
-"""A finding is `advisory` if the verdict does not rest on it."""
+FindingStatus = Literal[Triage, "advisory", "no_content"]
+"""`advisory` if the verdict does not rest on it, and `no_content` if there was nothing to read."""
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 # In a URL, the + of 14:05:00+02:00 arrives as a space.

@@ -115,8 +115,12 @@ class Count(NamedTuple):
 
 
 class StoredFinding(Wire):
-    """A rule that fired on a trace, or the reason why its verdict is unknown."""
+    """A rule that fired on a trace, or the reason why its verdict is unknown.
 
+    `id` holds only as long as the rule finds the same things in that trace.
+    """
+
+    id: str
     trace_id: str
     rule: str
     severity: Severity

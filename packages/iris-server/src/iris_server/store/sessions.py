@@ -24,7 +24,7 @@ class Sessions:
         query = select(sessions.c.digest).where(
             sessions.c.digest.in_(digests), sessions.c.expires_at > datetime.now(UTC)
         )
-        return self._connection.scalar(query)
+        return next(iter(self._connection.scalars(query)), None)
 
     def end(self, digests: Collection[str]) -> None:
         """Sign these out."""

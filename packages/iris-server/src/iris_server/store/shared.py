@@ -7,7 +7,9 @@ from typing import Any
 
 from sqlalchemy import delete, func, insert, select
 
-from iris_core.rules.custom.deployed import NOTHING_DEPLOYED, Deployed, sort_entries
+from iris_core.model.vocabulary import Severity
+from iris_core.rules.custom.deployed import NOTHING_DEPLOYED, Deployed, Quarantined, sort_entries
+from iris_core.rules.custom.file import RulesFile
 
 from .records import AuditEntry
 from .store import Store
@@ -17,20 +19,38 @@ _ENTRIES = select(deployed_rules.c.entry).order_by(deployed_rules.c.position)
 
 
 class RulesTable:
-    """The counterpart of `RulesFile`."""
+    """The counterpart of `RulesFile`. A gate that only the home's file has is not dropped."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, file: RulesFile) -> None:
         self._store = store
-        self._known: tuple[list[str], Deployed] = ([], NOTHING_DEPLOYED)
+        self._file = file
+        self._known: tuple[object, Deployed] = (None, NOTHING_DEPLOYED)
 
     def read(self) -> Deployed:
         """Return the rules, as one object until they change."""
         with self._store.reading() as transaction:
             entries, known = list(transaction.connection.scalars(_ENTRIES)), self._known
-        if entries != known[0]:
+        if (sources := (entries, self._file.read())) != known[0]:
             deployed = sort_entries([json.loads(entry) for entry in entries], deployed_rules.name)
-            known = self._known = (entries, deployed)
+            left = self._left_behind(sources[1], {rule.name for rule in deployed.rules})
+            known = self._known = (
+                sources,
+                Deployed(deployed.rules, (*deployed.quarantined, *left)),
+            )
         return known[1]
+
+    def _left_behind(self, local: Deployed, shared: set[str]) -> Iterator[Quarantined]:
+        for rule in local.rules:
+            if (
+                rule.enabled
+                and rule.severity.rank >= Severity.HIGH.rank
+                and rule.name not in shared
+            ):
+                reason = (
+                    f"{self._file.path}: {rule.name} gates, but is not deployed to PostgreSQL. "
+                    f"Run `iris import {self._file.path}`, or delete that file."
+                )
+                yield Quarantined("", rule.name, reason, may_gate=True)
 
     @contextmanager
     def editing(self) -> Iterator[list[Any]]:

@@ -1,6 +1,7 @@
 """SQLite in WAL mode, shared by any number of processes on one machine."""
 
 import logging
+import os
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -10,13 +11,15 @@ from filelock import FileLock
 from sqlalchemy import Connection, QueuePool, create_engine, exc
 
 from .backend import LOCK_SECONDS, Backend, Begin
+from .backups import has_log, is_backup
 from .errors import DamagedRecordError, StorageError
 from .typescript import is_typescript_database
 
 _log = logging.getLogger(__name__)
 
 _PRAGMAS = (
-    "synchronous = NORMAL",  # in WAL mode a commit then outlives the process
+    "synchronous = FULL",  # A commit outlives a power cut. Concurrent writes share the wait.
+    "fullfsync = ON",  # without which macOS leaves it in the drive's cache
     "secure_delete = ON",
     "cache_size = -32000",
     "wal_autocheckpoint = 4000",
@@ -25,7 +28,7 @@ _PRAGMAS = (
 _CANNOT_WRITE = "cannot be opened for writing. Check its folder's permissions, or set IRIS_HOME"
 _DAMAGED = (
     "is damaged, or is no Iris database. It was left as it is. "
-    "Restore a backup, or move it away to start afresh"
+    "Run `iris restore BACKUP`, or move it away to start afresh"
 )
 _CAUSES = {
     sqlite3.SQLITE_BUSY: (f"was kept locked by another process for {LOCK_SECONDS} seconds", True),
@@ -49,8 +52,8 @@ class Sqlite(Backend):
             self._path = self._path.with_suffix(suffix)
             hint = "%s belongs to the TypeScript Iris, so %s is used. `iris import` copies it over."
             _log.warning(hint, path, self._path)
-        self._inode: int | None = None
-        self._log_index_inode: int | None = None
+        self._opened: os.stat_result | None = None
+        self._is_replaced = False
         self.place = str(self._path)
         self.engine = create_engine(
             "sqlite://",
@@ -65,9 +68,13 @@ class Sqlite(Backend):
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Switching to WAL does not wait for other processes, as other statements do.
         with FileLock(f"{self._path}.lock", timeout=LOCK_SECONDS, mode=0o600):
-            if self.was_replaced():
-                self._leave_replaced_file()
             self.engine.dispose()
+            is_copy = is_backup(self._path)
+            if is_copy and has_log(self._path):  # SQLite would replay that log into the backup.
+                raise StorageError(
+                    f"{self.place} is a backup, but the log of the database before it still lies "
+                    "beside it. Stop Iris, and run `iris restore BACKUP`."
+                )
             # Only if it is missing: closing a file drops this process's SQLite locks on it.
             if not self._path.exists():
                 self._path.touch(mode=0o600)
@@ -76,8 +83,10 @@ class Sqlite(Backend):
                 if tables and "iris_schema" not in tables:
                     message = "is another program's database. Set IRIS_DB_PATH to a new file."
                     raise StorageError(f"{self.place} {message}")
+                if is_copy:
+                    connection.execute("PRAGMA application_id = 0")
                 connection.execute("PRAGMA journal_mode = WAL")
-        self._inode = self._path.stat().st_ino
+        self._opened = self._path.stat()
 
     def begin(self, connection: Connection, *, writing: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
@@ -92,8 +101,25 @@ class Sqlite(Backend):
         cause, retryable = _CAUSES.get(code, ("cannot be used", False))
         return StorageError(f"{self.place} {cause} ({error}).", retryable=retryable)
 
-    def was_replaced(self) -> bool:
-        return _inode_of(self._path) != self._inode
+    def check_in_place(self) -> None:
+        if self._was_replaced():
+            self.close()
+            raise StorageError(
+                f"{self.place} was moved or replaced while Iris had it open. Restart Iris. "
+                "To put a backup in its place, stop Iris and run `iris restore BACKUP`."
+            )
+
+    def close(self) -> None:
+        is_connected = cast(QueuePool, self.engine.pool).checkedin()
+        if is_connected and self._was_replaced() and not is_backup(self._path):
+            # The log belongs to the file that was moved. Left here, it would spoil the next one.
+            with suppress(exc.DBAPIError), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.engine.dispose()
+
+    def damage(self, connection: Connection) -> str | None:
+        verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
+        return None if verdict == "ok" else "SQLite's integrity check fails"
 
     def scrub(self, begin: Begin) -> None:
         # FTS5 keeps deleted words until its segments are merged. That is done in steps, between
@@ -104,16 +130,17 @@ class Sqlite(Backend):
         with self.engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _leave_replaced_file(self) -> None:
-        """Empty the log into the file that was moved, or SQLite would replay it on the new one."""
-        if not cast(QueuePool, self.engine.pool).checkedin():
-            return
-        with suppress(exc.DBAPIError), self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-        # Another process may have been here first, and begun the new file's log.
-        if _inode_of(f"{self._path}-shm") == self._log_index_inode:
-            for suffix in ("wal", "shm"):
-                Path(f"{self._path}-{suffix}").unlink(missing_ok=True)
+    def _was_replaced(self) -> bool:
+        if self._opened and not self._is_replaced:
+            try:
+                now = self._path.stat()
+            except OSError as error:
+                return isinstance(error, FileNotFoundError)
+            is_same = os.path.samestat(now, self._opened)
+            was_written = now.st_mtime_ns != self._opened.st_mtime_ns
+            self._is_replaced = not is_same or (was_written and is_backup(self._path))
+            self._opened = now
+        return self._is_replaced
 
     def _merge(self, begin: Begin, pages: int) -> bool:
         with begin() as connection:
@@ -132,12 +159,4 @@ class Sqlite(Backend):
         except sqlite3.Error:
             connection.close()
             raise
-        self._log_index_inode = _inode_of(f"{self._path}-shm")
         return connection
-
-
-def _inode_of(path: Path | str) -> int | None:
-    try:
-        return Path(path).stat().st_ino
-    except OSError:
-        return None

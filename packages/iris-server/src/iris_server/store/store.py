@@ -12,6 +12,7 @@ from sqlalchemy import Connection, exc
 from . import schema
 from .backend import Backend
 from .commits import SharedCommits
+from .consistency import first_inconsistency
 from .errors import OverloadedError
 from .postgres import Postgres
 from .sqlite import Sqlite
@@ -71,6 +72,12 @@ class Store:
             applied = schema.revision(transaction.connection, self.place)
         return schema.REVISIONS.index(applied) + 1 if applied else 0
 
+    def damage(self) -> str | None:
+        """Read everything, and return the first sign that it is not what was written."""
+        with self.reading() as transaction:
+            connection = transaction.connection
+            return self._backend.damage(connection) or first_inconsistency(connection)
+
     def scrub(self) -> None:
         """Clear deleted text out of SQLite's search index and log."""
         with self._explained():
@@ -79,12 +86,13 @@ class Store:
     def close(self) -> None:
         """Close the idle connections. The next use opens the database again."""
         self._is_open = False
-        self._backend.engine.dispose()
+        self._backend.close()
 
     @contextmanager
     def _connection(self, *, writing: bool) -> Iterator[Connection]:
         with self._explained():
-            if not self._is_open or self._backend.was_replaced():
+            self._backend.check_in_place()
+            if not self._is_open:
                 self._open()
             with self._begun(writing=writing) as connection:
                 schema.revision(connection, self.place)  # a newer Iris may have come by since
@@ -98,9 +106,8 @@ class Store:
 
     def _open(self) -> None:
         with self._opening:
-            if self._is_open and not self._backend.was_replaced():
+            if self._is_open:
                 return
-            self._is_open = False
             try:
                 self._backend.prepare()
             except OSError as error:

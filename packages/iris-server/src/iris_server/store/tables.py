@@ -111,7 +111,8 @@ evaluations = Table(
     Column("cost_usd", Double),
     _required("created_at", Moment),
     _required("failed_rules", JSON),
-    # "newest" or "superseded" within its run. Null unless it is a verdict on a stored trace.
+    # A verdict on a stored trace is "newest" or "superseded" within its run. Any evaluation is
+    # "erased" once its trace is deleted. Lists and totals leave out the last two.
     Column("standing", Text),
     Column("run_id", AnyText),
     Column("case_key", AnyText),
@@ -130,8 +131,8 @@ evaluation_bodies = Table(
     "evaluation_bodies", metadata, _key("seq"), _required("body", LargeBinary)
 )
 
-# One row for each rule that fired in a trace's current evaluation. Each trace that did not pass
-# has exactly one that `leads`; if no rule is to blame, its `rule` is the verdict's basis.
+# One row for each rule that fired in a trace's current evaluation. If no rule is to blame for a
+# verdict, `rule` is its basis. Of a trace's deciding findings with one status, the worst `leads`.
 findings = Table(
     "findings",
     metadata,
@@ -145,6 +146,7 @@ findings = Table(
     _required("agent_name", AnyText),
     Column("run_id", AnyText),
     _required("message", AnyText),
+    Column("fingerprints", Text),  # of all that the rule found, with spaces between
 )
 _WORST_FIRST = ("status", "severity", "timestamp", "trace_seq")
 _index(findings, *_WORST_FIRST)
@@ -202,6 +204,9 @@ spend = Table(
     _required("settled", Boolean),
 )
 _index(spend, "day")
+
+# The `identity` of each deleted trace, so that reading its file again does not bring it back.
+deletions = Table("deletions", metadata, _key("identity", Text))
 
 sessions = Table("sessions", metadata, _key("digest", Text), _required("expires_at", Moment))
 

@@ -105,8 +105,9 @@ class Totals:
         where: Mapping[str, Any],
         since: datetime | None,
         until: datetime | None,
+        *summed: ColumnElement[bool],
     ) -> int:
-        """Count exactly. `counted` is the time column of the rows that the table sums up."""
+        """Count exactly. The table sums up the rows with the time `counted` that are `summed`."""
         stretches = [_Stretch(ALL_TIME, 0, 1)]
         if since or until:
             stretches = list(_cover(*_bounds(since, until), _GRAINS[name]))
@@ -114,7 +115,7 @@ class Totals:
         total = sum(round(row[_table(name).info["measures"][0]]) for row in whole)
         for edge in (stretch for stretch in stretches if stretch.grain is None):
             conditions = [counted.table.c[key] == value for key, value in where.items()]
-            query = select(func.count()).where(_within(counted, edge), *conditions)
+            query = select(func.count()).where(_within(counted, edge), *conditions, *summed)
             total += self._connection.execute(query).scalar_one()
         return total
 

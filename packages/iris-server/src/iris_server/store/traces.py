@@ -8,14 +8,14 @@ from sqlalchemy import BindParameter, Connection, bindparam, delete, func, inser
 
 from iris_core.model.trace import StoredTrace
 
-from .columns import chunks
+from .columns import chunks, upsert
 from .evaluations import Evaluations
 from .findings import Findings
-from .packing import PackedTrace, Row, unpack_evaluation, unpack_trace
+from .packing import PackedTrace, Row, identity_of, unpack_evaluation, unpack_trace
 from .records import Judged
 from .runs import Runs
 from .search import add_to_index, remove_from_index
-from .tables import evaluation_bodies, evaluations, trace_bodies, traces
+from .tables import deletions, evaluation_bodies, evaluations, trace_bodies, traces
 from .totals import Totals
 
 _WANTED: BindParameter[Any] = bindparam("wanted", expanding=True)
@@ -37,6 +37,7 @@ _ROWS = (
 _REVISIONS = select(traces.c.identity, traces.c.trace_id, traces.c.revision).where(
     traces.c.identity.in_(_WANTED)
 )
+_DELETED = select(deletions.c.identity).where(deletions.c.identity.in_(_WANTED))
 _LAST_SEQ = select(func.coalesce(func.max(traces.c.seq), 0))
 _INSERT_ROW, _INSERT_BODY = insert(traces), insert(trace_bodies)
 
@@ -146,6 +147,17 @@ class Traces:
         rows = self._rows(trace_ids)
         self._take_out(rows)
         return len(rows)
+
+    def remember_deletion(self, trace_id: str) -> None:
+        """Keep hashes of a stored trace's ids, by which `deleted` knows it again."""
+        identities = [row["identity"] for row in self._rows([trace_id])]
+        statement = upsert(self._connection.dialect.name, deletions).on_conflict_do_nothing()
+        for identity in [*identities, identity_of(None, trace_id)] if identities else ():
+            self._connection.execute(statement, {"identity": identity})
+
+    def deleted(self, identities: Sequence[str]) -> set[str]:
+        """Return those that were deleted. A trace's own id counts with None as its source."""
+        return {identity for (identity,) in self._select(_DELETED, identities)}
 
     def _take_out(self, rows: Sequence[Row]) -> list[Row]:
         removed_findings = []

@@ -21,10 +21,17 @@ from ..cli.database import db_path_option
 def import_(file: Path | None, config: Path | None, db_path: Path | None) -> None:
     """Copy a TypeScript Iris database, by default iris.db in the Iris home.
 
-    The file is not changed, and a second run copies only what is new.
+    A custom-rules.json has its rules deployed. The file is not changed, and a second run copies
+    only what is new.
     """
     from ..services.iris import Iris
+    from ..services.rules import import_rules
     from .importing import import_database
+
+    if file and file.suffix.lower() == ".json":
+        with closing(Iris.load(config, db_path)) as iris:
+            click.echo(f"Deployed {counted(import_rules(iris, file), 'rule')}.")
+        return
 
     with closing(Iris.load(config, db_path)) as iris, Progress("Read") as progress:
         done = import_database(iris, file or iris.home / "iris.db", progress.advance)

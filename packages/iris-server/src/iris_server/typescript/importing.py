@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,14 @@ from iris_core.model.trace import StoredTrace
 from ..services.iris import Iris
 from ..services.redaction import redacted_evaluation, redacted_trace
 from ..services.revisions import content_digest
-from ..store.packing import PackedEvaluation, PackedTrace, Row, pack_evaluation, pack_trace
+from ..store.packing import (
+    PackedEvaluation,
+    PackedTrace,
+    Row,
+    identity_of,
+    pack_evaluation,
+    pack_trace,
+)
 from ..store.records import StoredEvaluation
 from ..store.typescript import OldTrace, open_typescript_database
 from .rows import evaluation_from, trace_from
@@ -51,6 +58,11 @@ def import_database(
     return copier.imported
 
 
+def _deleted(db: Transaction, trace_ids: Iterable[str]) -> set[str]:
+    ids = {identity_of(None, trace_id): trace_id for trace_id in trace_ids}
+    return {ids[identity] for identity in db.traces.deleted(list(ids))}
+
+
 class _Copier:
     def __init__(self, iris: Iris) -> None:
         self._iris = iris
@@ -67,9 +79,11 @@ class _Copier:
             traces[packed.row["trace_id"]] = packed
             evaluations += own
         with self._iris.store.writing() as db:
-            known = set(db.traces.existing(list(traces)))
+            deleted = _deleted(db, traces)
+            known = deleted.union(db.traces.existing(list(traces)))
             new = [packed for trace_id, packed in traces.items() if trace_id not in known]
-            self._add(db, evaluations, judged_before=known)
+            kept = [one for one in evaluations if one.row["trace_id"] not in deleted]
+            self._add(db, kept, judged_before=known)
             db.traces.put(new)
         self.imported.traces += len(new)
         self.imported.known += len(known)
@@ -77,7 +91,9 @@ class _Copier:
     def copy_others(self, rows: Sequence[Row]) -> None:
         found = list(self._evaluations(rows, None))
         with self._iris.store.writing() as db:
-            traces = db.traces.existing([s.evaluation.reference_trace_id or "" for s in found])
+            referred = [stored.evaluation.reference_trace_id or "" for stored in found]
+            traces, deleted = db.traces.existing(referred), _deleted(db, referred)
+            found = [s for s in found if s.evaluation.reference_trace_id not in deleted]
             for evaluation in (stored.evaluation for stored in found):
                 if evaluation.reference_trace_id not in traces:
                     evaluation.reference_trace_id = None
