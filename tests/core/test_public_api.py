@@ -10,6 +10,7 @@ import pytest
 import iris_core
 from iris_core import testing
 from iris_core.cli.check import check
+from iris_core.cli.test import test_command as iris_test
 from iris_core.plugins import hooks
 from support.generated import assert_current, table
 from support.pages import blocks_of
@@ -87,10 +88,11 @@ def test_every_hook_is_documented():
     assert_current("writing-a-pack.md", "hooks", table(["Hook", "What to do"], rows))
 
 
-def test_every_option_of_check_is_documented():
-    records = (option.get_help_record(click.Context(check)) for option in check.params)
+@pytest.mark.parametrize(("page", "command"), [("cli.md", check), ("testing.md", iris_test)])
+def test_every_option_is_documented(page, command):
+    records = (option.get_help_record(click.Context(command)) for option in command.params)
     rows = [(f"`{usage}`", text) for usage, text in filter(None, records)]
-    assert_current("cli.md", "check", table(["Option", "Meaning"], rows))
+    assert_current(page, command.name, table(["Option", "Meaning"], rows))
 
 
 @pytest.mark.parametrize("block", blocks_of("python-api.md", "python"))

@@ -15,6 +15,7 @@ from iris_server.services.runtime import Runtime
 
 from . import assets
 from .pages import (
+    case,
     costs,
     evaluations,
     failures,
@@ -45,10 +46,13 @@ def router() -> Router:
             _route("GET /traces/export", traces.export),
             _route("GET /traces/{trace_id:str}", trace.show),
             _route("POST /traces/{trace_id:str}/delete", trace.delete),
+            _route("GET /traces/{trace_id:str}/case", case.show),
             _route("GET /evaluations", evaluations.listing),
             _route("GET /evaluations/{evaluation_id:str}", evaluations.show),
             _route("GET /costs", costs.show),
             _route("GET /runs", runs.show),
+            _route("POST /runs/rejudge", runs.rejudge),
+            _route("POST /runs/delete", runs.delete),
             _route("GET /rules", rules.listing),
             _route("GET /rules/about", rules.show),
             _route("GET /rules/audit", rules.audit),

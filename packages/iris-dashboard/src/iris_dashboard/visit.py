@@ -36,6 +36,7 @@ _NOTICES = {
     "changed": "A trace changed after you saw it, so its finding was left as it is.",
     "edited": "The rule was changed.",
     "trace_deleted": "The trace was deleted.",
+    "run_deleted": "The run was deleted.",
     "deployed": "The rule is deployed. It judges every trace from now on.",
     "enabled": "The rule is enabled.",
     "disabled": "The rule is disabled.",

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from iris_core.plugins.backend import Backend
+from iris_core.plugins.backend import Backend, StoredRuns
 
 if TYPE_CHECKING:
     from iris_core.rules.custom.deployed import Deployed
@@ -41,3 +41,9 @@ class ServerBackend(Backend):
             return iris.grading.grade(*question)
 
         return grade
+
+    def runs(self, config: Path | None) -> StoredRuns:
+        from .cli.stored_runs import ServerRuns
+        from .services.iris import Iris
+
+        return ServerRuns(Iris.load(config))

@@ -13,6 +13,8 @@ from .cli.hook import hook
 from .cli.ingest import ingest
 from .cli.install import install
 from .cli.judge import judge
+from .cli.runs import runs
+from .cli.save_case import save_case
 from .cli.serve import dashboard, serve
 from .typescript.import_command import import_
 
@@ -23,6 +25,8 @@ def register_commands() -> list[click.Command]:
     return [
         ingest,
         compare,
+        runs,
+        save_case,
         judge,
         export,
         backup,

@@ -1,119 +1,65 @@
 """One run of `iris check`, from its options to its exit code."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from ..readers.records import read_records
-from .baseline import lacks_fingerprints, read_baseline, write_baseline
+from ..judging.masking import mask_text
+from ..readers.records import Record, read_records
 from .checked import Rejected
-from .checker import Job
-from .gate import ExitCode, Gate
-from .loading import load_evaluator, warn_of_set_up
+from .gate import ExitCode
+from .gating import GateRequest, Gating
 from .progress import Progress
-from .reports.github import GithubReport
-from .reports.junit import JunitReport
-from .reports.report import JsonReport, Report, TextReport
-from .reports.summary import Summary
 from .terminal import complain, counted
 from .workers import check_records
 
-_Found = dict[str, dict[str, set[str]]]
-_REPORTS: dict[str, type[Report]] = {
-    "text": TextReport,
-    "json": JsonReport,
-    "junit": JunitReport,
-    "github": GithubReport,
-}
+if TYPE_CHECKING:
+    from ..suites.recorded import Recorded
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(GateRequest):
     """The command line."""
 
     files: Sequence[str]
-    report: str
-    fail_on: Sequence[str]
-    min_pass_rate: Fraction | None
-    baseline: Path | None
-    update_baseline: bool
+    suite: Path | None
     format_name: str | None
-    eval_type: str | None
-    config: Path | None
     jobs: int | None
-    verbose: bool
 
 
 def run_check(request: Request, out: TextIO) -> ExitCode:
     """Judge the input and write the report to `out`."""
-    job = _job(request)
-    evaluator = load_evaluator(request.config)
-    warn_of_set_up(evaluator)
-    if request.eval_type is not None:
-        evaluator.ruleset.selected(request.eval_type)  # A slip stops the run, not each record.
-    fail_on = request.fail_on or (["any"] if request.min_pass_rate is None else [])
-    gate = Gate(fail_on, request.min_pass_rate, broken=bool(evaluator.ruleset.problems))
-    summary, report = Summary(gate), job.report(out)
-    found: _Found = defaultdict(lambda: defaultdict(set))
-    records = read_records(
+    gating = Gating(request, out, "trace")
+    evaluator, suite = gating.evaluator, _suite(request, gating)
+    records: Iterator[Record] = read_records(
         request.files,
         readers=evaluator.plugins.readers,
         limits=evaluator.settings.limits,
         format=request.format_name,
     )
-    outcomes = check_records(records, job, evaluator, request.jobs)
-    shares_terminal = out.isatty()
+    records = suite.applied(records) if suite else records
+    outcomes = check_records(records, gating.job, evaluator, request.jobs)
     with closing(outcomes), Progress("Checked") as progress:
         for outcome in outcomes:
-            if isinstance(outcome, Rejected):
-                gate.rejected += 1
-                progress.clear()
-                complain("error", str(outcome))
-                report.reject(outcome)
-                continue
-            if shares_terminal and outcome.entry:
-                progress.clear()
-            summary.add(outcome)
-            report.add(outcome)
+            gating.add(outcome, progress)
             progress.advance()
-            for rule, fingerprints in outcome.accepted.items():
-                found[outcome.case_key][rule] |= fingerprints
-    report.finish(summary)
-    if request.baseline and request.update_baseline:
-        _update_baseline(request.baseline, found, gate)
-    return gate.exit_code
+    if suite and suite.unmatched:
+        unmatched = counted(suite.unmatched, "trace")
+        complain("note", f"{unmatched} had no case's key or input, and only the rules applied.")
+    for script in suite.without_a_run() if suite else ():
+        reason = f"the case {mask_text(script.key, evaluator.maskers)} has no run"
+        gating.add_missing(Rejected(script.file, script.line, reason))
+    return gating.finish()
 
 
-def _job(request: Request) -> Job:
-    path, baseline = request.baseline, None
-    # A file that is to be replaced is read too, in case it is not a baseline at all.
-    if path and not (request.update_baseline and not path.exists()):
-        baseline = read_baseline(path)
-        if lacks_fingerprints(baseline) and not request.update_baseline:
-            complain(
-                "warning",
-                f"{path} has no fingerprints, so it accepts a listed rule whatever that finds, "
-                "a new secret too. Write it again with --update-baseline.",
-            )
-    return Job(
-        config=request.config,
-        eval_type=request.eval_type,
-        report=_REPORTS[request.report],
-        verbose=request.verbose,
-        blocking=request.fail_on if request.fail_on and request.min_pass_rate is None else ["any"],
-        baseline=baseline or {},
-        accepts_all=request.update_baseline,
-    )
+def _suite(request: Request, gating: Gating) -> "Recorded | None":
+    if request.suite is None:
+        return None
+    from ..suites.files import read_suite
+    from ..suites.recorded import Recorded
 
-
-def _update_baseline(path: Path, found: _Found, gate: Gate) -> None:
-    if gate.fault:
-        complain("error", f"{path} was not written, because {gate.fault}.")
-        return
-    write_baseline(path, found)
-    findings = counted(sum(len(p) for rules in found.values() for p in rules.values()), "finding")
-    complain("note", f"{path} now accepts {findings} in {counted(len(found), 'case')}.")
+    limits = gating.evaluator.settings.limits
+    return Recorded(read_suite(request.suite, limits, partial(complain, "warning")))

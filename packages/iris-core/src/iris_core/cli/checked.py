@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..model.evaluation import Verdict
+from ..model.evaluation import Layer, Verdict
 
 
 class Checked(NamedTuple):
@@ -17,6 +17,11 @@ class Checked(NamedTuple):
     entry: str
     case_key: str
     accepted: dict[str, set[str]]
+
+    @property
+    def objections(self) -> list[Layer]:
+        """The layers of the verdict that did not pass."""
+        return [] if self.verdict.passed else [self.verdict, *(self.verdict.also or ())]
 
 
 class Rejected(NamedTuple):

@@ -71,6 +71,10 @@ class Gate:
     tripped: int = 0
     rejected: int = 0
     unjudged: int = 0
+    missing: int = 0
+    """Cases of a suite that have no run."""
+    unfinished: int = 0
+    """Cases that an interrupt left undone."""
 
     def admit(self, verdict: "Verdict | None") -> str | None:
         """Count a trace, judged or not, and return the `--fail-on` value that it matches."""
@@ -92,6 +96,10 @@ class Gate:
     def fault(self) -> str | None:
         """Why the run cannot be trusted, whatever its verdicts say."""
         gates = bool(self.fail_on) or self.min_pass_rate is not None
+        if self.missing:
+            return f"{self.missing:,} of the suite's cases had no run"
+        if self.unfinished:
+            return f"it was interrupted, and {self.unfinished:,} more did not finish"
         if self.rejected:
             return f"{self.rejected:,} of {self.rejected + self.traces:,} records could not be read"
         if not self.traces:
@@ -105,6 +113,6 @@ class Gate:
     @property
     def exit_code(self) -> ExitCode:
         """1 if the gate tripped; failing that, 2 if there is a `fault`."""
-        if self.tripped or self.is_below_rate:
+        if self.tripped or self.is_below_rate or self.missing:
             return ExitCode.TRIPPED
         return ExitCode.UNUSABLE if self.fault else ExitCode.PASSED

@@ -13,7 +13,8 @@ _REDRAW_SECONDS = 0.1
 class Progress:
     """Counts traces on stderr, if that is a terminal. Call `clear` before printing anything."""
 
-    def __init__(self, verb: str) -> None:
+    def __init__(self, verb: str, noun: str = "trace", total: int | None = None) -> None:
+        self._noun, self._total = noun, total
         self._verb = verb
         self._is_visible = sys.stderr.isatty()
         self._started = time.monotonic()
@@ -33,7 +34,10 @@ class Progress:
         if self._is_visible and (now := time.monotonic()) >= self._next_draw:
             self._next_draw = now + _REDRAW_SECONDS
             rate = self._count / (now - self._started)
-            self._draw(f"{self._verb} {counted(self._count, 'trace')} ({rate:,.0f} a second)")
+            done = f"{counted(self._count, self._noun)} ({rate:,.0f} a second)"
+            if self._total is not None:
+                done = f"{self._count:,} of {counted(self._total, self._noun)}"
+            self._draw(f"{self._verb} {done}")
 
     def clear(self) -> None:
         """Take the line off the screen until the next `advance`."""

@@ -27,9 +27,11 @@ def judge(
     grader: Grader | None = None,
 ) -> Evaluation:
     """Run the rules of `eval_type` and of the trace's `expect`, and compose their verdict."""
-    rules = [*ruleset.selected(eval_type), *rules_for(subject.trace.expect)]
+    rules = ruleset.selected(eval_type)
     results = [run_rule(active, subject) for active in rules if not active.asks_judge]
-    results += _graded([active for active in rules if active.asks_judge], subject, results, grader)
+    expected = rules_for(subject.trace, results)
+    results += [run_rule(active, subject) for active in expected if not active.asks_judge]
+    results += _graded([a for a in (*rules, *expected) if a.asks_judge], subject, results, grader)
     mask_results(results, subject, maskers)
     missing = _missing_evidence(subject, ruleset)
     if not missing and _lacks_content(subject, ruleset, eval_type):

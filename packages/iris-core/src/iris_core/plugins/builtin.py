@@ -20,8 +20,9 @@ def register_commands() -> Sequence[click.Command]:
     from ..cli.plugins import plugins
     from ..cli.proof import proof
     from ..cli.rules import rules
+    from ..cli.test import test_command
 
-    return [check, rules, plugins, proof, new_pack]
+    return [check, test_command, rules, plugins, proof, new_pack]
 
 
 @hookimpl

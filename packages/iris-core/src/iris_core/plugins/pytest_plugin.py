@@ -1,8 +1,8 @@
-"""The `iris_check` fixture. Pytest imports this module in every run, so it imports nothing more."""
+"""The `iris_check` and `iris_case` fixtures. Every pytest run loads this, so it loads little."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -11,13 +11,14 @@ if TYPE_CHECKING:
     from ..judging.evaluator import Evaluator, InlineRules
     from ..model.evaluation import Evaluation
     from ..model.trace import Trace
+    from ..suites.cases import Script
 
 
 class IrisCheck:
     """Asserts that a run would pass `iris check`."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
+        self.evaluator = evaluator
 
     def __call__(
         self,
@@ -37,7 +38,7 @@ class IrisCheck:
         from ..cli.reports.case import Case
         from ..cli.reports.text import render
 
-        evaluator = self._evaluator
+        evaluator = self.evaluator
         judged, turns = self._parsed(trace or {}, fields), [self._parsed(t, {}) for t in history]
         evaluation = evaluator.evaluate(
             judged, history=turns, eval_type=eval_type, custom_rules=custom_rules
@@ -53,8 +54,64 @@ class IrisCheck:
 
         given = trace if isinstance(trace, Mapping) else trace.to_wire()
         return parse_trace(
-            {"agent_name": "agent", **given, **fields}, self._evaluator.settings.limits
+            {"agent_name": "agent", **given, **fields}, self.evaluator.settings.limits
         )
+
+
+class IrisCase:
+    """One case of a suite. `key` is its name."""
+
+    def __init__(self, script: Script, check: IrisCheck) -> None:
+        self.key = script.key
+        self._script = script
+        self._check = check
+
+    def run(self, agent: Callable[..., Any], *, fail_on: str = "any") -> Evaluation:
+        """Call a function as `iris test --agent` does, but in this process, and check each turn."""
+        __tracebackhide__ = True
+        from contextlib import closing
+
+        from ..suites.calling import Caller
+        from ..suites.replies import Reply
+        from ..suites.running import run_case
+
+        with closing(Caller(agent)) as caller:
+            records = run_case(
+                self._script, lambda case: Reply(**caller.call(dict(case))), self._check.evaluator
+            )
+        for record in records:
+            evaluation = self._check(record.trace, history=record.history, fail_on=fail_on)
+        return evaluation
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "iris_suite(path): one test for each case, as iris_case")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marker = metafunc.definition.get_closest_marker("iris_suite")
+    if marker is None or "iris_case" not in metafunc.fixturenames:
+        return
+    from warnings import warn
+
+    from ..errors import IrisError
+    from ..settings.settings import load_settings
+    from ..suites.files import read_suite
+
+    try:
+        path = metafunc.definition.path.parent / marker.args[0]
+        scripts = read_suite(path, load_settings().limits, warn)
+    except IrisError as error:
+        raise pytest.Collector.CollectError(str(error)) from None
+    metafunc.parametrize("iris_case", scripts, indirect=True, ids=[s.key for s in scripts])
+
+
+@pytest.fixture
+def iris_case(request: pytest.FixtureRequest, iris_check: IrisCheck) -> IrisCase:
+    """A case of the suite in `@pytest.mark.iris_suite(path)`. Call `iris_case.run(agent)`."""
+    if not hasattr(request, "param"):
+        pytest.fail('Mark the test with @pytest.mark.iris_suite("suite.yaml").', pytrace=False)
+    return IrisCase(request.param, iris_check)
 
 
 @pytest.fixture(scope="session")

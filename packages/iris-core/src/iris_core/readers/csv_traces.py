@@ -96,7 +96,7 @@ def _fields(cells: dict[str, str], limits: Limits) -> Object:
             continue
         cell = _FORMULA_GUARD.sub("", cell) if is_export else cell
         if name in _TOKENS:
-            tokens[name] = _number(name, cell)
+            tokens[name] = plain_number(name, cell)
         elif name in _FIELDS or (is_export and name == "evaluation"):
             fields[name] = _value(name, cell, limits)
         elif not is_export or name == "model":
@@ -112,7 +112,7 @@ def _fields(cells: dict[str, str], limits: Limits) -> Object:
 
 def _value(name: str, cell: str, limits: Limits) -> Any:
     if name in _NUMBERS:
-        return _number(name, cell)
+        return plain_number(name, cell)
     if name in _JSON:
         try:
             return load_json(cell, limits)
@@ -130,10 +130,10 @@ def _timestamp(cell: str) -> str:
     return cell.replace("/", "-")
 
 
-def _number(name: str, cell: str) -> str:
+def plain_number(name: str, cell: str) -> str:
     """Return a number as a spreadsheet shows it, in the plain form that validation reads."""
     text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", normalize("NFKC", cell).strip("$ \t"))
-    if name in _TOKENS and _GROUPED.fullmatch(text):
+    if name.endswith(("tokens", "steps")) and _GROUPED.fullmatch(text):
         return re.sub(r"\D", "", text)
     if _DECIMAL_COMMA.fullmatch(text):
         return text.replace(",", ".")

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
+from typing import Any
 
 from ..errors import InvalidTraceError, IrisError, suggestion
 from ..model.fields import too_deep
@@ -48,6 +49,20 @@ def read_records(
     forced = choices[format] if format else None
     opened = (_open(file, list(by_name.values()), forced, limits) for file in files_in(paths))
     return _records(opened, limits)
+
+
+def traces_in(value: Any, readers: Sequence[Reader], limits: Limits) -> list[Trace] | None:
+    """Read a decoded JSON value as a file's would be. Return None if no reader knows it."""
+    listed = value if isinstance(value, list) else [value]
+    sample = objects(listed)[:_DETECTION_RECORDS]
+    reader = next((r for record in sample for r in readers if r.recognizes(record)), None)
+    if reader is None:
+        return None
+    documents = (Document("", 1, item, n * (listed is value)) for n, item in enumerate(listed, 1))
+    records = list(_records(iter([(reader, documents)]), limits))
+    if error := next((record.error for record in records if record.error), None):
+        raise InvalidTraceError(error)
+    return [record.trace for record in records if record.trace]
 
 
 def _records(
@@ -106,7 +121,7 @@ def _read(reader: Reader, documents: Iterator[Document], limits: Limits) -> Iter
 def _open(
     file: str, readers: Sequence[Reader], forced: Reader | None, limits: Limits
 ) -> tuple[Reader, Iterator[Document]]:
-    documents = _documents(file, limits)
+    documents = documents_in(file, limits)
     if forced:
         return forced, documents
     seen: list[Document] = []
@@ -138,7 +153,8 @@ def _unknown_format(readers: Iterable[Reader]) -> IrisError:
     )
 
 
-def _documents(file: str, limits: Limits) -> Iterator[Document]:
+def documents_in(file: str, limits: Limits) -> Iterator[Document]:
+    """Yield a file's JSON values or rows. One that cannot be read holds an `IrisError`."""
     line, faults = 1, 0
     try:
         for document in _parsed(file, limits):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import InvalidTraceError
+from ..model.expect import Expect
 from ..model.limits import Limits
 from ..model.parse import too_large
 from ..model.trace import Trace
@@ -18,7 +19,7 @@ _BLANK_ROW_SIZE = 4
 _LARGEST_C_LONG = 2**31 - 1
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s-]+")
 INPUT_HEADINGS = ("prompt", "question", "query", "user_input", "user_message")
-_HEADINGS = {*Trace.model_fields, "run_type"}
+_HEADINGS = {*Trace.model_fields, *Expect.model_fields, "turns", "run_type"}
 _LOOSE_HEADINGS = {*INPUT_HEADINGS, "answer", "response", "completion", "reply"}
 
 

@@ -7,7 +7,8 @@ from litestar import Response
 from iris_core.model.stats import wilson
 from iris_server.services.browsing import traces_by_id
 from iris_server.services.comparing import compare_runs
-from iris_server.services.runs import list_runs
+from iris_server.services.reevaluating import compare_rejudged
+from iris_server.services.runs import delete_run, list_runs
 from iris_server.store.records import Judged, Run
 
 from ..evidence.marks import Marks
@@ -40,6 +41,18 @@ def show(visit: Visit) -> Response[bytes]:
         before, after = suggested
     compared = _compared(visit, before, after) if before and after else {"comparison": None}
     return visit.render("runs.html", runs=runs, wilson=wilson, suggested=suggested, **compared)
+
+
+def rejudge(visit: Visit) -> Response[bytes]:
+    """Judge two runs by today's rules, and show their comparison."""
+    compared = compare_rejudged(visit.iris, *(visit.form.get(k, "") for k in ("before", "after")))
+    return visit.redirect("/runs", before=compared.before.run_id, after=compared.after.run_id)
+
+
+def delete(visit: Visit) -> Response[bytes]:
+    """Delete a run."""
+    delete_run(visit.iris, visit.form.get("run", ""), user="dashboard")
+    return visit.redirect("/runs", notice="run_deleted")
 
 
 def _suggested(runs: list[Run]) -> tuple[str | None, str | None]:

@@ -18,6 +18,7 @@ from .database import db_path_option
 
 if TYPE_CHECKING:
     from ..services.comparison import Comparison
+    from ..services.iris import Iris
 
 _LISTED = 50
 
@@ -30,6 +31,7 @@ _LISTED = 50
     type=click.Choice(["worse"]),
     help="Exit 1 if the pass rate fell beyond chance, or critical failures rose.",
 )
+@click.option("--rejudge", is_flag=True, help="First judge both runs by today's rules.")
 @click.option("--force", is_flag=True, help="Compare runs of different rules, settings or agents.")
 @click.option(
     "--report", type=click.Choice(["text", "json"]), default="text", help="What to print."
@@ -40,6 +42,7 @@ def compare(
     before: str,
     after: str,
     fail_on: str | None,
+    rejudge: bool,
     force: bool,
     report: str,
     config: Path | None,
@@ -49,14 +52,16 @@ def compare(
 
     Exits 2 if a run has no verdicts or the two are not comparable.
     """
-    from iris_core.judging.masking import mask_text
 
     from ..services.comparing import compare_runs
     from ..services.iris import Iris
+    from ..services.reevaluating import compare_rejudged
     from ..services.runs import list_runs
 
     with closing(Iris.load(config, db_path)) as iris:
-        comparison = compare_runs(iris, before, after, force=force)
+        comparison = (compare_rejudged if rejudge else compare_runs)(
+            iris, before, after, force=force
+        )
         for side in (comparison.before, comparison.after):
             if not side.n:
                 known = [run.run_id for run in list_runs(iris, 20).runs if run.evaluated]
@@ -66,17 +71,27 @@ def compare(
                 )
     if comparison.method == "none":
         reasons = "; ".join(comparison.incomparable_because)
-        raise IrisError(f"The runs are not comparable: {reasons}. --force compares them anyway.")
+        raise IrisError(
+            f"The runs are not comparable: {reasons}. --rejudge judges both by today's rules "
+            "first, and --force compares them as they are."
+        )
+    lines = comparison_lines(iris, comparison, as_json=report == "json")
+    click.echo("\n".join(map(printable, lines)))
+    if fail_on and comparison.worse:
+        sys.exit(ExitCode.TRIPPED)
+
+
+def comparison_lines(iris: "Iris", comparison: "Comparison", *, as_json: bool = False) -> list[str]:
+    """Return what to print, with the secrets in case keys masked."""
+    from iris_core.judging.masking import mask_text
+
     maskers = iris.evaluator.maskers
     comparison.flaky_cases = [mask_text(key, maskers) for key in comparison.flaky_cases]
     for flip in comparison.discordant:
         flip.case_key = mask_text(flip.case_key, maskers)
     for failure in comparison.new_failures:
         failure.case_key = failure.case_key and mask_text(failure.case_key, maskers)
-    lines = [json.dumps(comparison.to_wire())] if report == "json" else _text(comparison)
-    click.echo("\n".join(map(printable, lines)))
-    if fail_on and comparison.worse:
-        sys.exit(ExitCode.TRIPPED)
+    return [json.dumps(comparison.to_wire())] if as_json else list(_text(comparison))
 
 
 def _text(comparison: "Comparison") -> Iterator[str]:

@@ -19,6 +19,7 @@ from .database import db_path_option
 @format_option
 @eval_type_option
 @click.option("--run", metavar="NAME", help="Store the traces in this run, for iris compare.")
+@click.option("--replace", is_flag=True, help="With --run, remove what else that run holds.")
 @click.option(
     "--redact",
     type=click.Choice(["none", "critical_spans"]),
@@ -40,6 +41,7 @@ def ingest(
     format_name: str | None,
     eval_type: str | None,
     run: str | None,
+    replace: bool,
     redact: str | None,
     source: str,
     config: Path | None,
@@ -62,6 +64,8 @@ def ingest(
     files += more_files
     if fail_on and not evaluate:
         raise click.UsageError("--fail-on needs verdicts. Leave out --no-evaluate.")
+    if replace and not run:
+        raise click.UsageError("--replace needs --run NAME.")
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name a file of traces, or pipe them in. To type one, name `-`.")
     with reserved_stdout() as out:
@@ -69,5 +73,5 @@ def ingest(
         server = load_server_settings(config, {"storage.path": db_path, "storage.redact": redact})
         with closing(Iris(settings, server, plugins=load_plugins(settings))) as iris:
             ingestion = Ingestion(iris, out, source, evaluate, eval_type, fail_on)
-            exit_code = ingestion.run(files, format_name, run)
+            exit_code = ingestion.run(files, format_name, run, replaces=replace)
     sys.exit(exit_code)

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TextIO
 
 from iris_core.cli.gate import ExitCode, Gate, has_crashed_rule
@@ -15,11 +16,14 @@ from iris_core.errors import IrisError
 from iris_core.judging.masking import mask_text
 from iris_core.model.parse import parse_trace
 from iris_core.readers.logged_turn import LoggedTurn
+from iris_core.readers.loose import digest
 from iris_core.readers.records import Record, read_records
+from iris_core.readers.sources import STDIN
 
 from ..services.errors import StorageError
 from ..services.iris import Iris
 from ..services.recording import Logged, log_traces
+from ..services.runs import remove_traces, traces_of_run
 from ..store.packing import identity_of
 
 _BATCH_TRACES = 200
@@ -49,8 +53,11 @@ class Ingestion:
         self._gate = Gate(fail_on)
         self._progress = Progress("Stored")
         self._seen: Counter[str] = Counter()
+        self._replaced: set[str] = set()
 
-    def run(self, files: Sequence[str], format_name: str | None, run_id: str | None) -> ExitCode:
+    def run(
+        self, files: Sequence[str], format_name: str | None, run_id: str | None, *, replaces: bool
+    ) -> ExitCode:
         """Store what the files hold, and return how the command ends."""
         evaluator = self._iris.evaluator
         if self._options["evaluate"]:
@@ -60,9 +67,15 @@ class Ingestion:
         if run_id is not None:
             run_id = parse_trace({"agent_name": "agent", "run": run_id}).run_id
             records = (_in_run(record, run_id) for record in records)
+        records = _identified(records)
+        self._replaced = set(traces_of_run(self._iris, run_id) if run_id and replaces else ())
         with self._progress:
             for batch in _batches(self._reporting(records), from_stdin=not files or "-" in files):
                 self._store(batch)
+        if self._replaced and self._gate.fault:
+            complain("warning", "The run's earlier traces were kept, since the input has a fault.")
+        elif self._replaced:
+            remove_traces(self._iris, sorted(self._replaced))
         print(self._summary(), file=sys.stderr)
         if fault := self._gate.fault:
             complain("error", fault)
@@ -114,6 +127,7 @@ class Ingestion:
     def _line(self, logged: Logged) -> dict[str, Any]:
         trace, evaluation = logged.trace, logged.evaluation
         self._seen[logged.outcome] += 1
+        self._replaced.discard(trace.trace_id)
         if logged.outcome == "deleted":
             self._gate.traces += 1
             return {"trace_id": trace.trace_id, "status": "deleted"}
@@ -147,6 +161,22 @@ class Ingestion:
         if self._gate.tripped:
             sentences.append(f"{counted(self._gate.tripped, 'verdict')} matched --fail-on")
         return ". ".join(sentences) + "."
+
+
+def _identified(records: Iterable[Record]) -> Iterator[Record]:
+    """Give a run's traces ids by file and content, so that a file read twice is stored once."""
+    copies: Counter[str] = Counter()
+    for record in records:
+        trace = record.trace
+        if trace and trace.run_id and not trace.external_id and record.file != STDIN:
+            content = trace.model_dump_json(
+                exclude={"spans": {"__all__": {"span_id"}}}, exclude_none=True
+            )
+            copies[key := digest(Path(record.file).name, content)] += 1
+            record = replace(
+                record, trace=trace.model_copy(update={"external_id": f"{key}-{copies[key]}"})
+            )
+        yield record
 
 
 def _in_run(record: Record, run_id: str | None) -> Record:

@@ -12,9 +12,9 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from iris_core.errors import IrisError, LimitError
 from iris_core.readers.loose import items, objects
+from iris_core.readers.spans import protobuf
 from iris_core.readers.spans.decode import spans_in
 
-from ..otel import protobuf
 from ..services.recording import Logged
 from ..services.spans import Received, receive_spans
 from ..shapes import shape

@@ -11,9 +11,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 from iris_core.errors import IrisError
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.fields import Name
+from iris_core.version import VERSION
 
 from ..store.packing import pack_evaluation
 from ..store.records import Judged, StoredEvaluation
+from .comparing import compare_runs
+from .comparison import Comparison
 from .errors import UnknownTraceError
 from .evaluating import is_up_to_date, verdict_on
 from .history import Histories
@@ -69,6 +72,21 @@ def evaluate_runs(
         f"{report.passed:,} pass under today's rules."
     )
     return report
+
+
+def compare_rejudged(iris: Iris, before: str, after: str, *, force: bool = False) -> Comparison:
+    """Compare two runs under today's rules. One that others judged is first judged again."""
+    ruleset = iris.evaluator.ruleset
+    current = ([ruleset.ruleset_hash], [ruleset.config_hash], [VERSION])
+
+    def under_todays_rules(name: str) -> str:
+        with iris.store.reading() as db:
+            run = db.runs.get(name)
+        if run is None or (run.ruleset_hashes, run.config_hashes, run.engine_versions) == current:
+            return name
+        return evaluate_runs(iris, name).run
+
+    return compare_runs(iris, under_todays_rules(before), under_todays_rules(after), force=force)
 
 
 def _work(iris: Iris, run: str, into: str) -> tuple[list[str], dict[str, str]]:

@@ -116,6 +116,10 @@ class Evaluations:
         """Delete the evaluations of traces."""
         self._remove(self._rows("trace_id", trace_ids))
 
+    def remove_of_run(self, run_id: str) -> None:
+        """Delete the evaluations that count in a run."""
+        self._remove(self._rows("run_id", [run_id]))
+
     def remove_untied(self, before: datetime | None, limit: int) -> int:
         """Delete some evaluations with no trace from before a time, and return how many."""
         query = select(evaluations).where(evaluations.c.trace_id.is_(None)).limit(limit)

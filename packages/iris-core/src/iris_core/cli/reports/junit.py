@@ -46,7 +46,7 @@ class JunitReport(Report):
         self._write_error(f"{rejected.file}:{rejected.line}", str(rejected))
 
     def finish(self, summary: Summary) -> None:
-        if summary.gate.fault and not summary.gate.rejected:
+        if summary.gate.fault and not (summary.gate.rejected or summary.gate.missing):
             self._write_error("gate", summary.decision)
         counts = " ".join(f'{name}="{count}"' for name, count in self._counts.items())
         self.out.write('<?xml version="1.0" encoding="UTF-8"?>\n')

@@ -32,6 +32,11 @@ class Report:
         """Return one trace's part of the report. This may run in a worker process."""
         raise NotImplementedError
 
+    @staticmethod
+    def joined(turns: list[str], deciding: str) -> str:
+        """Return the entry of a case, given those of its turns."""
+        return deciding
+
     def add(self, checked: Checked) -> None:
         """Take the next trace, in input order."""
         if checked.entry:
@@ -53,6 +58,10 @@ class TextReport(Report):
         text = render(case, verbose=style.verbose)
         return text and f"{text}\n"
 
+    @staticmethod
+    def joined(turns: list[str], deciding: str) -> str:
+        return "\n".join(filter(None, turns))
+
     def finish(self, summary: Summary) -> None:
         write(summary.render(), self.out)
 
@@ -63,7 +72,8 @@ class JsonReport(Report):
     @staticmethod
     def entry(case: Case, style: Style) -> str:
         evaluation = masked_evaluation(case.evaluation, case.maskers)
-        return json.dumps(evaluation.to_wire(), separators=(",", ":"))
+        named = {"case_key": case.safe(case.trace.case_key)} if case.trace.case_key else {}
+        return json.dumps(evaluation.to_wire() | named, separators=(",", ":"))
 
     def add(self, checked: Checked) -> None:
         print(checked.entry, file=self.out, flush=True)

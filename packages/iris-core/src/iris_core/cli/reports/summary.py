@@ -18,6 +18,7 @@ class Summary:
     """Counts traces by verdict and by rule."""
 
     gate: Gate
+    noun: str = "trace"
     states: Counter[str] = field(default_factory=Counter)
     by_rule: Counter[tuple[str, str]] = field(default_factory=Counter)
 
@@ -43,7 +44,7 @@ class Summary:
         parts = [f"{self.states['pass']:,} passed", f"{self.states['fail']:,} failed"]
         if self.states["unknown"]:
             parts.append(f"{self.states['unknown']:,} unknown")
-        return f"Checked {counted(self.gate.traces, 'trace')}: {', '.join(parts)}."
+        return f"Checked {counted(self.gate.traces, self.noun)}: {', '.join(parts)}."
 
     @property
     def decision(self) -> str:
@@ -51,7 +52,7 @@ class Summary:
         gate, reasons = self.gate, []
         if gate.tripped:
             fail_on = ",".join(gate.fail_on)
-            reasons.append(f"{counted(gate.tripped, 'trace')} matched --fail-on {fail_on}")
+            reasons.append(f"{counted(gate.tripped, self.noun)} matched --fail-on {fail_on}")
         if gate.min_pass_rate is not None and gate.traces:
             # Rounded down, so that a rate just short of the minimum never reads as equal to it.
             rate = math.floor(10_000 * gate.passed / gate.traces) / 100

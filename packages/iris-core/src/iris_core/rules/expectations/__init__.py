@@ -1,14 +1,18 @@
 """The rules behind a trace's `expect`. They are core's, so that a case needs no pack."""
 
-from ...model.expect import Expect
+from collections.abc import Sequence
+
+from ...model.evaluation import RuleResult
+from ...model.trace import Trace
 from ..rule import Rule
 from ..ruleset import ActiveRule
-from .answer import ExpectedAnswer, Rubric
+from .answer import ERROR, AgentAnswered, ExpectedAnswer, Rubric
 from .budgets import CostBudget, LatencyBudget, StepBudget, TokenBudget
 from .calls import ForbiddenCalls, ToolSequence
 
 _KEYS: dict[type[Rule], tuple[str, ...]] = {
     ExpectedAnswer: ("equals", "contains", "not_contains", "matches", "json_schema"),
+    AgentAnswered: (),
     Rubric: ("rubric",),
     ToolSequence: ("calls", "only"),
     ForbiddenCalls: ("never",),
@@ -34,12 +38,13 @@ EXPECTATION_RULES = {
 }
 
 
-def rules_for(expect: Expect | None) -> list[ActiveRule]:
-    """Return the rules that check what `expect` sets."""
-    if expect is None:
+def rules_for(trace: Trace, others: Sequence[RuleResult]) -> list[ActiveRule]:
+    """Return the rules that check what the trace expects. `others` are the packs' results."""
+    if (expect := trace.expect) is None:
         return []
-    return [
-        EXPECTATION_RULES[rule_class.meta.name]
-        for rule_class, keys in _KEYS.items()
-        if any(getattr(expect, key) is not None for key in keys)
-    ]
+    wanted = [c for c, keys in _KEYS.items() if any(getattr(expect, k) is not None for k in keys)]
+    if trace.output is None and (trace.metadata or {}).get("error"):
+        gating = (result for result in others if result.fired and result.role == "gate")
+        if not any(span.pointer == ERROR for result in gating for span in result.spans):
+            wanted.insert(0, AgentAnswered)  # A crash is reported once.
+    return [EXPECTATION_RULES[rule_class.meta.name] for rule_class in wanted]

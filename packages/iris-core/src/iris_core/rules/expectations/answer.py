@@ -16,6 +16,7 @@ from ..matching import same, shown
 from ..rule import Outcome, Rule, Skip
 from .common import EXPECTATION, NO_ANSWER, expect_of
 
+ERROR = "/metadata/error"
 _LONGEST_QUOTE = 400
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -55,6 +56,21 @@ class ExpectedAnswer(Rule, **EXPECTATION, question="complete"):
                 yield lacking("matches", "match", pattern)
         if expect.json_schema is not None:
             yield from JsonSchema.model_construct(wanted=expect.json_schema).check(subject)
+
+
+class AgentAnswered(Rule, **EXPECTATION, question="task_completed"):
+    """The agent crashed or hung in place of answering a case.
+
+    Fails: {"metadata": {"error": "KeyError: 'item'"}}
+    Passes: Your parcel is on its way.
+    Fix: Read the error. If the agent is only slow, raise --timeout.
+    """
+
+    def check(self, subject: Subject) -> Iterator[Outcome]:
+        error = (subject.trace.metadata or {}).get("error")
+        if error and subject.trace.output is None:
+            evidence = [subject.text_at(error, ERROR).whole("the error")]
+            yield Finding(message="Expected an answer; the agent failed", evidence=evidence)
 
 
 class Rubric(JudgedRule, **(EXPECTATION | {"kind": Kind.JUDGMENT}), question="task_completed"):

@@ -7,7 +7,7 @@ from ...model.evaluation import Finding
 from ...model.evidence import Span, pointer_keys
 from ...subject.steps import Step
 from ...subject.subject import Subject
-from ..matching import Difference, Matcher, described, shown
+from ..matching import Difference, Matcher, arguments_at, described, shown
 from ..rule import Outcome, Rule, Skip
 from .common import EXPECTATION, NO_CALLS, calls_of, expect_of
 
@@ -62,7 +62,11 @@ class ForbiddenCalls(Rule, **EXPECTATION, question="tool_use_correct"):
         forbidden = [Matcher(p, subject, "forbid") for p in expect_of(subject).never or ()]
         for step in calls:
             if matcher := next((m for m in forbidden if m.matches(step)), None):
-                message = f"Expected no call of {described(matcher.pattern)}; {_place(step)}"
+                pattern = matcher.pattern
+                named = {**(pattern.args or {}), **(pattern.where or {})}
+                given = [Difference("args", key, None, arguments_at(step, key)) for key in named]
+                actual = ", and ".join([_place(step), *map(_told, given)])
+                message = f"Expected no call of {described(pattern)}; {actual}"
                 yield Finding(message=message, evidence=[step.span("forbidden")])
             elif any(_hides_arguments(step, m) for m in forbidden):
                 yield _unrecorded(step)

@@ -5,35 +5,53 @@ from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf.message import DecodeError
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTracePartialSuccess,
     ExportTraceServiceRequest,
     ExportTraceServiceResponse,
 )
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
+from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
-from iris_core.errors import IrisError
+from ...errors import IrisError
+
+Request = ExportTraceServiceRequest | ExportLogsServiceRequest
 
 
-def parse_request(content: bytes) -> ExportTraceServiceRequest:
-    """Decode an export request, or raise `IrisError`."""
+def parse_request(content: bytes, *, logs: bool = False) -> Request:
+    """Decode an export request of spans or of log records, or raise `IrisError`."""
+    kind = ExportLogsServiceRequest if logs else ExportTraceServiceRequest
     try:
-        return ExportTraceServiceRequest.FromString(content)
+        return kind.FromString(content)
     except DecodeError:
         raise IrisError(
-            "the body is no ExportTraceServiceRequest in protobuf. For JSON, send "
+            f"the body is no {kind.__name__} in protobuf. For JSON, send "
             "Content-Type: application/json."
         ) from None
 
 
-def span_count(request: ExportTraceServiceRequest) -> int:
-    """Return how many spans a request holds."""
+def span_count(request: Request) -> int:
+    """Return how many spans or log records a request holds."""
+    if isinstance(request, ExportLogsServiceRequest):
+        return sum(len(s.log_records) for batch in request.resource_logs for s in batch.scope_logs)
     return sum(len(scope.spans) for batch in request.resource_spans for scope in batch.scope_spans)
 
 
-def as_record(request: ExportTraceServiceRequest) -> dict[str, Any]:
+def as_record(request: Request) -> dict[str, Any]:
     """Return what the span reader takes. `MessageToDict` would take most of a request's time."""
+    if isinstance(request, ExportLogsServiceRequest):
+        return {
+            "resourceLogs": [
+                {
+                    "resource": {"attributes": _attributes(batch.resource.attributes)},
+                    "scopeLogs": [{"logRecords": logs}],
+                }
+                for batch in request.resource_logs
+                if (logs := [_log(log) for scope in batch.scope_logs for log in scope.log_records])
+            ]
+        }
     return {
         "resourceSpans": [
             {
@@ -47,7 +65,7 @@ def as_record(request: ExportTraceServiceRequest) -> dict[str, Any]:
 
 
 def response(rejected_spans: int, message: str) -> bytes:
-    """Encode the answer to a request that was taken, in whole or in part."""
+    """Encode the answer to a request that was taken. That for logs has the same bytes."""
     partial = ExportTracePartialSuccess(rejected_spans=rejected_spans, error_message=message)
     answer = ExportTraceServiceResponse(partial_success=partial if message else None)
     return answer.SerializeToString()
@@ -73,6 +91,17 @@ def _span(span: Span) -> dict[str, Any]:
             {"name": e.name, "time": e.time_unix_nano, "attributes": _attributes(e.attributes)}
             for e in span.events
         ],
+    }
+
+
+def _log(log: LogRecord) -> dict[str, Any]:
+    return {
+        "traceId": log.trace_id.hex(),
+        "spanId": log.span_id.hex(),
+        "eventName": log.event_name,
+        "timeUnixNano": log.time_unix_nano or log.observed_time_unix_nano,
+        "attributes": _attributes(log.attributes),
+        "body": {"decoded": _value(log.body)},
     }
 
 

@@ -1,0 +1,1 @@
+"""Suites of cases: read them, run an agent on them, and make new ones from traces."""
