@@ -6,7 +6,7 @@ import json
 from itertools import pairwise
 
 from iris_core.model.base import Options
-from iris_server.http.api import ENDPOINTS
+from iris_server.http.openapi import openapi_document
 from iris_server.mcp.catalog import RESOURCES, TOOLS
 from iris_server.mcp.errors import RECOVERY
 from iris_server.settings.settings import VARIABLES, ServerSettings
@@ -30,15 +30,20 @@ def test_mcp_page():
     assert_current("mcp.md", "resources", table(["Resource", "Holds"], resources))
 
 
-def takes(endpoint):
-    if endpoint.takes_batch:
-        return "see below"
-    model = endpoint.query or endpoint.body
-    return arguments(model.model_json_schema()) if model else ""
+def takes(operation):
+    body = operation.get("requestBody", {}).get("content", {}).get("application/json")
+    if body is None:
+        return names(p["name"] for p in operation["parameters"] if p["in"] == "query")
+    model = body["schema"].get("allOf", [{"$ref": ""}])[0]["$ref"].rpartition("/")[2]
+    return arguments(openapi_document()["components"]["schemas"][model]) if model else "see below"
 
 
 def test_http_page():
-    routes = [(f"`{e.method} {e.path}`", e.summary, takes(e)) for e in ENDPOINTS]
+    routes = [
+        (f"`{method.upper()} {path}`", operation["summary"], takes(operation))
+        for path, operations in openapi_document()["paths"].items()
+        for method, operation in operations.items()
+    ]
     assert_current("http.md", "routes", table(["Route", "Does", "Query or body"], routes))
 
 

@@ -5,6 +5,7 @@ import pytest
 from mcp import MCPError
 
 from iris_server.mcp.catalog import RESOURCES
+from support.dashboard import HIJACK
 from support.serving import CLEAN, LEAK, SSN
 
 MAX_LENGTH = {"type": "max_length", "config": {"max_length": 10}}
@@ -219,3 +220,25 @@ def test_resources_and_the_prompt(mcp):
     assert "log_trace" in mcp.ask("get_prompt", prompt.name).messages[0].content.text
     of_file = mcp.ask("get_prompt", prompt.name, {"what": "trace-file"})
     assert "iris ingest" in of_file.messages[0].content.text
+
+
+def test_a_pass_costs_under_3_kb_and_every_rule_keeps_an_entry(mcp):
+    reply = mcp.call("evaluate_output", output="Paris.")
+    whole = mcp.read(f"iris://evaluations/{reply['id']}")
+    assert size(reply) < 3000
+    for short, full in zip(reply["rule_results"], whole["rule_results"], strict=True):
+        assert all(short[key] == full[key] for key in ("ruleName", "passed", "score"))
+
+
+def test_fifteen_failures_fit_with_their_reasons_and_one_can_be_opened(mcp):
+    spans = [{"name": "llm", "start_time": "2026-01-01", "attributes": {"prompt": CLEAN * 99}}] * 20
+    for _ in range(15):
+        last = log(mcp, f"{LEAK} {CLEAN * 5}", **HIJACK, spans=spans)["trace_id"]
+    log(mcp)
+    page = mcp.call("get_traces", rule="no_pii")
+    assert (len(page["traces"]), page["total"], size(page) < 10_000) == (15, 15, True)
+    assert all("no_pii" in trace["verdict"]["by"] for trace in page["traces"])
+    assert all(len(trace["verdict"]["reason"]) > 100 for trace in page["traces"])
+    opened = mcp.call("get_traces", trace_id=last, include_text=True)
+    [trace] = opened["traces"]
+    assert size(opened) < 5_000 and trace["fix"] and len(trace["tool_calls"]) == 2

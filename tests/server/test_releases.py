@@ -55,7 +55,7 @@ def test_everything_is_read_back(iris):
     # A deleted trace's evaluation is in no list or export, but is still there by its id.
     for erased in [record for record in then["evaluations"] if "erased_at" in record]:
         then["evaluations"].remove(erased)
-        assert known_part(get_evaluation(iris, erased["id"]).to_wire(), erased) == erased
+        assert known_part(get_evaluation(iris, erased["id"]).record().to_wire(), erased) == erased
     assert known_part(read_back(iris), then) == then
 
 

@@ -135,7 +135,9 @@ def test_rules_see_earlier_turns_from_the_store_and_the_batch(iris, monkeypatch)
 
 def test_a_retry_with_an_idempotency_key_stores_once(iris):
     first, again = (log(iris, {}, {}, idempotency_key="k") for _ in range(2))
-    assert [one.to_wire() for one in first] == [one.to_wire() for one in again]
+    assert [(one.trace.trace_id, one.evaluation.id) for one in first] == [
+        (one.trace.trace_id, one.evaluation.id) for one in again
+    ]
     with pytest.raises(KeyReusedError):
         log(iris, {"output": "Other"}, idempotency_key="k")
     assert len(found(iris)) == 2
@@ -203,3 +205,18 @@ def test_the_daily_budget_holds_under_concurrent_calls(iris):
         granted = list(filter(None, pool.map(reserve, range(24))))
     spend.settle(iris, granted[0], 0.01)
     assert (len(granted), spend.spent_today(iris)) == (10, 0.91)
+
+
+def test_a_search_finds_ids_and_names_first_and_a_rule_finds_its_traces(iris):
+    named, said = log(
+        iris,
+        {"session_id": "chat-7", "case_key": "a/b", "output": LEAK, "agent_name": "billing"},
+        {"input": "chat 7 on billing"},
+    )
+    own = named.trace.trace_id
+    for search in (own, own[:8], "a/b"):
+        assert found(iris, q=search) == [named.trace], search
+    assert found(iris, q="chat-7") == found(iris, q="billing") == [named.trace, said.trace]
+    assert found(iris, q="billing", sort_by="timestamp", verdict="pass") == [said.trace]
+    assert found(iris, rule="no_pii") == found(iris, trace_id=own) == [named.trace]
+    assert found(iris, rule="no_pii", q="billing", agent_name="billing") == [named.trace]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, model_serializer, model_validator
 from pydantic.alias_generators import to_camel
 
 _MOST_KEYS = 100
@@ -16,6 +16,17 @@ class Wire(BaseModel):
     def to_wire(self) -> dict[str, Any]:
         """Return the JSON form that clients read, without absent fields."""
         return self.model_dump(mode="json", exclude_none=True)
+
+
+def always_written(*keys: str) -> Any:
+    """Return a serializer, for a class's body, that writes these keys as null when absent."""
+
+    # With a return type, pydantic would publish that in place of the model's own schema.
+    def with_nulls(self, write):  # type: ignore[no-untyped-def]
+        written = write(self)
+        return written | {key: None for key in keys if key not in written}
+
+    return model_serializer(mode="wrap")(with_nulls)
 
 
 class CamelWire(Wire):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, computed_field, model_validator
 
-from .base import CamelWire, Wire
+from .base import CamelWire, Wire, always_written
 from .evidence import CountEvidence, Evidence, Link, Span
 from .vocabulary import (
     CONTENT,
@@ -209,6 +209,8 @@ class Verdict(Layer):
     confidence: Literal["decisive", "marginal"] | None = None
     also: list[Layer] | None = None
 
+    _nulls = always_written("risk")
+
     @computed_field
     @property
     def passed(self) -> bool:
@@ -281,6 +283,8 @@ class CategoryResult(Tally):
     passed: bool | None = None
     state: State
 
+    _nulls = always_written("score", "passed")
+
 
 class Interpretation(CamelWire):
     """A remark on how to read the verdict, such as why a fired rule did not decide it."""
@@ -324,10 +328,6 @@ class Evaluation(Tally):
         return sorted(fired, key=lambda result: (result.role == "advisory", -result.severity.rank))
 
     def to_wire(self) -> dict[str, Any]:
-        """Return the JSON form, verdict first, with the nulls that clients expect."""
+        """Return the JSON form, verdict first."""
         wire = super().to_wire()
-        wire["verdict"].setdefault("risk", None)
-        for category in wire.get("categories", {}).values():
-            category.setdefault("score", None)
-            category.setdefault("passed", None)
         return {"verdict": wire["verdict"], **wire}

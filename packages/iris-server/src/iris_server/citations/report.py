@@ -1,8 +1,8 @@
 """How each citation fared."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from iris_core.model.base import Wire
+from iris_core.model.base import Wire, always_written
 
 from ..judge.outcome import Caveat
 from ..judge.settings import ProviderName
@@ -72,6 +72,4 @@ class CitationReport(Wire):
     citations: list[CheckedCitation]
     warnings: list[Caveat] | None = None
 
-    def to_wire(self) -> dict[str, Any]:
-        """Return the JSON form, with nulls where nothing was judged."""
-        return {"passed": self.passed, "overall_score": self.overall_score, **super().to_wire()}
+    _nulls = always_written("passed", "overall_score")

@@ -1,40 +1,57 @@
-"""The routes under `/api/v1`."""
+"""The routes under `/api/v1`. A handler's docstring is its summary in the docs.
 
-from typing import Any
+`opt["refusals"]` adds to the statuses that every route can give.
+"""
 
-from litestar import Response
+from typing import Annotated, Any
+
+import anyio.to_thread
+from litestar import Request, Response, Router, delete, get, patch, post
 from litestar.exceptions import HTTPException
+from litestar.params import FromPath, HeaderParameter, JSONBody, RawBody
 from pydantic import Field
 
-from iris_core.errors import IrisError
-from iris_core.model.base import Strict
+from iris_core.model.base import Strict, Wire
 from iris_core.model.fields import Name
 from iris_core.model.trace import Trace
 from iris_core.rules.custom.definition import InvalidRuleError
+from iris_core.rules.custom.deployed import DeployedRule
 
-from .. import shapes
-from ..services import (
-    cases,
-    comparing,
-    evaluations,
-    preview,
-    recording,
-    rules,
-    runs,
-    status,
-    traces,
-)
+from ..citations.report import CitationReport
+from ..mcp.capabilities import Capabilities, capabilities
+from ..services import cases, citing, comparing, judging, preview, recording, rules, runs, traces
+from ..services.comparison import Comparison
 from ..services.errors import NotFoundError
-from ..services.rule_catalog import built_in_rules, quarantined_rules
-from ..shapes import shape
+from ..services.evaluations import list_evaluations
+from ..services.health import Health, health
+from ..services.replies import (
+    BriefEvaluation,
+    EvaluationList,
+    StoredBatch,
+    StoredInBatch,
+    StoredOne,
+    TraceList,
+    TraceRecord,
+)
+from ..services.rule_catalog import PackRule, built_in_rules, quarantined_rules
 from ..store.queries import EvaluationQuery, TraceQuery
-from .endpoint import Answer, Call, Endpoint
-from .judge_routes import JUDGE_ENDPOINTS
-from .otlp import OTLP
+from .binding import Query, TheIris, TheRuntime
 from .posted_traces import posted_traces
-from .responses import json_response
 
-_LONGEST_KEY = 255
+_IdempotencyKey = Annotated[
+    str | None,
+    HeaderParameter(
+        name="Idempotency-Key",
+        max_length=255,
+        description="Makes a repeated request store once, and get the same traces back.",
+    ),
+]
+_JUDGE_REFUSALS = {
+    402: "The call could cost more than the cap, or than is left of the day's budget.",
+    404: "The trace_id is unknown.",
+    409: "The judge is off. The message says how to turn it on.",
+    502: "The model gave no verdict. `kind` says why.",
+}
 
 
 class SummaryQuery(Strict):
@@ -49,239 +66,180 @@ class CaseQuery(Strict):
     run: Name | None = Field(None, description="Only this run's attempts.")
 
 
-class CompareRequest(Strict):
-    before: Name = Field(description="The baseline run.")
-    after: Name = Field(description="The run to check.")
-    force: bool = Field(False, description="Compare though the rules, settings or agents differ.")
-
-
 class RuleSwitch(Strict):
     enabled: bool = Field(strict=True)
 
 
-def post_traces(call: Call) -> Answer:
+class SwitchedRule(Wire):
+    rule: DeployedRule
+
+
+class PackRules(Wire):
+    rules: list[PackRule]
+
+
+@post(
+    "/traces",
+    sync_to_thread=True,
+    opt={"batch_of": Trace, "refusals": {409: "The Idempotency-Key was used with another body."}},
+)
+def post_traces(
+    runtime: TheRuntime, request: Request[Any, Any, Any], body: RawBody, key: _IdempotencyKey = None
+) -> StoredOne | StoredBatch:
     """Store and evaluate one trace, or a batch as an array or NDJSON."""
-    key = call.headers.get("idempotency-key") or None
-    if key and len(key) > _LONGEST_KEY:
-        raise IrisError(f"Idempotency-Key: is longer than {_LONGEST_KEY} characters")
-    sent = posted_traces(call)
+    sent = posted_traces(runtime, body, request.content_type[0])
+    batch = [sent] if isinstance(sent, Trace) else sent
+    logged = recording.log_traces(runtime.iris, batch, source="http", idempotency_key=key)
     if isinstance(sent, Trace):
-        return recording.log_trace(call.iris, sent, source="http", idempotency_key=key)
-    logged = recording.log_traces(call.iris, sent, source="http", idempotency_key=key)
-    stored = {one.trace.trace_id for one in logged if one.outcome != "deleted"}
-    return {"status": "stored", "count": len(stored), "results": list(map(_in_brief, logged))}
+        return StoredOne.of(logged[0], evaluation=logged[0].evaluation)
+    results = [
+        StoredInBatch.of(one, evaluation=one.evaluation and BriefEvaluation.of(one.evaluation))
+        for one in logged
+    ]
+    stored = {result.trace_id for result in results if result.status == "stored"}
+    return StoredBatch(status="stored", count=len(stored), results=results)
 
 
-def _in_brief(logged: recording.Logged) -> dict[str, Any]:
-    brief = logged.model_copy(update={"evaluation": None}).to_wire()
-    if logged.evaluation:
-        brief["evaluation"] = shapes.verdict_only(logged.evaluation)
-    return brief
-
-
-def get_traces(call: Call) -> Answer:
+@get("/traces", sync_to_thread=True)
+def get_traces(iris: TheIris, asked: Query[TraceQuery]) -> TraceList:
     """Filter, search and sort traces."""
-    return traces.get_traces(call.iris, call.query(TraceQuery))
+    return TraceList.of(traces.get_traces(iris, asked))
 
 
-def get_trace(call: Call) -> Answer:
+@get("/traces/{trace_id:path}", sync_to_thread=True)
+def get_trace(iris: TheIris, trace_id: FromPath[str]) -> TraceRecord:
     """Read a trace with its spans and evaluations."""
-    return traces.get_trace(call.iris, call.id)
+    return TraceRecord.of(traces.get_trace(iris, trace_id))
 
 
-def get_evaluations(call: Call) -> Answer:
+@get("/evaluations", sync_to_thread=True)
+def get_evaluations(iris: TheIris, asked: Query[EvaluationQuery]) -> EvaluationList:
     """List evaluations, newest first, without superseded ones."""
-    return evaluations.list_evaluations(call.iris, call.query(EvaluationQuery))
+    found, total = list_evaluations(iris, asked)
+    return EvaluationList(results=[stored.record() for stored in found], total=total)
 
 
-def get_summary(call: Call) -> Answer:
+@get("/summary", sync_to_thread=True)
+def get_summary(iris: TheIris, asked: Query[SummaryQuery]) -> traces.Summary:
     """Total the recent traces."""
-    return traces.get_summary(call.iris, call.query(SummaryQuery).hours)
+    return traces.get_summary(iris, asked.hours)
 
 
-def get_health(call: Call) -> Answer:
+@get("/health", opt={"probe": True})
+async def get_health(runtime: TheRuntime) -> Response[Health]:
     """Say whether the store answers. Needs no key."""
-    health = status.health(call.runtime)
-    return health if health["status"] == "ok" else json_response(health, 503, {"Retry-After": "5"})
+    # In a thread of its own, so that it answers while every worker is busy.
+    found = await anyio.to_thread.run_sync(health, runtime)
+    if found.status == "ok":
+        return Response(found)
+    return Response(found, status_code=503, headers={"Retry-After": "5"})
 
 
-def get_capabilities(call: Call) -> Answer:
+@get("/capabilities", sync_to_thread=True)
+def get_capabilities(runtime: TheRuntime) -> Capabilities:
     """Describe the rules, limits and features in force."""
-    return status.capabilities(call.runtime)
+    return capabilities(runtime)
 
 
-def get_runs(call: Call) -> Answer:
+@get("/runs", sync_to_thread=True)
+def get_runs(iris: TheIris, asked: Query[RunsQuery]) -> runs.RunList:
     """List runs, latest first."""
-    return runs.list_runs(call.iris, call.query(RunsQuery).limit)
+    return runs.list_runs(iris, asked.limit)
 
 
-def get_run(call: Call) -> Answer:
+@get("/runs/{run_id:path}", sync_to_thread=True)
+def get_run(iris: TheIris, run_id: FromPath[str]) -> runs.RunDetail:
     """Read a run, with one result for each trace."""
-    return runs.get_run(call.iris, call.id)
+    return runs.get_run(iris, run_id)
 
 
-def get_case(call: Call) -> Answer:
+@get("/cases/{case_key:path}", sync_to_thread=True)
+def get_case(iris: TheIris, case_key: FromPath[str], asked: Query[CaseQuery]) -> cases.CaseDetail:
     """Read every attempt at one case."""
-    return cases.get_case(call.iris, call.id, call.query(CaseQuery).run)
+    return cases.get_case(iris, case_key, asked.run)
 
 
-def compare_runs(call: Call) -> Answer:
+@post("/compare", status_code=200, sync_to_thread=True)
+def compare_runs(iris: TheIris, data: JSONBody[comparing.CompareRequest]) -> Comparison:
     """Say whether one run is worse or better than another."""
-    sent = call.body(CompareRequest)
-    return comparing.compare_runs(call.iris, sent.before, sent.after, force=sent.force)
+    return comparing.compare_runs(iris, data.before, data.after, force=data.force)
 
 
-def get_built_in_rules(call: Call) -> Answer:
+@get("/rules/builtin", sync_to_thread=True)
+def get_built_in_rules(iris: TheIris) -> PackRules:
     """List the installed packs' rules, with their measured accuracy."""
-    return {"rules": built_in_rules(call.iris)}
+    return PackRules(rules=built_in_rules(iris))
 
 
-def get_custom_rules(call: Call) -> Answer:
+@get("/rules/custom", sync_to_thread=True)
+def get_custom_rules(iris: TheIris) -> rules.CustomRules:
     """List the deployed rules, and those that cannot run."""
-    deployed = rules.deployed_rules(call.iris)
-    return {
-        "rules": [rule.to_wire() for rule in deployed.rules],
-        "quarantined": quarantined_rules(deployed),
-    }
+    deployed = rules.deployed_rules(iris)
+    return rules.CustomRules(rules=list(deployed.rules), quarantined=quarantined_rules(deployed))
 
 
-def deploy_rule(call: Call) -> Answer:
+@post(
+    "/rules/custom",
+    sync_to_thread=True,
+    opt={"refusals": {409: "The name is taken, and `replace` was not set."}},
+)
+def deploy_rule(iris: TheIris, data: JSONBody[rules.DeployRequest]) -> rules.Deployment:
     """Deploy a rule. It applies at once, in every process."""
-    return rules.deploy_rule(call.iris, call.body(rules.DeployRequest))
+    return rules.deploy_rule(iris, data)
 
 
-def switch_rule(call: Call) -> Answer:
-    """Turn a deployed rule on or off."""
-    rule = rules.set_rule_enabled(call.iris, call.id, call.body(RuleSwitch).enabled)
-    return {"rule": rule.to_wire()}
-
-
-def delete_rule(call: Call) -> Answer:
-    """Delete a deployed rule."""
-    if not rules.delete_rule(call.iris, call.id):
-        raise NotFoundError("no deployed rule has this id")
-    return Response(b"", status_code=204)
-
-
-def preview_rule(call: Call) -> Answer:
+@post(
+    "/rules/custom/preview",
+    status_code=200,
+    sync_to_thread=True,
+    opt={"refusals": {422: "The rule cannot run."}},
+)
+def preview_rule(iris: TheIris, data: JSONBody[preview.PreviewRequest]) -> preview.Preview:
     """Try a rule on recent traces without deploying it."""
     try:
-        return preview.preview_rule(call.iris, call.body(preview.PreviewRequest))
+        return preview.preview_rule(iris, data)
     except InvalidRuleError as error:
         raise HTTPException(str(error), status_code=422) from None
 
 
-HEALTH = Endpoint(
-    "GET",
-    "/api/v1/health",
-    get_health,
-    shape(status="string", version="string", uptime_seconds="number", storage="string"),
-    is_probe=True,
-)
-ENDPOINTS = (
-    Endpoint(
-        "POST",
-        "/api/v1/traces",
-        post_traces,
-        shapes.extended(shapes.LOGGED, count="integer?", results="array?")
-        | {"required": ["status"]},
-        status=201,
-        body=Trace,
-        takes_batch=True,
-        refusals={409: "The Idempotency-Key was used with another body."},
-    ),
-    Endpoint("GET", "/api/v1/traces", get_traces, shapes.TRACE_PAGE, query=TraceQuery),
-    Endpoint(
-        "GET",
-        "/api/v1/traces/{trace_id}",
-        get_trace,
-        shape(trace="object", spans="array", evals={"type": "array", "items": shapes.EVALUATION}),
-    ),
-    Endpoint(
-        "GET",
-        "/api/v1/evaluations",
-        get_evaluations,
-        shape(results={"type": "array", "items": shapes.EVALUATION}, total="integer"),
-        query=EvaluationQuery,
-    ),
-    Endpoint(
-        "GET",
-        "/api/v1/summary",
-        get_summary,
-        shape(
-            total_traces="integer",
-            avg_latency_ms="number?",
-            total_cost_usd="number?",
-            error_rate="number?",
-            eval_pass_rate="number?",
-            traces_per_hour="array",
-            top_agents="array",
+@patch("/rules/custom/{rule_id:path}", sync_to_thread=True)
+def switch_rule(iris: TheIris, rule_id: FromPath[str], data: JSONBody[RuleSwitch]) -> SwitchedRule:
+    """Turn a deployed rule on or off."""
+    return SwitchedRule(rule=rules.set_rule_enabled(iris, rule_id, data.enabled))
+
+
+@delete("/rules/custom/{rule_id:path}", sync_to_thread=True)
+def delete_rule(iris: TheIris, rule_id: FromPath[str]) -> None:
+    """Delete a deployed rule."""
+    if not rules.delete_rule(iris, rule_id):
+        raise NotFoundError("no deployed rule has this id")
+
+
+@post("/judge", status_code=200, opt={"refusals": _JUDGE_REFUSALS})
+async def judge_output(iris: TheIris, data: JSONBody[judging.JudgeRequest]) -> judging.Judgment:
+    """Have a language model grade an answer."""
+    return await judging.judge_output(iris, data)
+
+
+@post("/citations/verify", status_code=200, opt={"refusals": _JUDGE_REFUSALS})
+async def verify_citations(iris: TheIris, data: JSONBody[citing.CitationRequest]) -> CitationReport:
+    """Check an answer's citations against their sources."""
+    return await citing.verify_citations(iris, data)
+
+
+def api_router() -> Router:
+    """Return the routes."""
+    handlers = [
+        *(post_traces, get_traces, get_trace, get_evaluations, get_summary),
+        *(get_health, get_capabilities, get_runs, get_run, get_case, compare_runs),
+        *(
+            get_built_in_rules,
+            get_custom_rules,
+            deploy_rule,
+            preview_rule,
+            switch_rule,
+            delete_rule,
         ),
-        query=SummaryQuery,
-    ),
-    OTLP,
-    HEALTH,
-    Endpoint(
-        "GET",
-        "/api/v1/capabilities",
-        get_capabilities,
-        shape(version="string", rules="array", judge="object", limits="object", tools="array"),
-    ),
-    Endpoint(
-        "GET", "/api/v1/runs", get_runs, shape(runs="array", count="integer"), query=RunsQuery
-    ),
-    Endpoint("GET", "/api/v1/runs/{run_id}", get_run, shape(run="object", results="array")),
-    Endpoint(
-        "GET",
-        "/api/v1/cases/{case_key}",
-        get_case,
-        shape(
-            caseKey="string",
-            attempts="integer",
-            passed="integer",
-            flaky="boolean",
-            runs="array",
-            results="array",
-        ),
-        query=CaseQuery,
-    ),
-    Endpoint("POST", "/api/v1/compare", compare_runs, shapes.COMPARISON, body=CompareRequest),
-    Endpoint("GET", "/api/v1/rules/builtin", get_built_in_rules, shape(rules="array")),
-    Endpoint(
-        "GET", "/api/v1/rules/custom", get_custom_rules, shape(rules="array", quarantined="array")
-    ),
-    Endpoint(
-        "POST",
-        "/api/v1/rules/custom",
-        deploy_rule,
-        shapes.DEPLOYMENT,
-        status=201,
-        body=rules.DeployRequest,
-        refusals={409: "The name is taken, and `replace` was not set."},
-    ),
-    Endpoint(
-        "POST",
-        "/api/v1/rules/custom/preview",
-        preview_rule,
-        shape(
-            tracesEvaluated="integer",
-            wouldPass="integer",
-            wouldFail="integer",
-            wouldSkip="integer",
-            examples="array",
-            windowSinceIso="string",
-            sample="object?",
-        ),
-        body=preview.PreviewRequest,
-        refusals={422: "The rule cannot run."},
-    ),
-    Endpoint(
-        "PATCH",
-        "/api/v1/rules/custom/{rule_id}",
-        switch_rule,
-        shape(rule="object"),
-        body=RuleSwitch,
-    ),
-    Endpoint("DELETE", "/api/v1/rules/custom/{rule_id}", delete_rule, None, status=204),
-    *JUDGE_ENDPOINTS,
-)
+        *(judge_output, verify_citations),
+    ]
+    return Router("/api/v1", route_handlers=handlers)

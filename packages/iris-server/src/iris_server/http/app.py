@@ -3,11 +3,11 @@
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import replace
 from typing import Any
 
 from litestar import Litestar, asgi
-from litestar.di import Provide
+from litestar.config.cors import CORSConfig
+from litestar.plugins.pydantic import PydanticInitPlugin
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from iris_core.errors import InvalidTraceError, LimitError
@@ -17,11 +17,12 @@ from ..mcp.framing import without_lone_surrogates
 from ..services.decoding import brackets_in, decode_request
 from ..services.runtime import Runtime
 from .access import Access
-from .api import ENDPOINTS, HEALTH
+from .api import api_router, get_health
+from .binding import Binding, providing
 from .guard import RouteGuard, SiteGuard, replaying
 from .intake import Intake
-from .otlp import OtlpRefusals
-from .reference import reference_routes
+from .otlp import OtlpRefusals, export_spans
+from .reference import get_openapi, get_reference
 from .responses import error_response
 from .sites import Sites
 from .throttle import Throttle
@@ -34,7 +35,7 @@ Lifespan = Callable[[Litestar], AbstractAsyncContextManager[None]]
 def api_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     """Return the API with the plugins' routes, for the dashboard's port."""
     server = runtime.iris.server
-    routes = [endpoint.handler(runtime) for endpoint in ENDPOINTS] + reference_routes(ENDPOINTS)
+    routes = [api_router(), export_spans, get_openapi, get_reference]
     throttle = Throttle(server.security.rate_limit.api, "requests", "security.rateLimit.api")
     app = _guarded(runtime, access, routes, throttle)
     _add_plugin_routes(app, runtime.iris.evaluator.plugins)
@@ -70,7 +71,7 @@ def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
             yield
 
     server = runtime.iris.server
-    routes = [mcp, replace(HEALTH, path="/health").handler(runtime)]
+    routes = [mcp, get_health]
     throttle = Throttle(server.security.rate_limit.mcp, "requests", "security.rateLimit.mcp")
     app = _guarded(runtime, access, routes, throttle, [lifespan])
     return SiteGuard(app, Sites(server.transport.host, server.security))
@@ -109,21 +110,18 @@ def _guarded(
     security = runtime.iris.server.security
     access = access or Access(runtime.iris)
     intake = Intake(*runtime.request_limit, requests=security.requests_in_flight)
-    provided = {"runtime": runtime, "iris": runtime.iris, "access": access}
     return Litestar(
         routes,
         middleware=[RouteGuard(access, throttle, intake)],
-        dependencies={name: _providing(value) for name, value in provided.items()},
+        dependencies=providing(runtime=runtime, iris=runtime.iris, access=access),
+        plugins=[PydanticInitPlugin(), Binding(runtime)],
+        # Origins that are not allowed have been refused by then.
+        cors_config=CORSConfig(
+            allow_origins=[], allow_origin_regex=".*", expose_headers=["retry-after"]
+        ),
         exception_handlers={Exception: error_response},
         lifespan=list(lifespan),
         request_max_body_size=runtime.request_limit[0],
         openapi_config=None,
         logging_config=None,
     )
-
-
-def _providing(value: object) -> Provide:
-    def provide() -> Any:
-        return value
-
-    return Provide(provide, sync_to_thread=False)

@@ -5,7 +5,7 @@ without a key are sent (and is public), and `probe` is exempt from the key and f
 """
 
 from dataclasses import dataclass
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 import anyio.to_thread
 from litestar import Litestar
@@ -48,22 +48,17 @@ class SiteGuard:
             return
         headers = MutableScopeHeaders(scope)
         host, origin = headers.get("host", ""), headers.get("origin")
-        added = dict(_DEFAULT_HEADERS)
+        is_foreign = origin is not None and not is_same_site(origin, host)
         answer: ASGIApp = self.app
         if not self.sites.is_own_host(host):
             answer = _foreign("Host", "security.allowedHosts or IRIS_ALLOWED_HOSTS")
-        elif origin is not None and not is_same_site(origin, host):
-            if not self.sites.is_allowed_origin(origin):
-                answer = _foreign("Origin", "security.allowedOrigins or IRIS_ALLOWED_ORIGINS")
-            else:
-                added |= _cross_origin_headers(origin)
-                if "access-control-request-method" in headers:
-                    answer = _preflight(headers)
+        elif is_foreign and not self.sites.is_allowed_origin(origin or ""):
+            answer = _foreign("Origin", "security.allowedOrigins or IRIS_ALLOWED_ORIGINS")
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 outgoing = MutableScopeHeaders.from_message(message)
-                for name, value in added.items():
+                for name, value in _DEFAULT_HEADERS.items():
                     outgoing.setdefault(name, value)
             await send(message)
 
@@ -89,6 +84,7 @@ class RouteGuard:
                     await caller(scope, receive, send)
                     return
                 async with self.intake.body(scope, receive) as body:
+                    _keep_slashes(scope)
                     with called_by(caller):
                         await app(scope, replaying(body, receive), send)
             except HTTPException as error:
@@ -121,21 +117,16 @@ class RouteGuard:
         raise HTTPException(message, status_code=401, headers={"WWW-Authenticate": "Bearer"})
 
 
+def _keep_slashes(scope: Scope) -> None:
+    """Run ids and case keys may hold any slashes, which Litestar would normalise."""
+    before, brace, name = scope["path_template"].removesuffix("}").partition("{")
+    if brace and scope["path_params"].get(name, "")[:1] == "/" and before.startswith("/api/v1/"):
+        path = unquote(scope["raw_path"].partition(b"?")[0])
+        scope["path_params"] = {name: path.partition(before)[2]}
+
+
 def _foreign(header: str, setting: str) -> ASGIResponse:
     return refusal(403, f"this {header} is not allowed. To allow it, add it to {setting}.")
-
-
-def _cross_origin_headers(origin: str) -> dict[str, str]:
-    exposed = {"access-control-expose-headers": "retry-after"}
-    return {"access-control-allow-origin": origin, "vary": "origin", **exposed}
-
-
-def _preflight(asked: MutableScopeHeaders) -> ASGIResponse:
-    allowed = {
-        "access-control-allow-methods": "GET, POST, PATCH, DELETE",
-        "access-control-allow-headers": asked.get("access-control-request-headers", ""),
-    }
-    return ASGIResponse(status_code=204, headers=allowed)
 
 
 def _redirect(location: str, *cookies: Cookie) -> ASGIResponse:

@@ -1,104 +1,112 @@
-"""The OpenAPI document of the endpoints."""
+"""The OpenAPI document: Litestar's, with pydantic's own schemas of our models."""
 
-from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
+from litestar import Litestar
+from litestar.handlers import HTTPRouteHandler
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.spec import Components, Reference, Schema, SecurityScheme
+from litestar.plugins import OpenAPISchemaPlugin
+from litestar.typing import FieldDefinition
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
+from iris_core.model.base import Wire
 from iris_core.version import VERSION
 
-from ..shapes import Schema, shape
-from .endpoint import Endpoint
+from ..services.replies import Refusal
+from .api import api_router
+from .binding import is_model, providing
+from .otlp import export_spans
 
 _REFERENCE = "#/components/schemas/{model}"
 _REFUSALS = {
     400: "The body or query is invalid.",
     401: "A key is set, and none was sent.",
-    403: "The key, Host or Origin is refused.",
+    403: "The key, its role, the Host or the Origin is refused.",
     413: "The request is past a limit.",
-    415: "The Content-Encoding is unknown.",
+    415: "The Content-Type or Content-Encoding is unknown.",
     429: "Too many requests or wrong keys. See Retry-After.",
     503: "The server is busy, or its store does not answer. See Retry-After.",
 }
-_IDEMPOTENCY_KEY = {
-    "name": "Idempotency-Key",
-    "in": "header",
-    "description": "Makes a repeated request store once, and get the same traces back.",
-    "schema": {"type": "string", "maxLength": 255},
-}
 
 
-def openapi_document(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
-    """Return the document, in OpenAPI 3.1."""
-    bodies = dict.fromkeys(endpoint.body for endpoint in endpoints if endpoint.body)
-    _, schemas = models_json_schema([(b, "validation") for b in bodies], ref_template=_REFERENCE)
-    paths: dict[str, dict[str, Any]] = {}
-    for endpoint in endpoints:
-        paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _operation(endpoint)
-    return {
-        "openapi": "3.1.0",
-        "info": {"title": "Iris HTTP API", "version": VERSION},
-        "paths": paths,
-        "security": [{"apiKey": []}, {}],
-        "components": {
-            "schemas": {**schemas["$defs"], "Error": shape(error="string", details="array?")},
-            "securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer"}},
-        },
-    }
+class _Models(OpenAPISchemaPlugin):
+    """Litestar's own reading of a model misses computed fields, aliases and closed objects."""
+
+    def __init__(self) -> None:
+        self.used: dict[type[Wire], JsonSchemaMode] = {}
+
+    @staticmethod
+    def is_plugin_supported_type(value: Any) -> bool:
+        return is_model(value)
+
+    def to_openapi_schema(self, field_definition: FieldDefinition, schema_creator: Any) -> Schema:
+        mode: JsonSchemaMode = "validation" if field_definition.name == "data" else "serialization"
+        return Schema(all_of=[Reference(self.named(field_definition.annotation, mode)["$ref"])])
+
+    def named(self, model: type[Wire], mode: JsonSchemaMode) -> dict[str, str]:
+        self.used[model] = mode
+        return {"$ref": _REFERENCE.format(model=model.__name__)}
 
 
-def _operation(endpoint: Endpoint) -> dict[str, Any]:
-    operation = {
-        "operationId": endpoint.run.__name__,
-        "summary": endpoint.summary,
-        "parameters": _parameters(endpoint),
-        "responses": _responses(endpoint),
-    }
-    if endpoint.body:
-        one = _named(endpoint.body.__name__)
-        content = _json(one)
-        if endpoint.takes_batch:
-            content = _json({"oneOf": [one, {"type": "array", "items": one, "minItems": 1}]})
-        operation["requestBody"] = {"required": True, "content": content}
-    return operation
+@cache
+def openapi_document() -> dict[str, Any]:
+    """Return the document of Iris's own routes, in OpenAPI 3.1."""
+    models = _Models()
+    config = OpenAPIConfig(
+        title="Iris HTTP API",
+        version=VERSION,
+        use_handler_docstrings=True,
+        security=[{"apiKey": []}, {}],
+        components=Components(security_schemes={"apiKey": SecurityScheme("http", scheme="bearer")}),
+    )
+    app = Litestar(
+        [api_router(), export_spans],
+        openapi_config=config,
+        plugins=[models],
+        dependencies=providing(iris=None, runtime=None),
+        logging_config=None,
+    )
+    document = app.openapi_schema.to_schema()
+    for route in app.routes:
+        for method, operation in document["paths"].get(route.path_format, {}).items():
+            _complete(operation, route.route_handler_map[method.upper()][0], models)  # type: ignore[union-attr]
+    _, schemas = models_json_schema(list(models.used.items()), ref_template=_REFERENCE)
+    document["components"]["schemas"] = schemas["$defs"]
+    return document
 
 
-def _parameters(endpoint: Endpoint) -> list[dict[str, Any]]:
-    parameters = _query_parameters(endpoint.query) if endpoint.query else []
-    if endpoint.id_name:
-        text = {"type": "string", "minLength": 1}
-        parameters.append(
-            {"name": endpoint.id_name, "in": "path", "required": True, "schema": text}
-        )
-    return [*parameters, _IDEMPOTENCY_KEY] if endpoint.takes_batch else parameters
+def _complete(operation: dict[str, Any], handler: HTTPRouteHandler, models: _Models) -> None:
+    """Add what Litestar cannot know: the query's model, a batch, and the guards' refusals."""
+    operation |= {"operationId": handler.handler_name, "summary": operation.pop("description")}
+    parameters, responses = operation.setdefault("parameters", []), operation["responses"]
+    unknown = {404: "Nothing has this id."} if any(p["in"] == "path" for p in parameters) else {}
+    if query := handler.parsed_fn_signature.parameters.get("asked"):
+        parameters += _query_parameters(query.annotation)
+    if model := handler.opt.get("batch_of"):
+        one = models.named(model, "validation")
+        either = {"oneOf": [one, {"type": "array", "items": one, "minItems": 1}]}
+        operation["requestBody"] = {"required": True, "content": _json(either)}
+    if handler.opt.get("probe"):
+        responses["503"] = responses["200"] | {"description": "The store does not answer."}
+        return
+    refusal = _json(models.named(Refusal, "serialization"))
+    for status, why in sorted((_REFUSALS | unknown | handler.opt.get("refusals", {})).items()):
+        responses[str(status)] = {"description": why, "content": refusal}
 
 
-def _query_parameters(model: type[BaseModel]) -> list[dict[str, Any]]:
-    parameters = []
-    for name, field in model.model_json_schema()["properties"].items():
+def _query_parameters(model: type[Wire]) -> list[dict[str, Any]]:
+    parameters, written = [], model.model_json_schema()
+    for name, field in written["properties"].items():
         # A query has no null: an optional value is left out.
         schema = {key: value for key, value in field.items() if value is not None}
         schema |= schema.pop("anyOf", [{}])[0]
+        schema |= written.get("$defs", {}).get(schema.pop("$ref", "").rpartition("/")[2], {})
         about = schema.pop("description", "")
         parameters.append({"name": name, "in": "query", "description": about, "schema": schema})
     return parameters
 
 
-def _responses(endpoint: Endpoint) -> dict[str, Any]:
-    answer = {"content": _json(endpoint.answer)} if endpoint.answer else {}
-    responses = {str(endpoint.status): {"description": "Success.", **answer}}
-    if endpoint.is_probe:
-        return responses | {"503": {"description": "The store does not answer.", **answer}}
-    unknown = {404: f"The {endpoint.id_name} is unknown."} if endpoint.id_name else {}
-    for status, why in sorted({**_REFUSALS, **unknown, **endpoint.refusals}.items()):
-        responses[str(status)] = {"description": why, "content": _json(_named("Error"))}
-    return responses
-
-
-def _named(model: str) -> Schema:
-    return {"$ref": _REFERENCE.format(model=model)}
-
-
-def _json(schema: Schema) -> dict[str, Any]:
+def _json(schema: dict[str, Any]) -> dict[str, Any]:
     return {"application/json": {"schema": schema}}

@@ -4,21 +4,26 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from litestar import Response
+from litestar import Request, Response, post
 from litestar.datastructures import Headers, MutableScopeHeaders
 from litestar.enums import ScopeType
 from litestar.exceptions import HTTPException
+from litestar.params import RawBody
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
+from pydantic import Field
 
 from iris_core.errors import IrisError, LimitError
+from iris_core.model.base import CamelWire, Wire, always_written
 from iris_core.readers.loose import items, objects
 from iris_core.readers.spans import protobuf
 from iris_core.readers.spans.decode import spans_in
 
+from ..services.decoding import decode_request
 from ..services.recording import Logged
+from ..services.replies import StoredOne
+from ..services.runtime import Runtime
 from ..services.spans import Received, receive_spans
-from ..shapes import shape
-from .endpoint import Answer, Call, Endpoint
+from .binding import TheRuntime
 
 _PATH = "/v1/traces"
 _PROTOBUF = "application/x-protobuf"
@@ -27,49 +32,79 @@ _FULL_TRACES_A_REQUEST = 10
 _WANTED = ("input", "output", "token_usage")
 
 
-def export_spans(call: Call) -> Answer:
+class PartialSuccess(CamelWire):
+    """The spans that were refused, and the first cause."""
+
+    rejected_spans: int
+    error_message: str
+
+
+class StoredSpans(StoredOne):
+    """The trace that some spans belong to, and what it `lacked`."""
+
+    otel_trace_id: str | None = None
+    agent_name: str
+    spans: int
+    steps: int
+    lacked: list[str]
+    evaluation_error: str | None = None
+
+    _nulls = always_written("cost_usd", "evaluation")
+
+
+class SpanReceipts(Wire):
+    """What Iris adds to OTLP's reply."""
+
+    count: int
+    evaluate_on_ingest: bool
+    stored: list[StoredSpans]
+
+
+class ExportReply(CamelWire):
+    """OTLP's reply in JSON."""
+
+    partial_success: PartialSuccess | None = None
+    receipts: SpanReceipts = Field(serialization_alias="iris-eval")
+
+
+@post(_PATH, status_code=200, sync_to_thread=True)
+def export_spans(
+    runtime: TheRuntime, request: Request[Any, Any, Any], body: RawBody
+) -> Response[ExportReply]:
     """Take OpenTelemetry spans, as OTLP in protobuf or JSON."""
-    media_type = _media_type(call.headers.get("content-type", ""))
+    iris, media_type = runtime.iris, _media_type(request.headers.get("content-type", ""))
     if media_type not in (_PROTOBUF, _JSON):
         raise HTTPException(f"Content-Type should be {_PROTOBUF} or {_JSON}", status_code=415)
-    record = _from_protobuf(call) if media_type == _PROTOBUF else _from_json(call)
+    record = (_from_protobuf if media_type == _PROTOBUF else _from_json)(runtime, body)
     try:
-        received = receive_spans(call.iris, spans_in(record, call.iris.settings.limits))
+        received = receive_spans(iris, spans_in(record, iris.settings.limits))
     except LimitError as error:
         raise HTTPException(str(error), status_code=413) from None
     warning = received.first_fault or next(iter(received.unjudged.values()), "")
     if media_type == _PROTOBUF:
-        return Response(protobuf.response(received.rejected_spans, warning), media_type=_PROTOBUF)
-    partial = {"rejectedSpans": received.rejected_spans, "errorMessage": warning}
-    own = {
-        "count": len(received.logged),
-        "evaluate_on_ingest": call.iris.server.otel.evaluate_on_ingest,
-        "stored": [_entry(logged, received) for logged in received.logged],
-    }
-    return {**({"partialSuccess": partial} if warning else {}), "iris-eval": own}
-
-
-OTLP = Endpoint(
-    "POST",
-    _PATH,
-    export_spans,
-    shape(**{"partialSuccess": "object?", "iris-eval": "object"}),
-    refusals={415: "The Content-Type or Content-Encoding is unknown."},
-)
+        binary: Any = protobuf.response(received.rejected_spans, warning)
+        return Response(binary, media_type=_PROTOBUF)
+    partial = PartialSuccess(rejected_spans=received.rejected_spans, error_message=warning)
+    receipts = SpanReceipts(
+        count=len(received.logged),
+        evaluate_on_ingest=iris.server.otel.evaluate_on_ingest,
+        stored=[_entry(logged, received) for logged in received.logged],
+    )
+    return Response(ExportReply(partial_success=partial if warning else None, receipts=receipts))
 
 
 def _media_type(header: str) -> str:
     return header.partition(";")[0].strip().lower()
 
 
-def _from_protobuf(call: Call) -> dict[str, Any]:
-    request = protobuf.parse_request(call.content)
-    _check_span_count(call, protobuf.span_count(request))
+def _from_protobuf(runtime: Runtime, body: bytes) -> dict[str, Any]:
+    request = protobuf.parse_request(body)
+    _check_span_count(runtime, protobuf.span_count(request))
     return protobuf.as_record(request)
 
 
-def _from_json(call: Call) -> dict[str, Any]:
-    sent = call.decoded(call.content)
+def _from_json(runtime: Runtime, body: bytes) -> dict[str, Any]:
+    sent = decode_request(body, runtime)
     batches = sent.get("resourceSpans", None if sent else []) if isinstance(sent, dict) else None
     if not isinstance(batches, list):
         raise IrisError(
@@ -77,31 +112,29 @@ def _from_json(call: Call) -> dict[str, Any]:
             "Send Iris's own traces to /api/v1/traces."
         )
     scopes = (scope for batch in objects(batches) for scope in objects(batch.get("scopeSpans")))
-    _check_span_count(call, sum(len(items(scope.get("spans"))) for scope in scopes))
+    _check_span_count(runtime, sum(len(items(scope.get("spans"))) for scope in scopes))
     return {"resourceSpans": batches}
 
 
-def _check_span_count(call: Call, count: int) -> None:
+def _check_span_count(runtime: Runtime, count: int) -> None:
     """An empty span takes two bytes, so the size of the body bounds too little."""
-    if count > (most := _FULL_TRACES_A_REQUEST * call.iris.settings.limits.steps):
+    if count > (most := _FULL_TRACES_A_REQUEST * runtime.iris.settings.limits.steps):
         setting = f"{_FULL_TRACES_A_REQUEST} times the setting limits.steps"
         raise HTTPException(f"more than {most:,} spans in one request ({setting})", status_code=413)
 
 
-def _entry(logged: Logged, received: Received) -> dict[str, Any]:
-    trace = logged.trace
-    entry = {
-        "otel_trace_id": trace.external_id,
-        "agent_name": trace.agent_name,
-        "spans": len(trace.spans or ()),
-        "steps": len(trace.tool_calls or ()),
-        "lacked": [name for name in _WANTED if getattr(trace, name) is None],
-        "cost_usd": None,
-        **logged.to_wire(),
-    }
-    if fault := received.unjudged.get(trace.external_id):
-        entry |= {"evaluation": None, "evaluation_error": fault}
-    return entry
+def _entry(logged: Logged, received: Received) -> StoredSpans:
+    trace, fault = logged.trace, received.unjudged.get(logged.trace.external_id)
+    return StoredSpans.of(
+        logged,
+        evaluation=None if fault else logged.evaluation,
+        evaluation_error=fault,
+        otel_trace_id=trace.external_id,
+        agent_name=trace.agent_name,
+        spans=len(trace.spans or ()),
+        steps=len(trace.tool_calls or ()),
+        lacked=[name for name in _WANTED if getattr(trace, name) is None],
+    )
 
 
 @dataclass

@@ -11,29 +11,29 @@ from iris_core.errors import InvalidTraceError, LimitError
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import Trace
 
-from ..services.decoding import check_containers
-from .endpoint import Call
+from ..services.decoding import check_containers, decode_request
+from ..services.runtime import Runtime
 from .responses import InvalidRequestError
 
 _LINE_TYPES = ("ndjson", "jsonl")
 _MOST_FAULTS = 20
 
 
-def posted_traces(call: Call) -> Trace | list[Trace]:
+def posted_traces(runtime: Runtime, body: bytes, media_type: str) -> Trace | list[Trace]:
     """Return the traces, or raise an error that names each bad one."""
-    if any(kind in call.headers.get("content-type", "").lower() for kind in _LINE_TYPES):
-        check_containers(call.content, call.runtime)
-        return _batch(call, "line", _lines(call.content))
+    if any(kind in media_type.lower() for kind in _LINE_TYPES):
+        check_containers(body, runtime)
+        return _batch(runtime, "line", _lines(body))
     try:
-        sent = call.decoded(call.content)
+        sent = decode_request(body, runtime)
     except InvalidTraceError as error:
-        if isinstance(error, LimitError) or not _opens_with_a_record(call):
+        if isinstance(error, LimitError) or not _opens_with_a_record(runtime, body):
             raise
-        return _batch(call, "line", _lines(call.content))
+        return _batch(runtime, "line", _lines(body))
     if isinstance(sent, list):
-        return _batch(call, "index", enumerate(sent))
+        return _batch(runtime, "index", enumerate(sent))
     try:
-        return parse_trace(sent, call.iris.settings.limits)
+        return parse_trace(sent, runtime.iris.settings.limits)
     except InvalidTraceError as error:
         raise InvalidRequestError(str(error), [_fault(error)]) from None
 
@@ -42,15 +42,15 @@ def _lines(content: bytes) -> Iterator[tuple[int, bytes]]:
     return ((number, line) for number, line in enumerate(io.BytesIO(content), 1) if line.strip())
 
 
-def _opens_with_a_record(call: Call) -> bool:
+def _opens_with_a_record(runtime: Runtime, body: bytes) -> bool:
     try:
-        return isinstance(call.decoded(call.content.lstrip().partition(b"\n")[0]), dict)
+        return isinstance(decode_request(body.lstrip().partition(b"\n")[0], runtime), dict)
     except InvalidTraceError:
         return False
 
 
-def _batch(call: Call, unit: str, placed: Iterable[tuple[int, Any]]) -> list[Trace]:
-    limit = call.iris.server.security.batch_traces
+def _batch(runtime: Runtime, unit: str, placed: Iterable[tuple[int, Any]]) -> list[Trace]:
+    limit = runtime.iris.server.security.batch_traces
     records = list(islice(placed, limit + 1))
     if len(records) > limit:
         message = f"more than {limit:,} traces in one request (setting security.batchTraces)"
@@ -60,8 +60,8 @@ def _batch(call: Call, unit: str, placed: Iterable[tuple[int, Any]]) -> list[Tra
     traces, faults = [], []
     for place, record in records:
         try:
-            decoded = call.decoded(record) if isinstance(record, bytes) else record
-            traces.append(parse_trace(decoded, call.iris.settings.limits))
+            decoded = decode_request(record, runtime) if isinstance(record, bytes) else record
+            traces.append(parse_trace(decoded, runtime.iris.settings.limits))
         except InvalidTraceError as error:
             faults.append({unit: place, **_fault(error)})
     if faults:

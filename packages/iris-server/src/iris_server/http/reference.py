@@ -1,19 +1,15 @@
 """Serve the OpenAPI document, and a page of it that has no script and loads nothing."""
 
-import asyncio
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
 from html import escape
 from typing import Any
 
-from litestar import Response, get
-from litestar.handlers import HTTPRouteHandler
+from litestar import get
 
-from ..shapes import Schema
-from .endpoint import Endpoint
 from .openapi import openapi_document
-from .responses import json_response
+
+Schema = dict[str, Any]
 
 _STYLE = """
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }
@@ -26,19 +22,16 @@ td { border-top: 1px solid #8884; padding: .3rem 1rem .3rem 0; vertical-align: t
 _POLICY = {"content-security-policy": "default-src 'none'; style-src 'unsafe-inline'"}
 
 
-def reference_routes(endpoints: Sequence[Endpoint]) -> list[HTTPRouteHandler]:
-    """Return the handlers of the document and of its page."""
-    document = cache(lambda: openapi_document(endpoints))
+@get(["/openapi.json", "/api/v1/openapi.json"], sync_to_thread=True)
+def get_openapi() -> dict[str, Any]:
+    """Answer with the document."""
+    return openapi_document()
 
-    @get(["/openapi.json", "/api/v1/openapi.json"])
-    async def openapi() -> Response[bytes]:
-        return json_response(await asyncio.to_thread(document))
 
-    @get("/api/v1/docs", sync_to_thread=True)
-    def docs() -> Response[str]:
-        return Response("".join(_page(document())), media_type="text/html", headers=_POLICY)
-
-    return [openapi, docs]
+@get("/api/v1/docs", media_type="text/html", response_headers=_POLICY, sync_to_thread=True)
+def get_reference() -> str:
+    """Answer with the page."""
+    return "".join(_page(openapi_document()))
 
 
 def _page(document: dict[str, Any]) -> Iterator[str]:
@@ -53,6 +46,7 @@ def _page(document: dict[str, Any]) -> Iterator[str]:
     yield "<h2>Objects</h2>"
     for name, schema in document["components"]["schemas"].items():
         yield f'<h3 id="{escape(name)}">{escape(name)}</h3>'
+        yield f"<p>{escape(schema.get('description', ''))}"
         yield _table("Keys", _keys(schema)) if "properties" in schema else f"<p>{_type(schema)}"
     yield "</main></html>"
 
@@ -64,8 +58,8 @@ def _operation(operation: dict[str, Any]) -> Iterator[str]:
     if body := operation.get("requestBody"):
         yield f"<p>Body: {_type(body['content']['application/json']['schema'])}"
     (status, success), *refusals = operation["responses"].items()
-    schema = success.get("content", {}).get("application/json", {}).get("schema", {})
-    yield _table(f"Answer: {status}", _keys(schema))
+    schema = success.get("content", {}).get("application/json", {}).get("schema")
+    yield f"<p>Answer: {status}{f', {_type(schema)}' if schema else ''}"
     rows = ((code, "", refusal["description"]) for code, refusal in refusals)
     yield f"<details><summary>Refusals</summary>{_table('', rows)}</details>"
 
@@ -85,7 +79,7 @@ def _type(schema: Schema) -> str:
     if reference := schema.get("$ref"):
         name = escape(reference.rpartition("/")[2])
         return f'<a href="#{name}">{name}</a>'
-    if choices := schema.get("anyOf") or schema.get("oneOf"):
+    if choices := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"):
         return " or ".join(_type(choice) for choice in choices if choice.get("type") != "null")
     if "enum" in schema:
         return escape(", ".join(map(json.dumps, schema["enum"])))

@@ -1,16 +1,16 @@
-"""JSON answers, and the status that each error gets."""
+"""The answer and the status that each error gets."""
 
 import json
 import logging
 import math
-from collections.abc import Mapping
 from typing import Any
 
 from litestar import Request, Response
-from litestar.exceptions import HTTPException
+from litestar.exceptions import HTTPException, ValidationException
 from litestar.response.base import ASGIResponse
 
 from iris_core.errors import IrisError
+from iris_core.model.validation import FieldError
 from iris_core.rules.custom.file import RulesFileError
 
 from ..judge.errors import JudgeFailedError, JudgeNotEnabledError, ProviderError
@@ -21,6 +21,7 @@ from ..services.errors import (
     NotFoundError,
     StorageError,
 )
+from ..services.replies import Refusal
 
 _log = logging.getLogger(__name__)
 
@@ -46,43 +47,37 @@ class InvalidRequestError(IrisError):
         self.details = details
 
 
-def json_response(
-    value: Any, status: int = 200, headers: Mapping[str, str] | None = None
-) -> Response[bytes]:
-    """Encode now, which a worker thread can do, and not later on the event loop."""
-    return Response(
-        _encoded(value), status_code=status, headers=headers, media_type="application/json"
-    )
-
-
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> ASGIResponse:
     """Return an error answer for use before a route's handler is reached."""
-    return ASGIResponse(body=_encoded({"error": message}), status_code=status, headers=headers)
+    return ASGIResponse(body=json.dumps({"error": message}), status_code=status, headers=headers)
 
 
-def error_response(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
-    """Turn what a handler raised into `{"error", "details"?}`."""
+def error_response(_: Request[Any, Any, Any], error: Exception) -> Response[Refusal]:
+    """Turn what a handler raised into a `Refusal`."""
+    if isinstance(error, ValidationException) and isinstance(error.extra, list):
+        faults = [FieldError(fault.get("key", "body"), fault["message"]) for fault in error.extra]
+        error = InvalidRequestError("; ".join(map(str, faults)), [f._asdict() for f in faults])
     if isinstance(error, HTTPException) and error.status_code != 500:
-        return json_response({"error": error.detail}, error.status_code, error.headers)
+        body = Refusal(error=error.detail)
+        return Response(body, status_code=error.status_code, headers=error.headers)
     if not isinstance(error, IrisError):
         _log.error("A request failed", exc_info=error)
-        return json_response({"error": "Iris failed on this request. Its log says why."}, 500)
-    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
-    body: dict[str, Any] = {"error": str(error)}
-    headers = {}
+        failure = Refusal(error="Iris failed on this request. Its log says why.")
+        return Response(failure, status_code=500)
+    body, headers = Refusal(error=str(error)), {}
     if isinstance(error, InvalidRequestError):
-        body["details"] = error.details
+        body.details = error.details
     elif isinstance(error, DuplicateRuleError):
-        body["existing"] = error.existing
+        body.existing = error.existing
     elif isinstance(error, StorageError):
         headers["Retry-After"] = _RETRY_SECONDS[error.retryable]
     elif isinstance(error, ProviderError):
-        body["kind"] = error.kind
+        body.kind = error.kind
         if error.retry_after_ms is not None:
             headers["Retry-After"] = str(math.ceil(error.retry_after_ms / 1000))
-    return json_response(body, status, headers)
+    return Response(body, status_code=status_of(error), headers=headers)
 
 
-def _encoded(value: Any) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.encode(errors="replace")
+def status_of(error: IrisError) -> int:
+    """Return the status that an error is answered with."""
+    return next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)

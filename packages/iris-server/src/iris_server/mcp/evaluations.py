@@ -1,78 +1,97 @@
 """An evaluation as a model should read it: the verdict, what to fix, and then what fits."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
-from iris_core.model.evaluation import Evaluation
+from iris_core.model.base import Wire
+from iris_core.model.evaluation import Coverage, Evaluation, Provenance, RuleResult
 
 from .fitting import REPLY_BYTES, first_fitting
 from .tool import Reply
 
-_MOST_FIXES = 6
-_MOST_PLACES = 10
-_LONGEST_MESSAGE = 300
+QUIET_BYTES = 2_950
+"""What an evaluation with nothing to report may take. Most calls end so."""
 
-_Standing = Literal["quiet", "advisory", "deciding"]
-_BOOKKEEPING = "weight origin criticalSource ruleVersion saw classes question"
-# The keys that rule results give up for room, in this order. A number cuts their lists.
-_CUTS: tuple[dict[_Standing, str | int], ...] = (
-    {"quiet": "severity weight uncertainty origin", "deciding": "fix"},
-    {"quiet": "evidence criticalSource ruleVersion saw classes", "advisory": "fix findings"},
-    {"quiet": "question lacked", "advisory": f"{_BOOKKEEPING} severity uncertainty"},
-    {"quiet": "state", "advisory": 2, "deciding": 3},
-    {"quiet": "category"},
-    {"quiet": "critical value"},
-    {"quiet": "skipClass role"},
-    {"quiet": "kind skipReason", "deciding": f"{_BOOKKEEPING} uncertainty"},
-    {"advisory": "evidence warnings", "deciding": 1},
-    {"deciding": "findings warnings"},
-)
+_MOST_FIXES = 6
+_LONGEST_MESSAGE = 300
+_BOOKKEEPING = "weight origin criticalSource ruleVersion saw classes question uncertainty fix"
+# What the results that report something give up for room. A number cuts their lists.
+_CUTS: tuple[str | int, ...] = (10, _BOOKKEEPING, 3, 1, "findings warnings")
+_EXTRAS = ("categories", "provenance", "coverage", "interpretations", "note")
+
+
+class Fix(Wire):
+    """A fault, and what to do about it."""
+
+    rule: str
+    problem: str
+    how: str | None = None
+    advisory: bool | None = None
+
+
+class EvaluationReply(Evaluation):
+    """An evaluation, of which the parts that describe Iris's own work may be left out."""
+
+    fix: list[Fix] | None = None
+    coverage: Coverage | None = None  # type: ignore[assignment]
+    provenance: Provenance | None = None  # type: ignore[assignment]
 
 
 def evaluation_reply(evaluation: Evaluation, room: int = REPLY_BYTES) -> Reply:
-    """Return the evaluation with a `fix` list, less the details that do not fit in `room`."""
-    wire = evaluation.to_wire()
-    lead = {"verdict": wire["verdict"]}
-    if fixes := _fixes(evaluation):
-        lead["fix"] = fixes
-    return first_fitting(_slimmer(lead | wire), room)
+    """Return the evaluation with a `fix` list. A rule with nothing to say has a short entry."""
+    wire, fixes = evaluation.to_wire(), fixes_of(evaluation)
+    reply = {"verdict": wire["verdict"], **({"fix": fixes} if fixes else {}), **wire}
+    entries = list(zip(evaluation.rule_results, wire["rule_results"], strict=True))
+    loud = [entry for result, entry in entries if not _is_quiet(result)]
+    reply["rule_results"] = [_short(r) if _is_quiet(r) else entry for r, entry in entries]
+    if not loud and evaluation.passed:
+        room = min(room, QUIET_BYTES)
+        reply["verdict"]["risk"] = (risk := evaluation.verdict.risk) and {"pBad": risk.p_bad}
+    return first_fitting(_slimmer(reply, loud), room)
 
 
-def _fixes(evaluation: Evaluation) -> list[dict[str, Any]]:
+def fixes_of(evaluation: Evaluation) -> list[Reply]:
+    """Return the worst faults."""
     # A model would set to work on a low word count as readily as on a leak.
-    faults = [r for r in evaluation.failures if not r.is_routine]
+    faults = [result for result in evaluation.failures if not result.is_routine]
     return [
-        {
-            "rule": result.rule_name,
-            "problem": result.message[:_LONGEST_MESSAGE],
-            **({"how": result.fix} if result.fix else {}),
-            **({"advisory": True} if result.role == "advisory" else {}),
-        }
+        Fix(
+            rule=result.rule_name,
+            problem=result.message[:_LONGEST_MESSAGE],
+            how=result.fix,
+            advisory=result.role == "advisory" or None,
+        ).to_wire()
         for result in faults[:_MOST_FIXES]
     ]
 
 
-def _slimmer(reply: Reply) -> Iterator[Reply]:
+def _is_quiet(result: RuleResult) -> bool:
+    if result.fired:
+        return result.is_routine
+    return not result.warnings and result.outcome in ("pass", "not_applicable")
+
+
+def _short(result: RuleResult) -> Reply:
+    message = "OK" if result.passed else "Skipped" if result.skipped else result.message[:60]
+    score = int(result.score) if result.score.is_integer() else result.score
+    entry = {"ruleName": result.rule_name, "passed": result.passed, "score": score}
+    return entry | {"message": message} | ({"skipped": True} if result.skipped else {})
+
+
+def _slimmer(reply: Reply, loud: list[Reply]) -> Iterator[Reply]:
     """Yield `reply` after each cut, which is made in place."""
-    results = [(_standing(result), result) for result in reply["rule_results"]]
-    for _, result in results:
-        result["message"] = result["message"][:_LONGEST_MESSAGE]
-        _cut(result, _MOST_PLACES)
-    for cuts in _CUTS:
-        for standing, result in results:
-            if standing in cuts:
-                _cut(result, cuts[standing])
+    for index, cut in enumerate(_CUTS):
+        for result in loud:
+            result["message"] = result["message"][:_LONGEST_MESSAGE]
+            _cut(result, cut)
         yield reply
-    reply.pop("interpretations", None)
+        for key in _EXTRAS if index == 1 else ():
+            reply.pop(key, None)
+            yield reply
+    for entry in reply["rule_results"]:  # Only very many rules come to this.
+        if entry["message"] in ("OK", "Skipped"):
+            _cut(entry, "message score")
     yield reply
-
-
-def _standing(result: dict[str, Any]) -> _Standing:
-    if result["passed"]:
-        return "advisory" if "warnings" in result else "quiet"
-    if result.get("skipClass") == "not_applicable":
-        return "quiet"
-    return "advisory" if result["role"] == "advisory" else "deciding"
 
 
 def _cut(result: dict[str, Any], cut: str | int) -> None:

@@ -7,8 +7,8 @@ from ..services.errors import NotFoundError
 from ..services.evaluations import get_evaluation
 from ..services.rule_catalog import measured_rules
 from ..services.runtime import Runtime
-from ..services.status import capabilities
 from ..services.traces import get_summary, get_trace
+from .capabilities import capabilities
 from .stored import stored_evaluation, trace_detail, with_fenced
 from .tool import Reply
 
@@ -20,9 +20,10 @@ def read_resource(runtime: Runtime, uri: str) -> Reply:
     iris = runtime.iris
     match uri.split("/"):
         case ["iris:", "", "capabilities"]:
-            return capabilities(runtime)
+            return capabilities(runtime).to_wire()
         case ["iris:", "", "proof"]:
-            return {"version": VERSION, "rules": measured_rules(iris)}
+            proofs = {name: proof.to_wire() for name, proof in measured_rules(iris).items()}
+            return {"version": VERSION, "rules": proofs}
         case ["iris:", "", "dashboard", "summary"]:
             return with_fenced(iris, get_summary(iris).to_wire(), "top_agents")
         case ["iris:", "", "audit"]:

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from iris_core.model.base import Strict
+from iris_core.model.base import Strict, Wire
 from iris_core.model.fields import Name
 from iris_core.model.vocabulary import ALL_CATEGORIES
 
-from .. import shapes
 from ..services import rules
 from ..services.iris import Iris
-from ..services.rule_catalog import built_in_rules, quarantined_rules
+from ..services.rule_catalog import PackRule, built_in_rules, quarantined_rules
 from .fitting import first_fitting, paged
 from .stored import with_fenced
-from .tool import READS, Reply, Tool
+from .tool import READS, Paged, Reply, Tool
 
 # What the packs' rules give up, in this order, to leave room for the deployed ones.
 _DETAILS = (
@@ -36,6 +35,18 @@ class DeleteArguments(Strict):
     enabled: bool | None = Field(None, description="Turn the rule on or off, and keep it.")
 
 
+class RuleList(rules.CustomRules, Paged):
+    total: int
+    enabled_count: int
+    built_in: list[PackRule]
+
+
+class RuleDeletion(Wire):
+    rule_id: str
+    deleted: bool
+    enabled: bool | None = None
+
+
 def _list_rules(iris: Iris, sent: ListArguments) -> Reply:
     deployed = rules.deployed_rules(iris)
     chosen = [
@@ -44,15 +55,15 @@ def _list_rules(iris: Iris, sent: ListArguments) -> Reply:
         if sent.eval_type in (None, ALL_CATEGORIES, rule.eval_type)
         and (rule.enabled or not sent.enabled_only)
     ]
-    reply = {
-        "rules": [rule.to_wire() for rule in chosen],
-        "total": len(chosen),
-        "enabled_count": sum(rule.enabled for rule in chosen),
-        "quarantined": quarantined_rules(deployed),
-    }
-    reply = with_fenced(iris, reply, "rules", "quarantined")
-    built_in = [] if sent.offset else built_in_rules(iris)
-    reply = first_fitting(reply | {"built_in": brief} for brief in _briefer(built_in))
+    reply = RuleList(
+        rules=chosen,
+        quarantined=quarantined_rules(deployed),
+        total=len(chosen),
+        enabled_count=sum(rule.enabled for rule in chosen),
+        built_in=[] if sent.offset else built_in_rules(iris),
+    ).to_wire()
+    fenced = with_fenced(iris, reply, "rules", "quarantined")
+    reply = first_fitting(fenced | {"built_in": brief} for brief in _briefer(reply["built_in"]))
     return paged(reply, ["rules", "quarantined"], sent.offset)
 
 
@@ -73,9 +84,10 @@ def _deploy_rule(iris: Iris, sent: rules.DeployRequest) -> Reply:
 
 def _delete_rule(iris: Iris, sent: DeleteArguments) -> Reply:
     if sent.enabled is None:
-        return {"rule_id": sent.rule_id, "deleted": rules.delete_rule(iris, sent.rule_id)}
+        deleted = rules.delete_rule(iris, sent.rule_id)
+        return RuleDeletion(rule_id=sent.rule_id, deleted=deleted).to_wire()
     rule = rules.set_rule_enabled(iris, sent.rule_id, sent.enabled)
-    return {"rule_id": sent.rule_id, "deleted": False, "enabled": rule.enabled}
+    return RuleDeletion(rule_id=sent.rule_id, deleted=False, enabled=rule.enabled).to_wire()
 
 
 LIST_RULES = Tool(
@@ -84,14 +96,7 @@ LIST_RULES = Tool(
     "installed packs' rules (built_in).",
     ListArguments,
     _list_rules,
-    shapes.shape(
-        rules="array",
-        total="integer",
-        enabled_count="integer",
-        built_in="array",
-        quarantined="array",
-        next_offset="integer?",
-    ),
+    RuleList,
     hints=READS,
 )
 DEPLOY_RULE = Tool(
@@ -100,7 +105,7 @@ DEPLOY_RULE = Tool(
     "low and medium only report.",
     rules.DeployRequest,
     _deploy_rule,
-    shapes.DEPLOYMENT,
+    rules.Deployment,
     notes={
         "definition": "{type, config}. Types and their config: regex_match, regex_no_match "
         "{pattern, flags}; min_length {min_length}; max_length {max_length}; contains_keywords "
@@ -115,6 +120,6 @@ DELETE_RULE = Tool(
     "Delete a deployed rule, or turn it on or off.",
     DeleteArguments,
     _delete_rule,
-    shapes.shape(rule_id="string", deleted="boolean", enabled="boolean?"),
+    RuleDeletion,
     hints=frozenset({"destructive"}),
 )

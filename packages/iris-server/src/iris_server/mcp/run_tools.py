@@ -5,25 +5,31 @@ from pydantic import Field
 from iris_core.model.base import Strict
 from iris_core.model.fields import Name
 
-from .. import shapes
 from ..services import cases, comparing, reevaluating
+from ..services.comparison import Comparison
 from ..services.iris import Iris
 from .fitting import paged
 from .stored import with_fenced
-from .tool import READS, Reply, Tool
+from .tool import READS, Paged, Reply, Tool
 
 
-class _Paged(Strict):
+class _Offset(Strict):
     offset: int = Field(0, ge=0, description="The last reply's next_offset.")
 
 
-class CompareRunsArguments(_Paged):
-    before: Name = Field(description="The baseline run.")
-    after: Name = Field(description="The run to check.")
-    force: bool = Field(False, description="Compare though the rules, settings or agents differ.")
+class _Comparison(Comparison, Paged):
+    pass
 
 
-class CompareTracesArguments(_Paged):
+class _CaseComparison(cases.CaseComparison, Paged):
+    pass
+
+
+class CompareRunsArguments(comparing.CompareRequest, _Offset):
+    pass
+
+
+class CompareTracesArguments(_Offset):
     run: Name | None = None
     case_key: Name | None = None
     min_attempts: int = Field(1, ge=1, le=1_000_000)
@@ -65,7 +71,7 @@ COMPARE_RUNS = Tool(
     "which cases flipped. A run is the traces logged with the same run value.",
     CompareRunsArguments,
     _compare_runs,
-    shapes.extended(shapes.COMPARISON, next_offset="integer?"),
+    _Comparison,
     hints=READS,
 )
 COMPARE_TRACES = Tool(
@@ -74,16 +80,7 @@ COMPARE_TRACES = Tool(
     "first.",
     CompareTracesArguments,
     _compare_traces,
-    shapes.shape(
-        summary="string",
-        cases="integer",
-        attempts="integer",
-        overall="object?",
-        pooled="object?",
-        flaky_cases="array",
-        by_case="array",
-        next_offset="integer?",
-    ),
+    _CaseComparison,
     hints=READS,
 )
 EVALUATE_RUNS = Tool(
@@ -92,16 +89,6 @@ EVALUATE_RUNS = Tool(
     "use it. The source run is unchanged.",
     EvaluateRunsArguments,
     _evaluate_runs,
-    shapes.shape(
-        summary="string",
-        source_run="string",
-        run="string",
-        ruleset_hash="string",
-        traces="integer",
-        evaluated="integer",
-        already_current="integer",
-        passed="integer",
-        failed="array",
-    ),
+    reevaluating.Reevaluation,
     hints=frozenset({"idempotent"}),
 )

@@ -1,11 +1,12 @@
-"""Input schemas that every MCP client can read: no references, no unions, typed arrays."""
+"""Schemas that every MCP client can read: no references, no unions, typed arrays."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic.alias_generators import to_snake
 
-from ..shapes import Schema
+Schema = dict[str, Any]
 
 _KEPT = ("type", "enum", "description", "required")
 _KEPT_AT_TOP = ("default", "minimum", "maximum", "maxItems")
@@ -25,6 +26,20 @@ def input_schema(model: type[BaseModel], notes: Mapping[str, str | None]) -> Sch
             properties[name] = _portable(field, definitions) | facts | note
     required = {"required": written["required"]} if "required" in written else {}
     return {"type": "object", "properties": properties, **required, "additionalProperties": False}
+
+
+def output_schema(model: type[BaseModel]) -> Schema:
+    """Describe a reply's own keys. What lies deeper is shortened to fit, and so is left open."""
+    written = model.model_json_schema(mode="serialization")
+    definitions, properties = written.get("$defs", {}), {}
+    for name, field in written["properties"].items():
+        choices = [
+            definitions[choice["$ref"].rpartition("/")[2]] if "$ref" in choice else choice
+            for choice in field.get("anyOf", [field])
+        ]
+        kinds = [choice["type"] for choice in choices]
+        properties[name] = {"type": kinds if kinds[1:] else kinds[0]}
+    return {"type": "object", "properties": properties, "required": written.get("required", [])}
 
 
 def _portable(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:

@@ -60,7 +60,7 @@ def _listed(tool: Tool[Any]) -> types.Tool:
         name=tool.name,
         description=tool.description,
         input_schema=tool.input_schema,
-        output_schema=tool.output,
+        output_schema=tool.output_schema,
         annotations=types.ToolAnnotations(
             read_only_hint="read_only" in tool.hints,
             destructive_hint="destructive" in tool.hints,

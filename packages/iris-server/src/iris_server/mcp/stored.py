@@ -1,5 +1,6 @@
 """Stored traces and evaluations as MCP returns them: masked, shortened and fenced."""
 
+from dataclasses import replace
 from typing import Any
 
 from iris_core.judging.masking import mask_json, masked_evaluation, secret_spans
@@ -7,14 +8,17 @@ from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 
 from ..services.iris import Iris
-from ..shapes import verdict_only
+from ..services.replies import BriefEvaluation, ListedTrace, TraceList
 from ..store.records import StoredEvaluation, TraceDetail, TraceHit, TracePage
-from .evaluations import evaluation_reply
+from .evaluations import evaluation_reply, fixes_of
 from .fitting import REPLY_BYTES, first_fitting, size
 from .tool import Reply
 from .untrusted import WHOLE, Allowance, Fence
 
-_ROOMY, _TIGHT = Allowance(500, 20), Allowance(160, 3)
+_ROOMY, _TIGHT, _BRIEF = Allowance(500, 20), Allowance(160, 3), Allowance(40, 3)
+_REASON = Allowance(160, 6)
+# All that a brief entry has, so that 15 failures fit in a reply.
+_ESSENTIAL = ("trace_id", "verdict", "agent_name", "timestamp", "output")
 _ONE_TRACE = (Allowance(4000, 200), Allowance(1000, 50), Allowance(300, 20))
 _SHOWN_EVALUATIONS = 10
 _EVALUATION_ROOM = 6_000
@@ -25,21 +29,21 @@ _QUOTING = frozenset({"reason", "problem", "message", "label", "toolName"})
 def trace_page(
     iris: Iris, page: TracePage, *, whole: bool, fit: bool, summary: Reply | None
 ) -> Reply:
-    """Return a page of traces. With `fit`, it ends where a reply is full."""
+    """Return a page of traces, without their spans. With `fit`, it ends where a reply is full."""
     fence = Fence()
-    envelope = page.model_copy(update={"traces": []}).to_wire()
+    envelope = TraceList.of(replace(page, traces=[])).to_wire()
     if search := envelope.get("search"):
         search["terms"] = mask_json(search["terms"], iris.evaluator.maskers)
     if summary:
         agents = mask_json(summary["top_agents"], iris.evaluator.maskers)
         envelope["summary"] = summary | {"top_agents": fence.around("top_agents", agents)}
     envelope["untrusted"] = fence.notice
-    allowances = (WHOLE,) if whole else (_ROOMY, _TIGHT)
-    room = REPLY_BYTES - size(envelope)
+    allowances = (WHOLE,) if whole else (*_ONE_TRACE * (page.total == 1), _ROOMY, _TIGHT, _BRIEF)
+    room = REPLY_BYTES - size(envelope) - size({"next_offset": page.total})
     hits: list[Reply] = []
     for hit in page.traces:
-        masked = _masked_hit(iris, hit)
-        room -= size(_fenced(fence, masked, allowances[-1])) + 1
+        masked = _masked_hit(iris, hit, with_fixes=page.total == 1)
+        room -= size(_listed(fence, masked, allowances[-1])) + 1
         if fit and hits and room < 0:
             envelope["limit"] = len(hits)
             break
@@ -47,7 +51,7 @@ def trace_page(
     if page.offset + len(hits) < page.total:
         envelope["next_offset"] = page.offset + len(hits)
     return first_fitting(
-        envelope | {"traces": [_fenced(fence, hit, allowance) for hit in hits]}
+        envelope | {"traces": [_listed(fence, hit, allowance) for hit in hits]}
         for allowance in allowances
     )
 
@@ -60,7 +64,7 @@ def trace_detail(iris: Iris, detail: TraceDetail) -> Reply:
     latest = detail.evaluations[:_SHOWN_EVALUATIONS]
     shown = [masked_evaluation(stored.evaluation, iris.evaluator.maskers) for stored in latest]
     evaluations = [evaluation_reply(newest, _EVALUATION_ROOM) for newest in shown[:1]]
-    evaluations += map(verdict_only, shown[1:])
+    evaluations += (BriefEvaluation.of(older).to_wire() for older in shown[1:])
     rest = {"evals": _fenced_quotes(fence, evaluations), "untrusted": fence.notice}
     return first_fitting(
         {
@@ -76,7 +80,7 @@ def stored_evaluation(iris: Iris, stored: StoredEvaluation) -> Reply:
     """Return one evaluation in full, with the text that it judged."""
     fence = Fence()
     evaluation = masked_evaluation(stored.evaluation, iris.evaluator.maskers).to_wire()
-    wire = stored.to_wire()
+    wire = stored.record().to_wire()
     # Under these names, the evaluation's own spans address the texts.
     texts = {"output": stored.output_text, "expected": stored.expected_text}
     texts = mask_json(texts, iris.evaluator.maskers, secret_spans(stored.evaluation))
@@ -103,11 +107,23 @@ def _masked_trace(iris: Iris, trace: StoredTrace, evaluation: Evaluation | None)
     return masked
 
 
-def _masked_hit(iris: Iris, hit: TraceHit) -> Reply:
-    trace = _masked_trace(iris, hit.trace, hit.evaluation)
-    wire = hit.to_wire()
-    lead = {key: wire[key] for key in ("trace_id", "verdict") if key in wire}
+def _masked_hit(iris: Iris, hit: TraceHit, *, with_fixes: bool) -> Reply:
+    # Spans repeat the calls and messages many times over.
+    listed = ListedTrace.of(replace(hit, trace=hit.trace.model_copy(update={"spans": None})))
+    wire, trace = listed.to_wire(), _masked_trace(iris, hit.trace, hit.evaluation)
+    lead: Reply = {key: wire[key] for key in ("trace_id", "verdict") if key in wire}
+    if with_fixes and hit.evaluation and (fixes := fixes_of(hit.evaluation)):
+        lead["fix"] = fixes
     return lead | {key: trace.get(key, value) for key, value in wire.items()}
+
+
+def _listed(fence: Fence, hit: Reply, allowance: Allowance) -> Reply:
+    if allowance is _BRIEF:
+        hit = {key: value for key, value in hit.items() if key in _ESSENTIAL}
+    listed = _fenced(fence, hit, allowance)
+    if verdict := hit.get("verdict"):
+        listed["verdict"] = fence.around("verdict", verdict, _REASON)
+    return listed
 
 
 def _fenced(fence: Fence, fields: Reply, allowance: Allowance) -> Reply:

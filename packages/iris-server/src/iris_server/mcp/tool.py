@@ -10,18 +10,25 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from iris_core.errors import IrisError
+from iris_core.model.base import Wire
 from iris_core.model.limits import Limits
 from iris_core.model.validation import field_errors
 
 from ..services.iris import Iris
-from ..shapes import Schema
-from .schemas import input_schema
+from .schemas import Schema, input_schema, output_schema
 
 Reply = dict[str, Any]
 Hint = Literal["read_only", "destructive", "idempotent", "open_world"]
 READS: frozenset[Hint] = frozenset({"read_only", "idempotent"})
 
 A = TypeVar("A", bound=BaseModel)
+
+
+class Paged(Wire):
+    """What a reply gains when its lists are cut to fit, and its stored text is fenced."""
+
+    next_offset: int | None = None
+    untrusted: dict[str, str] | None = None
 
 
 class InvalidArgumentsError(IrisError):
@@ -45,7 +52,7 @@ class Tool(Generic[A]):
     description: str
     arguments: type[A]
     run: Callable[[Iris, A], Reply | Awaitable[Reply]]
-    output: Schema
+    reply: type[BaseModel]
     hints: frozenset[Hint] = frozenset()
     notes: Mapping[str, str | None] = field(default_factory=dict)
     links: Callable[[Reply], list[str]] = lambda _: []
@@ -54,6 +61,11 @@ class Tool(Generic[A]):
     def input_schema(self) -> Schema:
         """The schema that clients are shown."""
         return input_schema(self.arguments, self.notes)
+
+    @cached_property
+    def output_schema(self) -> Schema:
+        """The schema of its replies."""
+        return output_schema(self.reply)
 
     def parse(self, sent: Mapping[str, Any], limits: Limits) -> A:
         """Validate arguments. A null is an absent one, as models often send."""

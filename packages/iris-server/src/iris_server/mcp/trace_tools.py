@@ -3,21 +3,21 @@
 from pydantic import Field
 
 from iris_core.judging.masking import masked_evaluation
-from iris_core.model.base import Strict
+from iris_core.model.base import Strict, Wire
 from iris_core.model.fields import Items, JsonObject, Name, Quantity, String
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import TokenUsage, ToolCall, Trace
 from iris_core.model.trace import Tool as CatalogueEntry
 from iris_core.rules.custom.definition import MAX_INLINE_RULES, RuleDefinition
 
-from .. import shapes
 from ..services import evaluating, recording, traces
 from ..services.iris import Iris
+from ..services.replies import StoredOne, TraceList
 from ..store.queries import TraceQuery
-from .evaluations import evaluation_reply
+from .evaluations import EvaluationReply, evaluation_reply
 from .fitting import REPLY_BYTES, size
 from .stored import trace_page
-from .tool import READS, Reply, Tool
+from .tool import READS, Paged, Reply, Tool
 from .trajectory import Trajectory
 
 _TRACE_NOTES = {
@@ -61,9 +61,18 @@ class DeleteArguments(Strict):
     trace_id: str = Field(pattern="^[0-9a-f]{32}$", description="32 hex digits.")
 
 
+class FoundTraces(TraceList, Paged):
+    summary: traces.Summary | None = None
+
+
+class TraceDeletion(Wire):
+    trace_id: str
+    deleted: bool
+
+
 def _log_trace(iris: Iris, trace: Trace) -> Reply:
     logged = recording.log_trace(iris, trace, source="tool")
-    reply = logged.model_copy(update={"evaluation": None}).to_wire()
+    reply = StoredOne.of(logged).to_wire()
     if logged.evaluation is None:
         return reply
     room = REPLY_BYTES - size({"evaluation": 0, **reply})
@@ -96,7 +105,8 @@ def _get_traces(iris: Iris, sent: FindArguments) -> Reply:
 
 
 def _delete_trace(iris: Iris, sent: DeleteArguments) -> Reply:
-    return {"trace_id": sent.trace_id, "deleted": traces.delete_trace(iris, sent.trace_id)}
+    deleted = traces.delete_trace(iris, sent.trace_id)
+    return TraceDeletion(trace_id=sent.trace_id, deleted=deleted).to_wire()
 
 
 def evaluation_link(evaluation: Reply) -> list[str]:
@@ -116,7 +126,7 @@ LOG_TRACE = Tool(
     "answer by where its values came from.",
     Trace,
     _log_trace,
-    shapes.LOGGED,
+    StoredOne,
     notes={
         **_TRACE_NOTES,
         "messages": "What was said in the middle of the turn.",
@@ -140,20 +150,18 @@ EVALUATE_OUTPUT = Tool(
     "fix says what to change. The evaluation is stored.",
     EvaluateArguments,
     _evaluate_output,
-    shapes.extended(shapes.EVALUATION, fix="array?"),
+    EvaluationReply,
     hints=frozenset({"idempotent"}),
     notes=_TRACE_NOTES | {"output": "The answer to judge. Required without trace_id."},
     links=evaluation_link,
 )
 GET_TRACES = Tool(
     "get_traces",
-    "Find stored traces, each with its verdict. Use verdict=fail to see what went wrong. Text "
-    "comes masked, shortened and marked as untrusted. Pass next_offset as offset to go on.",
+    "Find stored traces. Use verdict=fail to see what went wrong, then trace_id for one's calls "
+    "and fixes. Text is masked, shortened and untrusted. Pass next_offset as offset to go on.",
     FindArguments,
     _get_traces,
-    shapes.extended(
-        shapes.TRACE_PAGE, next_offset="integer?", summary="object?", untrusted="object"
-    ),
+    FoundTraces,
     hints=READS,
     notes={"limit": "Leave it out to get as many as fit in 10 KB."},
 )
@@ -162,6 +170,6 @@ DELETE_TRACE = Tool(
     "Erase a trace and its text for good. Its evaluations leave every list and count.",
     DeleteArguments,
     _delete_trace,
-    shapes.shape(trace_id="string", deleted="boolean"),
+    TraceDeletion,
     hints=frozenset({"destructive"}),
 )

@@ -4,7 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from pydantic import Field
+
 from iris_core.model import stats
+from iris_core.model.base import Strict
+from iris_core.model.fields import Name
 
 from ..store.records import Run, RunResult
 from .comparison import (
@@ -27,6 +31,14 @@ Results = Sequence[RunResult]
 # With fewer of the smaller run's cases in common, pairing would throw most of the evidence away.
 _LEAST_OVERLAP = 0.25
 _MADE_BY = {"superseded", "agent_names", "engine_versions", "ruleset_hashes", "config_hashes"}
+
+
+class CompareRequest(Strict):
+    """Two runs."""
+
+    before: Name = Field(description="The baseline run.")
+    after: Name = Field(description="The run to check.")
+    force: bool = Field(False, description="Compare though the rules, settings or agents differ.")
 
 
 class _Pair(NamedTuple):

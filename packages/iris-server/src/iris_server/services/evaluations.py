@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from iris_core.model.base import Wire
 from iris_core.model.evaluation import Evaluation
 
 from ..store.packing import pack_evaluation
@@ -18,15 +17,11 @@ if TYPE_CHECKING:
     from ..store.transaction import Transaction
 
 
-class EvaluationPage(Wire):
+class EvaluationPage(NamedTuple):
     """One page of evaluations, newest first."""
 
     results: list[StoredEvaluation]
     total: int
-
-    def to_wire(self) -> dict[str, Any]:
-        """Return the JSON form."""
-        return {"results": [stored.to_wire() for stored in self.results], "total": self.total}
 
 
 def get_evaluation(iris: Iris, evaluation_id: str) -> StoredEvaluation:

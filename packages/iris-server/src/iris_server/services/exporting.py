@@ -90,7 +90,7 @@ def evaluation_records(iris: Iris) -> Iterator[Record]:
             if not (found := db.evaluations.after(last, _RECORDS_A_READ)):
                 return
             page, last = with_texts(db, list(found.values())), max(found)
-        yield from (stored.to_wire() for stored in page)
+        yield from (stored.record().to_wire() for stored in page)
 
 
 def json_lines(records: Iterable[Record]) -> Iterator[str]:

@@ -7,15 +7,14 @@ import secrets
 import uuid
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 from iris_core.judging.masking import MASK, secret_spans
 from iris_core.judging.overlapping import overlapping
 from iris_core.judging.pricing import priced
-from iris_core.model.base import Wire
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import ExportedTrace, StoredTrace, Trace
 from iris_core.model.vocabulary import ALL_CATEGORIES
@@ -34,22 +33,14 @@ from .revisions import Merge, combined, content_digest
 if TYPE_CHECKING:
     from ..store.transaction import Transaction
 
-_COST_FIELDS = {"cost_usd", "cost_source", "cost_estimate"}
 
-
-class Logged(Wire):
+@dataclass(frozen=True)
+class Logged:
     """A trace as it is now stored, with its current evaluation. A `deleted` one is not stored."""
 
     trace: StoredTrace
     evaluation: Evaluation | None
     outcome: Literal["created", "revised", "unchanged", "deleted"]
-
-    def to_wire(self) -> dict[str, Any]:
-        """Return the reply to whoever sent the trace."""
-        judged = {"evaluation": self.evaluation.to_wire()} if self.evaluation else {}
-        cost = self.trace.model_dump(mode="json", include=_COST_FIELDS, exclude_none=True)
-        status = "deleted" if self.outcome == "deleted" else "stored"
-        return {"trace_id": self.trace.trace_id, "status": status, **judged, **cost}
 
 
 def log_trace(
@@ -95,7 +86,7 @@ def log_traces(
     for identity in order:
         results.append(first := logged[identity])
         if first.outcome in ("created", "revised"):  # Its repeats in this batch store no more.
-            logged[identity] = first.model_copy(update={"outcome": "unchanged"})
+            logged[identity] = replace(first, outcome="unchanged")
     return results
 
 

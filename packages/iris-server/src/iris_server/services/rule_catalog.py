@@ -1,9 +1,8 @@
 """The installed rules and their measured accuracy, as clients list them."""
 
-from typing import Any
-
+from iris_core.model.base import CamelWire, Wire, always_written
 from iris_core.model.stats import wilson
-from iris_core.model.vocabulary import Kind
+from iris_core.model.vocabulary import Kind, Need
 from iris_core.rules.accuracy import Counts
 from iris_core.rules.custom.deployed import Deployed
 from iris_core.rules.docs import docs_of
@@ -23,60 +22,103 @@ _MECHANISMS = {
 }
 
 
-def built_in_rules(iris: Iris) -> list[dict[str, Any]]:
+class Proof(CamelWire):
+    """How a rule did on its pack's labelled cases. `ppv_at` is its precision by prevalence."""
+
+    n: int
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    ci95: dict[str, list[float]]
+    ppv_at: dict[str, float | None]
+    corpus_version: str
+    release: str
+    labelling: str
+
+    _nulls = always_written("precision", "recall", "f1")
+
+
+class PackRule(CamelWire):
+    """A rule of an installed pack."""
+
+    name: str
+    category: str
+    description: str
+    weight: float
+    kind: Kind
+    mechanism: str
+    needs: list[Need]
+    question: str | None
+    classes: list[str]
+    version: int
+    critical: bool
+    critical_source: str
+    proof: Proof | None
+
+    _nulls = always_written("question", "proof")
+
+
+class BrokenRule(Wire):
+    """A deployed rule that cannot run."""
+
+    id: str
+    name: str
+    reason: str
+
+
+def built_in_rules(iris: Iris) -> list[PackRule]:
     """Describe each rule of the installed packs that is in force."""
-    return [_described(active) for active in _pack_rules(iris)]
+    return [_described(a) for a in iris.evaluator.ruleset.rules if a.origin != "custom"]
 
 
-def measured_rules(iris: Iris) -> dict[str, dict[str, Any]]:
+def measured_rules(iris: Iris) -> dict[str, Proof]:
     """Return the accuracy of each rule whose pack ships counts."""
-    return {active.name: proof for active in _pack_rules(iris) if (proof := _proof(active))}
+    return {a.name: proof for a in iris.evaluator.ruleset.rules if (proof := _proof(a))}
 
 
-def quarantined_rules(deployed: Deployed) -> list[dict[str, str]]:
+def quarantined_rules(deployed: Deployed) -> list[BrokenRule]:
     """Describe each deployed rule that cannot run."""
-    return [{"id": q.id, "name": q.name, "reason": q.reason} for q in deployed.quarantined]
+    return [BrokenRule(id=q.id, name=q.name, reason=q.reason) for q in deployed.quarantined]
 
 
-def _pack_rules(iris: Iris) -> list[ActiveRule]:
-    return [active for active in iris.evaluator.ruleset.rules if active.origin != "custom"]
-
-
-def _described(active: ActiveRule) -> dict[str, Any]:
+def _described(active: ActiveRule) -> PackRule:
     meta = active.rule.meta
-    return {
-        "name": active.name,
-        "category": active.category,
-        "description": docs_of(type(active.rule)).summary,
-        "weight": active.weight,
-        "kind": meta.kind.value,
-        "mechanism": _MECHANISMS[meta.kind],
-        "needs": sorted(need.value for need in meta.needs),
-        "question": meta.question,
-        "classes": list(meta.classes),
-        "version": meta.version,
-        "critical": active.critical,
-        "criticalSource": active.critical_source,
-        "proof": _proof(active),
-    }
+    return PackRule(
+        name=active.name,
+        category=active.category,
+        description=docs_of(type(active.rule)).summary,
+        weight=active.weight,
+        kind=meta.kind,
+        mechanism=_MECHANISMS[meta.kind],
+        needs=sorted(meta.needs),
+        question=meta.question,
+        classes=list(meta.classes),
+        version=meta.version,
+        critical=active.critical,
+        critical_source=active.critical_source,
+        proof=_proof(active),
+    )
 
 
-def _proof(active: ActiveRule) -> dict[str, Any] | None:
-    if active.counts is None or active.proof is None:
+def _proof(active: ActiveRule) -> Proof | None:
+    if (c := active.counts) is None or active.proof is None:
         return None
-    c = active.counts
-    return {
-        "n": c.n,
+    return Proof(
+        n=c.n,
         **c.to_wire(),
-        "precision": _share(c.tp, c.fp),
-        "recall": _share(c.tp, c.fn),
-        "f1": _share(2 * c.tp, c.fp + c.fn),
-        "ci95": {"precision": _interval(c.tp, c.fp), "recall": _interval(c.tp, c.fn)},
-        "ppvAt": {f"{share:.2f}": _precision_at(share, c) for share in _PREVALENCES},
-        "corpusVersion": active.proof.corpus_version,
-        "release": VERSION,
-        "labelling": active.proof.labelling,
-    }
+        precision=_share(c.tp, c.fp),
+        recall=_share(c.tp, c.fn),
+        f1=_share(2 * c.tp, c.fp + c.fn),
+        ci95={"precision": _interval(c.tp, c.fp), "recall": _interval(c.tp, c.fn)},
+        ppv_at={f"{share:.2f}": _precision_at(share, c) for share in _PREVALENCES},
+        corpus_version=active.proof.corpus_version,
+        release=VERSION,
+        labelling=active.proof.labelling,
+    )
 
 
 def _share(part: float, rest: float) -> float | None:

@@ -19,6 +19,7 @@ from iris_core.rules.custom.types import build_rule
 from .audit import record_change
 from .errors import DuplicateRuleError, NotFoundError
 from .iris import Iris
+from .rule_catalog import BrokenRule
 
 EDITED_MEANWHILE = "Someone else has edited this rule meanwhile. Open it again."
 
@@ -43,6 +44,13 @@ class Deployment(Wire):
     rule: DeployedRule
     replaced: list[dict[str, Any]] | None = None
     warning: str | None = None
+
+
+class CustomRules(Wire):
+    """The deployed rules, and those that cannot run."""
+
+    rules: list[DeployedRule]
+    quarantined: list[BrokenRule]
 
 
 def deployed_rules(iris: Iris) -> Deployed:

@@ -15,7 +15,7 @@ GRACE_SECONDS = 30
 """How long accepted requests may take once the server is told to stop."""
 
 # Enough for writes to share commits, and few enough to leave the event loop its turns.
-_WORKERS = 8
+WORKERS = ThreadPoolExecutor(8, "iris")
 
 T = TypeVar("T")
 
@@ -33,9 +33,6 @@ class Runtime:
     on_dashboard: Callable[[str], object] = lambda _: None
     dashboard_url: str | None = None
     started: float = field(default_factory=time.monotonic)
-    _workers: ThreadPoolExecutor = field(
-        default_factory=lambda: ThreadPoolExecutor(_WORKERS, "iris"), init=False
-    )
 
     @property
     def request_limit(self) -> tuple[int, str]:
@@ -47,9 +44,8 @@ class Runtime:
     async def work(self, job: Callable[..., T], *arguments: object) -> T:
         """Run a service in a worker thread, so that it never blocks the event loop."""
         in_context = partial(copy_context().run, job, *arguments)
-        return await asyncio.get_running_loop().run_in_executor(self._workers, in_context)
+        return await asyncio.get_running_loop().run_in_executor(WORKERS, in_context)
 
     def close(self) -> None:
-        """Finish the work that has begun, and close the store."""
-        self._workers.shutdown()
+        """Close the store. Work that has begun is finished before the process ends."""
         self.iris.close()

@@ -9,7 +9,7 @@ from iris_core.errors import IrisError
 
 from ..store.periods import Period
 from ..store.queries import TraceQuery
-from ..store.records import TraceDetail, TraceHit, TracePage
+from ..store.records import Search, TraceDetail, TraceHit, TracePage
 from ..store.words import terms_of
 from .audit import record_change
 from .errors import UnknownTraceError
@@ -72,14 +72,14 @@ def get_traces(iris: Iris, query: TraceQuery) -> TracePage:
         )
         for judged in page
     ]
-    index = "gin" if iris.server.storage.url else "fts5"
+    search = Search(terms=list(map(str, terms)), index="gin" if iris.server.storage.url else "fts5")
     return TracePage(
         traces=hits,
         total=count.total,
         total_capped=count.is_capped or None,
         limit=query.limit,
         offset=query.offset,
-        search={"terms": list(map(str, terms)), "index": index} if terms else None,
+        search=search if terms else None,
     )
 
 

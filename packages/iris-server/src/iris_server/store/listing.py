@@ -4,16 +4,17 @@ If few traces match, they are fetched by the narrowest filter's index and then s
 the index of the order is walked, and soon yields a page.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, func, literal, select, union_all
 
 from .columns import unindexed
 from .queries import TraceQuery
 from .records import Count
 from .search import matching
-from .tables import trace_totals, traces
+from .tables import findings, trace_totals, traces
 from .totals import Totals
 from .words import Term
 
@@ -21,6 +22,9 @@ COUNT_CAP = 10_000
 """Where counting stops, for a filter that no table of totals covers."""
 
 _FEW = 2_000
+_NAMES = ("trace_id", "session_id", "case_key", "run_id", "agent_name")
+_ID_PREFIX = re.compile(r"[0-9a-f]{6,31}")
+_NAMED_RELEVANCE = 1e9
 _IN_EVERY_ORDER = ("agent_name", "verdict")
 _Test = Callable[[ColumnElement[Any]], ColumnElement[bool]]
 
@@ -56,6 +60,7 @@ class Listing:
     def _narrowest_first(self) -> list[_Filter]:
         query = self._query
         equal = {
+            "trace_id": query.trace_id,
             "session_id": query.session,
             "case_key": query.case_key,
             "run_id": query.run,
@@ -66,12 +71,31 @@ class Listing:
         filters = [_equal(column, value) for column, value in equal.items() if value is not None]
         if query.min_score is not None or query.max_score is not None:
             filters.append(_between("score", query.min_score, query.max_score))
+        if query.rule is not None:
+            fired = select(findings.c.trace_seq).where(findings.c.rule == query.rule)
+            filters.append(_Filter("seq", lambda seq: seq.in_(fired)))
         if len(filters) > 1 and not self._terms:
             filters.sort(key=lambda one: self._count([one]).total)
         if self._terms:
-            found = matching(self._connection, self._terms, ranked=False)
+            found = self._matching(ranked=False)
             filters.insert(0, _Filter("seq", lambda seq: seq.in_(found)))
         return filters
+
+    def _matching(self, *, ranked: bool) -> Select[Any]:
+        """Select the traces that hold the words and, before them, those that the search names."""
+        found = matching(self._connection, self._terms, ranked=ranked)
+        typed = (self._query.q or "").strip().strip('"*')
+        tests = [traces.c[name] == typed for name in _NAMES]
+        if _ID_PREFIX.fullmatch(typed):
+            tests.append(traces.c.trace_id.between(typed, typed.ljust(32, "f")))
+        named = [select(traces.c.seq).where(test) for test in tests]
+        if self._connection.scalar(union_all(*named).limit(1)) is None:
+            return found
+        if ranked:
+            named = [one.add_columns(literal(_NAMED_RELEVANCE)) for one in named]
+        both = union_all(found, *named).subquery()
+        best = [func.max(both.c.relevance).label("relevance")] if ranked else []
+        return select(both.c.seq, *best).group_by(both.c.seq)
 
     def _count(self, filters: Sequence[_Filter]) -> Count:
         query = self._query
@@ -87,7 +111,7 @@ class Listing:
         return Count(min(total, cap), total > cap)
 
     def _by_relevance(self, filters: Sequence[_Filter]) -> list[str]:
-        found = matching(self._connection, self._terms, ranked=True).subquery()
+        found = self._matching(ranked=True).subquery()
         joined = select(traces.c.trace_id).join_from(found, traces, traces.c.seq == found.c.seq)
         page = self._filtered(joined, filters[1:], indexed=())
         return self._slice(self._sorted(page, found.c.relevance, traces.c.seq), self._query.offset)

@@ -50,6 +50,8 @@ class Page(Strict):
 class TraceQuery(Page):
     """Which traces to list. Verdict and score are those of the current evaluation."""
 
+    trace_id: String | None = None
+    rule: String | None = Field(default=None, description="A rule that fired")
     agent_name: String | None = None
     framework: String | None = None
     verdict: State | None = None
@@ -57,7 +59,8 @@ class TraceQuery(Page):
     session: String | None = None
     case_key: String | None = None
     q: Annotated[str, Field(max_length=1000)] | None = Field(
-        default=None, description='Words that must all occur, a "quoted phrase" or a prefix*'
+        default=None,
+        description='Words that must all occur, a "phrase", a prefix* or an id',
     )
     min_score: float | None = Field(default=None, ge=0, le=1)
     max_score: float | None = Field(default=None, ge=0, le=1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from iris_core.model.base import CamelWire, Wire
+from iris_core.model.base import CamelWire, Wire, always_written
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 from iris_core.model.vocabulary import Severity, State
@@ -14,26 +14,38 @@ from .queries import FindingStatus
 EvaluationKind = Literal["rules", "judge", "citations"]
 
 
-class StoredEvaluation(Wire):
-    """An evaluation, with the texts that it judged. `detail` is a judge's whole answer."""
+class Particulars(Wire):
+    """What is kept beside an evaluation: the texts that it judged, and a judge's whole answer."""
 
-    evaluation: Evaluation
     kind: EvaluationKind = "rules"
     output_text: str | None = None
     expected_text: str | None = None
     detail: dict[str, Any] | None = None
     cost_usd: float | None = None
 
+
+class EvaluationRecord(Particulars, Evaluation):
+    """A stored evaluation, as clients read it."""
+
+    created_at: datetime
+
+
+class StoredEvaluation(Particulars):
+    """An evaluation as it is stored."""
+
+    evaluation: Evaluation
+
     @property
     def created_at(self) -> datetime:
         """When it was made."""
         return self.evaluation.provenance.judged_at
 
-    def to_wire(self) -> dict[str, Any]:
-        """Return the evaluation's own JSON form, with the other fields beside its own."""
-        wire = self.evaluation.to_wire()
-        beside = self.model_dump(mode="json", exclude_none=True, exclude={"evaluation"})
-        return {**wire, **beside, "created_at": wire["provenance"]["judgedAt"]}
+    def record(self) -> EvaluationRecord:
+        """Return the evaluation with the other fields beside its own."""
+        fields: dict[str, Any] = (
+            dict(self.evaluation) | dict(self) | {"created_at": self.created_at}
+        )
+        return EvaluationRecord.model_construct(**fields)
 
 
 @dataclass(frozen=True)
@@ -61,50 +73,41 @@ class Match(Wire):
     span: dict[str, str] | None = None
 
 
-class TraceHit(Wire):
+@dataclass(frozen=True)
+class TraceHit:
     """A trace in a list, with its current evaluation."""
 
     trace: StoredTrace
     evaluation: Evaluation | None = None
     match: Match | None = None
 
-    def to_wire(self) -> dict[str, Any]:
-        """Return the trace's own JSON form, with its verdict and match beside its fields."""
-        wire = self.trace.to_wire()
-        if evaluation := self.evaluation:
-            verdict = evaluation.verdict.model_dump(include={"state", "basis", "by", "reason"})
-            wire |= {"verdict": verdict, "score": evaluation.score, "evaluation_id": evaluation.id}
-        return wire | ({"match": self.match.to_wire()} if self.match else {})
+
+class Search(Wire):
+    """How a search was read."""
+
+    terms: list[str]
+    index: Literal["fts5", "gin"]
 
 
-class TracePage(Wire):
+@dataclass(frozen=True)
+class TracePage:
     """One page of traces. If `total_capped`, more than `total` match."""
 
     traces: list[TraceHit]
     total: int
-    total_capped: bool | None = None
     limit: int
     offset: int
-    search: dict[str, Any] | None = None
-
-    def to_wire(self) -> dict[str, Any]:
-        """Return the JSON form."""
-        rest = self.model_dump(mode="json", exclude_none=True, exclude={"traces"})
-        return {"traces": [hit.to_wire() for hit in self.traces], **rest}
+    total_capped: bool | None = None
+    search: Search | None = None
 
 
-class TraceDetail(Wire):
+@dataclass(frozen=True)
+class TraceDetail:
     """A trace with its current evaluation, and all that were ever made of it, newest first."""
 
     trace: StoredTrace
     evaluation: Evaluation | None
     evaluations: list[StoredEvaluation]
-
-    def to_wire(self) -> dict[str, Any]:
-        """Return `{trace, spans, evals}`."""
-        trace = self.trace.to_wire()
-        spans = [{**span, "trace_id": self.trace.trace_id} for span in trace.get("spans", ())]
-        return {"trace": trace, "spans": spans, "evals": [e.to_wire() for e in self.evaluations]}
 
 
 class Count(NamedTuple):
@@ -163,9 +166,7 @@ class Run(CamelWire):
     started_at: datetime
     last_activity_at: datetime
 
-    def to_wire(self) -> dict[str, Any]:
-        """Return the JSON form, in which a missing label is null."""
-        return self.model_dump(mode="json")
+    _nulls = always_written("label", "reevaluationOf")
 
 
 class CaseTally(NamedTuple):
