@@ -46,7 +46,6 @@ def test_a_config_saved_on_windows_reads_the_same(project, iris_home, encoding):
         (b"[limits]\nsteps = 5", "limits: unknown key"),
         (b"[eval", "not valid TOML.*"),
         (b'[eval]\ncomposer = "legacy"', "eval.composer"),
-        ("[eval]".encode("utf-16"), "not UTF-8"),
         (b"tool = 1", "tool: unknown key"),
     ],
 )
@@ -113,3 +112,16 @@ def test_settings_for_an_absent_pack_warn_unless_they_asked_for_a_gate(settings,
     evaluation = judged(evaluator_of(BUDGET, **settings), "fine")
     assert evaluation.verdict.state == state
     assert len(evaluation.interpretations) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_files_that_notepad_saved_load(iris_home, tmp_path, encoding):
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    iris_home.mkdir(exist_ok=True)
+    home = (
+        '{"pricing": {"asOf": "März"},\r\n"eval": {"priorMode": "per-output", "composer": "risk"}}'
+    )
+    (iris_home / "config.json").write_bytes(f"{mark}{home}".encode(encoding))
+    (tmp_path / "iris.toml").write_bytes(f"{mark}# Café\r\n[eval]\r\nprior = 0.1".encode(encoding))
+    settings = load_settings(folder=tmp_path)
+    assert (settings.pricing.as_of, settings.eval.prior) == ("März", 0.1)

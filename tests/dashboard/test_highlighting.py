@@ -9,7 +9,7 @@ from iris_dashboard.evidence.blocks import Blocks
 from iris_dashboard.evidence.highlight import runs
 from iris_dashboard.evidence.leaves import leaves, unescaped
 from iris_dashboard.evidence.marks import Mark
-from iris_dashboard.evidence.veil import Veil
+from iris_dashboard.evidence.masking import Masking
 
 WORDS = st.text(max_size=8).map("x{}".format)
 JSON = st.recursive(
@@ -48,8 +48,8 @@ def test_runs_cover_the_text_once_and_show_where_each_mark_begins(places):
 def test_offsets_hold_after_escapes_and_wide_characters():
     output = json.dumps({"note": "😀\nsend it now", "n": 1})
     start = output.index("send")
-    veil = Veil(Trace(agent_name="a", output=output), None, [])
-    row = Blocks(veil, [mark(start, start + 7)]).at("/output").rows[0]
+    masking = Masking(Trace(agent_name="a", output=output), None, [])
+    row = Blocks(masking, [mark(start, start + 7)]).at("/output").rows[0]
     assert row.key == "note"
     shown = [(piece.text, bool(piece.marks)) for piece in row.pieces]
     assert shown == [("😀\n", False), ("send it", True), (" now", False)]

@@ -59,7 +59,7 @@ def setting_rows(section, written="", place=""):
         key = written + type(section).model_fields[name].alias
         if isinstance(value, Options):
             yield from setting_rows(value, f"{key}.", f"{place}{name}.")
-        elif described[name] != "Accepted and ignored.":
+        else:
             default = "" if value in (None, (), {}) else f"`{json.dumps(value)}`"
             variable = names(filter(None, [variables.get(place + name)]))
             yield f"`{key}`", variable, default, described[name]

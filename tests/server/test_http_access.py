@@ -12,7 +12,7 @@ from iris_core import hookimpl
 from iris_core.errors import SettingsError
 from iris_core.plugins.loader import Pack, Plugins
 from iris_server.http.access import COOKIE, Access
-from iris_server.http.api import ENDPOINTS
+from iris_server.http.openapi import openapi_document
 from iris_server.http.sites import Sites
 from iris_server.http.throttle import Throttle
 from iris_server.services.caller import current_caller
@@ -114,7 +114,8 @@ def test_an_allowed_origin_gets_its_preflight_without_a_key(serve):
 
 def test_every_route_but_health_needs_the_key(serve):
     client = serve(security=KEYED)
-    routes = [(e.method, e.path) for e in ENDPOINTS if not e.is_probe]
+    paths = openapi_document()["paths"]
+    routes = [(method, path) for path in paths for method in paths[path] if "health" not in path]
     for method, path in [*routes, ("GET", "/openapi.json"), ("GET", "/api/v1/docs")]:
         assert client.request(method, path).status_code == 401, path
         assert client.request(method, path, headers=bearer("wrong")).status_code == 403, path
@@ -144,7 +145,7 @@ def test_keys_from_files_and_hashes_and_their_expiry(serve, tmp_path):
     assert statuses == [200, 200, 403, 403]
 
 
-@pytest.mark.parametrize("content", [b"", b"\n", "key".encode("utf-16"), None])
+@pytest.mark.parametrize("content", [b"", b"\n", "k\u00e9y".encode(), None])
 def test_an_unusable_key_file_never_opens_the_server(tmp_path, content):
     if content is not None:
         (tmp_path / "key").write_bytes(content)

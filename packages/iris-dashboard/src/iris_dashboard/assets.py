@@ -2,10 +2,10 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
-from litestar import Request, Response, get
+from litestar import Response, get
 from litestar.exceptions import NotFoundException
+from litestar.params import FromPath
 
 # Not from `mimetypes`, which on Windows can call a script plain text.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -23,10 +23,9 @@ def address(name: str) -> str:
 
 
 @get("/static/{version:str}/{name:str}", opt={"public": True})
-async def serve(request: Request[Any, Any, Any]) -> Response[bytes]:
+async def serve(version: FromPath[str], name: FromPath[str]) -> Response[bytes]:
     """Answer with one file."""
-    if (found := _FILES.get(request.path_params["name"])) is None:
+    if (found := _FILES.get(name)) is None:
         raise NotFoundException
-    is_current = request.path_params["version"] == _VERSION
-    headers = {"cache-control": "max-age=31536000, immutable"} if is_current else {}
+    headers = {"cache-control": "max-age=31536000, immutable"} if version == _VERSION else {}
     return Response(found[0], media_type=found[1], headers=headers)

@@ -17,12 +17,12 @@ _CONTROL_PICTURES = 0x2400
 def link(path: str, /, **params: Any) -> str:
     """Return an address. Parameters that are None are left out."""
     given = {key: value for key, value in params.items() if value is not None}
-    return f"{path}?{urlencode(given, errors='replace')}" if given else path
+    return f"{path}?{urlencode(given)}" if given else path
 
 
 def segment(name: str) -> str:
     """Return an id as one part of a path."""
-    return quote(name, safe="", errors="replace")
+    return quote(name, safe="")
 
 
 def visible(text: str) -> str:

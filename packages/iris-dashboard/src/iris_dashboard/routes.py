@@ -1,17 +1,19 @@
-"""Every address of the dashboard. A view is a plain function of a `Visit`, run on a worker."""
+"""Every address of the dashboard."""
 
 import logging
 from collections.abc import Callable
 from typing import Any
 
 from litestar import Request, Response, Router, route
-from litestar.di import NamedDependency
+from litestar.di import NamedDependency, Provide
 from litestar.handlers import HTTPRouteHandler
+from litestar.params import FromPath
 
 from iris_core.errors import IrisError
 from iris_server.http.access import Access
+from iris_server.http.binding import TheRuntime
+from iris_server.http.responses import error_response
 from iris_server.services.errors import NotFoundError, StorageError
-from iris_server.services.runtime import Runtime
 
 from . import assets
 from .pages import (
@@ -27,9 +29,7 @@ from .pages import (
     trace,
     traces,
 )
-from .visit import Visit
-
-View = Callable[[Visit], Response[Any]]
+from .visit import TheVisit, Visit
 
 _log = logging.getLogger(__name__)
 
@@ -38,6 +38,8 @@ def router() -> Router:
     """Return the routes. Only a POST changes anything."""
     return Router(
         "/",
+        dependencies={"visit": Provide(_visit)},
+        exception_handlers={Exception: _error_page},
         route_handlers=[
             _route("GET /", failures.listing),
             _route("GET /changes", failures.changes),
@@ -70,37 +72,35 @@ def router() -> Router:
     )
 
 
-def _missing(visit: Visit) -> Response[bytes]:
+def _missing(visit: TheVisit, page: FromPath[str]) -> Response[bytes]:
     return visit.render("error.html", 404, title="Not found", message="No page has this address.")
 
 
-def _route(address: str, view: View, **opt: bool) -> HTTPRouteHandler:
+def _route(address: str, view: Callable[..., Response[Any]], **opt: object) -> HTTPRouteHandler:
     method: Any
     method, path = address.split()
-
-    @route(path, http_method=method, opt=opt)
-    async def handle(
-        request: Request[Any, Any, Any],
-        runtime: NamedDependency[Runtime],
-        access: NamedDependency[Access],
-    ) -> Response[Any]:
-        return await runtime.work(
-            _answer, view, Visit(request, runtime, access, await request.body())
-        )
-
-    return handle
+    return route(path, http_method=method, sync_to_thread=True, opt=opt)(view)
 
 
-def _answer(view: View, visit: Visit) -> Response[Any]:
-    try:
-        return view(visit)
-    except NotFoundError as error:
+async def _visit(
+    request: Request[Any, Any, Any], runtime: TheRuntime, access: NamedDependency[Access]
+) -> Visit:
+    visit = request.state.visit = Visit(request, runtime, access, await request.body())
+    return visit
+
+
+def _error_page(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    visit: Visit | None = request.state.get("visit")
+    if visit is None:
+        return error_response(request, error)
+    if isinstance(error, NotFoundError):
         status, title, message = 404, "Not found", f"{error} It may have been deleted."
-    except StorageError as error:
+    elif isinstance(error, StorageError):
         status, title, message = 503, "The database cannot be used", str(error)
-    except IrisError as error:
+    elif isinstance(error, IrisError):
         status, title, message = 400, "That did not work", str(error)
-    except Exception:
-        _log.exception("A page failed")
+    else:
+        _log.error("A page failed", exc_info=error)
         status, title, message = 500, "Iris failed on this page", "The server's log says why."
+    visit.open_failures = 0  # This runs on the event loop, which must not wait for the database.
     return visit.render("error.html", status, title=title, message=message)

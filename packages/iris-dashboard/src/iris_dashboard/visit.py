@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 
 from litestar import Request, Response
 from litestar.datastructures import Cookie
+from litestar.di import NamedDependency
 from pydantic import BaseModel, ValidationError
 
 from iris_core.errors import IrisError
@@ -71,7 +72,7 @@ class Visit:
         chosen = self.request.cookies.get("iris_theme")
         return chosen if chosen in ("light", "dark") else "system"
 
-    @property
+    @cached_property
     def open_failures(self) -> int:
         """The count beside Failures, which must not keep an error page from showing."""
         with suppress(StorageError):
@@ -127,13 +128,16 @@ class Visit:
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response[bytes]:
         """Answer with a page."""
         page = TEMPLATES.get_template(template).render(visit=self, **values)
-        return Response(page.encode(errors="replace"), status_code=status, media_type="text/html")
+        return Response(page.encode(), status_code=status, media_type="text/html")
 
     def redirect(self, to: str, *cookies: Cookie, **params: Any) -> Response[bytes]:
         """Send the browser to a page of this site, or home if `to` is none."""
         to = to if _LOCAL_ADDRESS.fullmatch(to) else "/"
         to += link("", **params).replace("?", "&" if "?" in to else "?")
         return Response(b"", status_code=303, headers={"location": to}, cookies=cookies)
+
+
+TheVisit = NamedDependency[Visit]
 
 
 def checked(model: type[M], /, **fields: Any) -> M:

@@ -15,6 +15,7 @@ from ..model.limits import DEFAULT_LIMITS, Limits
 from ..model.validation import explain
 from ..model.vocabulary import Need
 from ..rules.custom.definition import RuleDefinition
+from .typescript import without_retired_keys
 
 PROJECT_FILE = "iris.toml"
 SERVER_SECTIONS = (
@@ -62,10 +63,6 @@ class EvalSettings(Options):
     """The TypeScript Iris's switch for checking arguments against their schema."""
     default_threshold: float = Field(default=0.7, ge=0, le=1)
     """Recorded in provenance. The score never decides."""
-    prior_mode: Literal["per-output", "per-class"] = "per-class"
-    """Accepted and ignored."""
-    composer: Literal["risk"] = "risk"
-    """Accepted and ignored."""
     plugins: tuple[Any, ...] = ()
     """The TypeScript Iris's JavaScript plugins. They cannot run, so the verdict is unknown."""
 
@@ -138,7 +135,7 @@ def read_home_config(config: Path | None = None) -> dict[str, Any]:
     if path != config and not os.path.exists(path):  # noqa: PTH110  (False if it is unreachable)
         return {}
     try:
-        content = path.read_bytes()
+        content = read_typed_file(path)
         sections = json.loads(content) if content.strip() else {}
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from None
@@ -175,17 +172,24 @@ def find_project_file(folder: Path | None = None) -> Path | None:
     return None
 
 
+def read_typed_file(path: Path) -> str:
+    """Read a file that a person saved, in any encoding that Notepad offers."""
+    content = path.read_bytes()
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")
+
+
 def _is_project_file(path: Path) -> bool:
     return path.suffix.lower() == ".toml"
 
 
 def _read_project_file(path: Path) -> Any:
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        tables = tomllib.loads(read_typed_file(path))
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise SettingsError(f"{path}: not UTF-8. Save it again with the UTF-8 encoding.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SettingsError(f"{path}: not valid TOML: {error}") from None
     match tables:
@@ -196,7 +200,7 @@ def _read_project_file(path: Path) -> Any:
 
 def _validated(model: type[ProjectSettings], sections: Any, path: Path) -> ProjectSettings:
     try:
-        return model.model_validate(sections)
+        return model.model_validate(without_retired_keys(sections))
     except ValidationError as error:
         raise SettingsError(f"{path}: {explain(error, model)}") from None
 

@@ -11,7 +11,7 @@ from iris_core.model.evidence import value_at
 from .highlight import runs
 from .leaves import Leaf, Path, leaves, unescaped
 from .marks import Mark
-from .veil import Veil
+from .masking import Masking
 
 PROSE, DATA = 6_000, 1_200
 """How many characters of a text are shown at first."""
@@ -41,12 +41,12 @@ class Row:
 
 @dataclass(frozen=True)
 class Block:
-    """`strays` are the marks that no row could show, such as those on a key."""
+    """`unplaced` are the marks that no row could show, such as those on a key."""
 
     pointer: str
     rows: list[Row]
     marks: list[Mark]
-    strays: list[Mark]
+    unplaced: list[Mark]
 
     @property
     def id(self) -> str:
@@ -57,8 +57,10 @@ class Block:
 class Blocks:
     """Makes the blocks of one trace. That whose id is `expanded` is shown whole."""
 
-    def __init__(self, veil: Veil, marks: Sequence[Mark], expanded: str | None = None) -> None:
-        self.veil = veil
+    def __init__(
+        self, masking: Masking, marks: Sequence[Mark], expanded: str | None = None
+    ) -> None:
+        self.masking = masking
         self._marks = marks
         self._expanded = expanded
 
@@ -68,11 +70,11 @@ class Blocks:
 
     def at(self, pointer: str, room: int = DATA) -> Block | None:
         """Return the block of a value, or None if it was not recorded."""
-        if (value := value_at(self.veil.document, pointer)) is None:
+        if (value := value_at(self.masking.document, pointer)) is None:
             return None
         marks = self.marks_under(pointer)
         limit = None if block_id(pointer) == self._expanded else room
-        writer = _Writer(self.veil, value, pointer, marks, limit)
+        writer = _Writer(self.masking, value, pointer, marks, limit)
         rows = list(writer.rows())
         return Block(pointer, rows, marks, [m for m in marks if m.id not in writer.anchored])
 
@@ -84,12 +86,12 @@ def block_id(pointer: str) -> str:
 
 class _Writer:
     def __init__(
-        self, veil: Veil, value: object, pointer: str, marks: Sequence[Mark], room: int | None
+        self, masking: Masking, value: object, pointer: str, marks: Sequence[Mark], room: int | None
     ) -> None:
-        self._veil = veil
+        self._masking = masking
         self._room = room
         self._leaves = list(leaves(value, pointer))
-        self._secrets = veil.secrets_in(value, pointer)
+        self._secrets = masking.secrets_in(value, pointer)
         self._masked: dict[str, str] = {}
         self._marks: dict[str, list[Mark]] = defaultdict(list)
         for mark in marks:
@@ -124,14 +126,16 @@ class _Writer:
         ]
 
     def _keys(self, path: Path) -> tuple[str, str]:
-        parts = [f"[{k}]" if isinstance(k, int) else f".{self._veil.name(k)}" for k in path]
+        parts = [f"[{k}]" if isinstance(k, int) else f".{self._masking.name(k)}" for k in path]
         whole = "".join(parts).removeprefix(".")
         key = parts[-1].removeprefix(".") if parts else ""
         return whole.removesuffix(key), key
 
     def _pieces(self, leaf: Leaf, marks: Sequence[Mark]) -> Iterator[Piece]:
         if leaf.pointer not in self._masked:
-            self._masked[leaf.pointer] = self._veil.hidden(leaf.text, leaf.pointer, self._secrets)
+            self._masked[leaf.pointer] = self._masking.hidden(
+                leaf.text, leaf.pointer, self._secrets
+            )
         text = self._masked[leaf.pointer]
         for run in runs(text, leaf.start, leaf.end, marks, self._room):
             if run.is_hidden:

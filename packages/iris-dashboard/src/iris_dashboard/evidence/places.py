@@ -11,7 +11,7 @@ from iris_server.store.records import Judged
 
 from ..formats import link, segment
 from .marks import Mark
-from .veil import Excerpt, Veil
+from .masking import Excerpt, Masking
 
 _SPOKEN = {"input": "Request", "output": "Answer", "messages": "Message", "expected": "Expected"}
 _PARTS = {"name": "call", "input": "arguments", "output": "result", "error": "error"}
@@ -27,7 +27,7 @@ class Places:
         self._is_revealed = is_revealed
         self._earlier: dict[str, Places | None] = {}
         maskers = iris.evaluator.maskers
-        self.veil = Veil(judged.trace, judged.evaluation, maskers, is_lifted=is_revealed)
+        self.masking = Masking(judged.trace, judged.evaluation, maskers, is_revealed=is_revealed)
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -49,7 +49,7 @@ class Places:
     def excerpt(self, mark: Mark) -> Excerpt | None:
         """Quote a mark."""
         turn = self._turn_of(mark)
-        return turn.veil.excerpt(mark.span) if turn else None
+        return turn.masking.excerpt(mark.span) if turn else None
 
     def address(self, mark: Mark | None) -> str:
         """Return where a mark is highlighted, or with None the trace's address."""

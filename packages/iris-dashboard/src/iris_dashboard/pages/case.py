@@ -1,16 +1,16 @@
 """A trace as a case for `iris test`."""
 
 from litestar import Response
+from litestar.params import FromPath
 
 from iris_core.suites.saving import as_yaml
 from iris_server.services.saving_cases import case_of
 
-from ..visit import Visit
+from ..visit import TheVisit
 
 
-def show(visit: Visit) -> Response[bytes]:
+def show(visit: TheVisit, trace_id: FromPath[str]) -> Response[bytes]:
     """Show the entry to copy or, with `download`, send a suite that holds it."""
-    trace_id = visit.request.path_params["trace_id"]
     entry = as_yaml(case_of(visit.iris, trace_id))
     if "download" not in visit.params:
         return visit.render("case.html", trace_id=trace_id, entry=entry)

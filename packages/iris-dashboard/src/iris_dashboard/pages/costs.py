@@ -10,21 +10,21 @@ from iris_server.services.trends import costs
 from iris_server.store.queries import TraceQuery
 
 from .. import charts, formats
-from ..visit import Visit, checked
-from .traces import veiled
+from ..visit import TheVisit, Visit, checked
+from .traces import with_masking
 
-_DEAREST = 10
+_MOST_EXPENSIVE = 10
 _COLOURS = 5
 
 
-def show(visit: Visit) -> Response[bytes]:
-    """Show spend and tokens over time, by agent, model and tool, and the dearest traces."""
+def show(visit: TheVisit) -> Response[bytes]:
+    """Show spend and tokens over time, by agent, model and tool, and the most expensive traces."""
     agent, period = visit.params.get("agent"), visit.period
     figures = costs(visit.iris, period, agent)
     query = checked(
-        TraceQuery, **vars(period), agent_name=agent, sort_by="cost_usd", limit=_DEAREST
+        TraceQuery, **vars(period), agent_name=agent, sort_by="cost_usd", limit=_MOST_EXPENSIVE
     )
-    dearest = [hit for hit in get_traces(visit.iris, query).traces if hit.trace.cost_usd]
+    expensive = [hit for hit in get_traces(visit.iris, query).traces if hit.trace.cost_usd]
     leaders = [row["name"] for row in figures.agents[:_COLOURS]]
     return visit.render(
         "costs.html",
@@ -33,7 +33,7 @@ def show(visit: Visit) -> Response[bytes]:
         tokens=charts.stacked(
             figures.axis, _series(visit, figures.tokens, leaders), formats.compact
         ),
-        dearest=veiled(visit, dearest),
+        expensive=with_masking(visit, expensive),
         names=names(visit.iris),
     )
 

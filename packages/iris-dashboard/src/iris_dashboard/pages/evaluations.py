@@ -1,6 +1,7 @@
 """Evaluations: every result, with or without a trace."""
 
 from litestar import Response
+from litestar.params import FromPath
 
 from iris_core.model.trace import Trace
 from iris_server.services.evaluations import get_evaluation, list_evaluations
@@ -11,14 +12,14 @@ from iris_server.store.records import StoredEvaluation
 from .. import charts, formats
 from ..evidence.blocks import PROSE, Blocks
 from ..evidence.marks import Marks
-from ..evidence.veil import Veil
-from ..visit import Visit
+from ..evidence.masking import Masking
+from ..visit import TheVisit, Visit
 
 _PAGE = 25
 _KINDS = ("rules", "judge", "citations")
 
 
-def listing(visit: Visit) -> Response[bytes]:
+def listing(visit: TheVisit) -> Response[bytes]:
     """Show the pass rate, the rules that fire most, and a page of results."""
     kind, result = (
         visit.choice("kind", "all", *_KINDS),
@@ -35,33 +36,33 @@ def listing(visit: Visit) -> Response[bytes]:
         "evaluations.html",
         query=query,
         total=page.total,
-        rows=[(stored, veil_of(visit, stored)) for stored in page.results],
+        rows=[(stored, masking_of(visit, stored)) for stored in page.results],
         figures=figures,
         chart=_pass_rates(figures.axis, figures.trend),
     )
 
 
-def show(visit: Visit) -> Response[bytes]:
+def show(visit: TheVisit, evaluation_id: FromPath[str]) -> Response[bytes]:
     """Show one evaluation, with the answer that it judged."""
-    stored = get_evaluation(visit.iris, visit.request.path_params["evaluation_id"])
+    stored = get_evaluation(visit.iris, evaluation_id)
     marks = Marks(stored.evaluation)
-    veil = veil_of(visit, stored, is_lifted="reveal" in visit.params)
-    blocks = Blocks(veil, marks.within(), visit.params.get("expand"))
+    masking = masking_of(visit, stored, is_revealed="reveal" in visit.params)
+    blocks = Blocks(masking, marks.within(), visit.params.get("expand"))
     return visit.render(
         "evaluation.html",
         stored=stored,
         evaluation=stored.evaluation,
         remarks=marks.remarks,
-        veil=veil,
+        masking=masking,
         answer=blocks.at("/output", PROSE),
         expected=blocks.at("/expected", PROSE),
     )
 
 
-def veil_of(visit: Visit, stored: StoredEvaluation, *, is_lifted: bool = False) -> Veil:
-    """Return the veil over the texts that an evaluation judged."""
+def masking_of(visit: Visit, stored: StoredEvaluation, *, is_revealed: bool = False) -> Masking:
+    """Return the masking over the texts that an evaluation judged."""
     texts = Trace(agent_name="evaluation", output=stored.output_text, expected=stored.expected_text)
-    return Veil(texts, stored.evaluation, visit.iris.evaluator.maskers, is_lifted=is_lifted)
+    return Masking(texts, stored.evaluation, visit.iris.evaluator.maskers, is_revealed=is_revealed)
 
 
 def _pass_rates(axis: Axis, trend: dict[str, list[float]]) -> charts.Chart:

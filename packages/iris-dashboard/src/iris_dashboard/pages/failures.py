@@ -14,9 +14,9 @@ from iris_server.store.records import Judged, StoredFinding
 
 from .. import charts, formats
 from ..evidence.marks import Marks
+from ..evidence.masking import Excerpt
 from ..evidence.places import Places
-from ..evidence.veil import Excerpt
-from ..visit import Visit, checked
+from ..visit import TheVisit, Visit, checked
 
 _PAGE = 25
 
@@ -33,7 +33,7 @@ class _Marking(Wire):
     finding: list[str]
 
 
-def listing(visit: Visit) -> Response[bytes]:
+def listing(visit: TheVisit) -> Response[bytes]:
     """Show a page of failures, beside their groups."""
     params, stamp = visit.params, _stamp(visit)
     query = visit.query(
@@ -61,12 +61,12 @@ def listing(visit: Visit) -> Response[bytes]:
     )
 
 
-def changes(visit: Visit) -> Response[str]:
+def changes(visit: TheVisit) -> Response[str]:
     """Answer with a text that changes when the list may have. Open pages poll it."""
     return Response(_stamp(visit), media_type="text/plain")
 
 
-def mark(visit: Visit) -> Response[bytes]:
+def mark(visit: TheVisit) -> Response[bytes]:
     """Resolve findings, call them false alarms, or open them again."""
     shown = [value for name, value in visit.fields if name == "finding"]
     marking = checked(_Marking, status=visit.form.get("status"), finding=shown)
@@ -86,10 +86,10 @@ def _row(visit: Visit, finding: StoredFinding, judged: Judged) -> _Row:
     # A figure such as the cost is in the message already.
     if (
         lead
-        and not isinstance(places.veil.document.get(lead.span.pointer[1:]), float)
+        and not isinstance(places.masking.document.get(lead.span.pointer[1:]), float)
         and (excerpt := places.excerpt(lead))
     ):
         return _Row(finding, places.address(lead), places.name(lead), excerpt)
-    request = places.veil.opening("input")
+    request = places.masking.opening("input")
     opening = Excerpt(request, "", "") if request else None
     return _Row(finding, places.address(None), "Request", opening)

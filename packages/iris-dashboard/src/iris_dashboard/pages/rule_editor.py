@@ -21,7 +21,7 @@ from iris_server.store.records import Judged
 
 from ..evidence.marks import Marks
 from ..evidence.places import Places
-from ..visit import Visit, checked
+from ..visit import TheVisit, Visit, checked
 from .rule_form import BLANK, KINDS, definition_of, edited, form_of
 
 # The newest traces are tried whatever their age: an imported log can be months old.
@@ -29,7 +29,7 @@ _ANY_AGE_DAYS = 36_500
 _LONGEST_KEYWORD = 80
 
 
-def start(visit: Visit) -> Response[bytes]:
+def start(visit: TheVisit) -> Response[bytes]:
     """Show the form: blank, filled from the evidence in `trace`, or with the rule `edit`."""
     if rule := _being_edited(visit):
         return _editor(visit, form_of(rule))
@@ -37,7 +37,7 @@ def start(visit: Visit) -> Response[bytes]:
     return _editor(visit, BLANK | (_suggested(visit, source) if source else {}))
 
 
-def submit(visit: Visit) -> Response[bytes]:
+def submit(visit: TheVisit) -> Response[bytes]:
     """Preview the rule or, if that button was pressed, deploy it."""
     form, rule = visit.form, _being_edited(visit)
     try:
@@ -101,7 +101,7 @@ def _editor(visit: Visit, form: dict[str, str], status: int = 200, **shown: Any)
         form=form,
         kinds=KINDS,
         source=source,
-        veil=source and Places(visit.iris, source).veil,
+        masking=source and Places(visit.iris, source).masking,
         **(blank | shown),
     )
 
@@ -120,7 +120,7 @@ def _suggested(visit: Visit, source: Judged) -> dict[str, str]:
             continue
         pointer, excerpt = f"{mark.span.pointer}/", places.excerpt(mark)
         if step := next((s for s in places.steps if pointer.startswith(f"{s.pointer}/")), None):
-            return {"type": "action_policy", "deny": places.veil.name(step.name)}
+            return {"type": "action_policy", "deny": places.masking.name(step.name)}
         words = excerpt.marked if excerpt and pointer == "/output/" else ""
         if 0 < len(words) <= _LONGEST_KEYWORD and MASK not in words:
             return {"keywords": words}

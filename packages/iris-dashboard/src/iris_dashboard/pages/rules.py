@@ -13,12 +13,12 @@ from iris_server.services.errors import NotFoundError
 from iris_server.services.failures import findings_by_rule
 from iris_server.services.rule_catalog import measured_rules
 
-from ..visit import Visit
+from ..visit import TheVisit
 
 _AUDIT_ENTRIES = 200
 
 
-def listing(visit: Visit) -> Response[bytes]:
+def listing(visit: TheVisit) -> Response[bytes]:
     """List the deployed rules, and then the others by where they come from."""
     ruleset = visit.iris.evaluator.ruleset
     packs: dict[str | None, list[ActiveRule]] = {}
@@ -37,7 +37,7 @@ def listing(visit: Visit) -> Response[bytes]:
     )
 
 
-def show(visit: Visit) -> Response[bytes]:
+def show(visit: TheVisit) -> Response[bytes]:
     """Show one rule's manual, or a custom rule's definition."""
     name = visit.params.get("name", "")
     active = visit.iris.evaluator.ruleset.by_name.get(name)
@@ -59,12 +59,12 @@ def show(visit: Visit) -> Response[bytes]:
     )
 
 
-def audit(visit: Visit) -> Response[bytes]:
+def audit(visit: TheVisit) -> Response[bytes]:
     """List the last changes to rules, and deletions."""
     return visit.render("audit.html", entries=audit_log(visit.iris, _AUDIT_ENTRIES))
 
 
-def switch(visit: Visit) -> Response[bytes]:
+def switch(visit: TheVisit) -> Response[bytes]:
     """Enable or disable a deployed rule."""
     is_enabled = visit.form.get("enabled") == "true"
     rules.set_rule_enabled(visit.iris, visit.form.get("id", ""), is_enabled)
@@ -72,7 +72,7 @@ def switch(visit: Visit) -> Response[bytes]:
     return visit.redirect(visit.form.get("next", "/rules"), notice=notice)
 
 
-def delete(visit: Visit) -> Response[bytes]:
+def delete(visit: TheVisit) -> Response[bytes]:
     """Delete a deployed rule."""
     if not rules.delete_rule(visit.iris, visit.form.get("id", "")):
         raise NotFoundError("No deployed rule has this id.")

@@ -12,9 +12,9 @@ from iris_server.services.runs import delete_run, list_runs
 from iris_server.store.records import Judged, Run
 
 from ..evidence.marks import Marks
+from ..evidence.masking import Excerpt
 from ..evidence.places import Places
-from ..evidence.veil import Excerpt
-from ..visit import Visit
+from ..visit import TheVisit, Visit
 
 _RUNS = 200
 _FLIPS = 6
@@ -29,7 +29,7 @@ class _Attempt(NamedTuple):
     finding: str | None
 
 
-def show(visit: Visit) -> Response[bytes]:
+def show(visit: TheVisit) -> Response[bytes]:
     """List the runs, and compare those in `before` and `after`, by default the latest."""
     runs = list_runs(visit.iris, _RUNS).runs
     before, after, suggested = (
@@ -43,13 +43,13 @@ def show(visit: Visit) -> Response[bytes]:
     return visit.render("runs.html", runs=runs, wilson=wilson, suggested=suggested, **compared)
 
 
-def rejudge(visit: Visit) -> Response[bytes]:
+def rejudge(visit: TheVisit) -> Response[bytes]:
     """Judge two runs by today's rules, and show their comparison."""
     compared = compare_rejudged(visit.iris, *(visit.form.get(k, "") for k in ("before", "after")))
     return visit.redirect("/runs", before=compared.before.run_id, after=compared.after.run_id)
 
 
-def delete(visit: Visit) -> Response[bytes]:
+def delete(visit: TheVisit) -> Response[bytes]:
     """Delete a run."""
     delete_run(visit.iris, visit.form.get("run", ""), user="dashboard")
     return visit.redirect("/runs", notice="run_deleted")
@@ -88,8 +88,8 @@ def _attempt(visit: Visit, judged: Judged) -> _Attempt:
     in_answer = (m for m in marks if m.span.pointer == "/output" and not m.span.trace_id)
     excerpt = next(map(places.excerpt, in_answer), None)
     return _Attempt(
-        request=places.veil.opening("input"),
-        answer=excerpt or Excerpt(places.veil.opening("output", 280), "", ""),
+        request=places.masking.opening("input"),
+        answer=excerpt or Excerpt(places.masking.opening("output", 280), "", ""),
         address=places.address(marks[0] if marks else None),
         finding=remark.message if remark else None,
     )

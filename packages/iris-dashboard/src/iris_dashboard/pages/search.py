@@ -16,10 +16,10 @@ from iris_server.store.records import StoredEvaluation, TraceHit
 from iris_server.store.words import terms_of
 
 from ..formats import link
-from ..visit import Visit
-from .evaluations import veil_of
+from ..visit import TheVisit, Visit
+from .evaluations import masking_of
 from .rules import summary
-from .traces import veiled
+from .traces import with_masking
 
 _MOST = 5
 _LONGEST = 200
@@ -44,7 +44,7 @@ class _Rule(NamedTuple):
     address: str
 
 
-def results(visit: Visit) -> Response[bytes]:
+def results(visit: TheVisit) -> Response[bytes]:
     """Answer with the palette's options: pages, rules, traces and evaluations."""
     typed = visit.params.get("q", "").strip()[:_LONGEST]
     words = typed.casefold().split()
@@ -58,8 +58,8 @@ def results(visit: Visit) -> Response[bytes]:
         typed=typed,
         pages={name: path for name, path in _PAGES.items() if _holds(name, words)},
         rules=rules,
-        traces=veiled(visit, hits[:_MOST]),
-        evaluations=[(stored, veil_of(visit, stored)) for stored in distinct[:_MOST]],
+        traces=with_masking(visit, hits[:_MOST]),
+        evaluations=[(stored, masking_of(visit, stored)) for stored in distinct[:_MOST]],
     )
 
 

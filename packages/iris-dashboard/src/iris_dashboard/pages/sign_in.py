@@ -3,19 +3,19 @@
 from litestar import Response
 from litestar.exceptions import HTTPException
 
-from ..visit import Visit
+from ..visit import TheVisit
 
 _THROTTLED = 429
 
 
-def form(visit: Visit) -> Response[bytes]:
+def form(visit: TheVisit) -> Response[bytes]:
     """Ask for the key, if there is one."""
     if not visit.access.needs_key:
         return visit.redirect("/")
     return visit.render("sign_in.html", problem=None)
 
 
-def submit(visit: Visit) -> Response[bytes]:
+def submit(visit: TheVisit) -> Response[bytes]:
     """Sign in, and go on to the page that was asked for."""
     try:
         cookie = visit.access.sign_in(visit.request, visit.form.get("key", ""))
@@ -27,6 +27,6 @@ def submit(visit: Visit) -> Response[bytes]:
     return visit.redirect(visit.params.get("next", "/"), cookie)
 
 
-def sign_out(visit: Visit) -> Response[bytes]:
+def sign_out(visit: TheVisit) -> Response[bytes]:
     """End this browser's session."""
     return visit.redirect("/sign-in", visit.access.sign_out(visit.request))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from litestar import Response
+from litestar.params import FromPath
 
 from iris_server.services.browsing import surroundings, traces_by_id
 from iris_server.services.errors import UnknownTraceError
@@ -11,9 +12,9 @@ from iris_server.store.records import Judged
 
 from ..evidence.blocks import Blocks
 from ..evidence.marks import Marks
+from ..evidence.masking import Masking
 from ..evidence.places import Places
-from ..evidence.veil import Veil
-from ..visit import Visit
+from ..visit import TheVisit
 from .conversation import conversation
 from .timeline import timeline
 
@@ -22,10 +23,10 @@ _SHOWN_ELSEWHERE = frozenset(
 )
 
 
-def show(visit: Visit) -> Response[bytes]:
+def show(visit: TheVisit, trace_id: FromPath[str]) -> Response[bytes]:
     """Show one tab of a trace. With `evidence_of`, the marks are those of a later turn."""
     iris, is_revealed = visit.iris, "reveal" in visit.params
-    detail = get_trace(iris, visit.request.path_params["trace_id"])
+    detail = get_trace(iris, trace_id)
     trace, evaluation = detail.trace, detail.evaluation
     places = Places(iris, Judged(trace, evaluation, digest=""), is_revealed=is_revealed)
     marks = Marks(evaluation)
@@ -35,7 +36,7 @@ def show(visit: Visit) -> Response[bytes]:
     if later:
         marked = Marks(later.evaluation).within(trace.trace_id)
         linker = Places(iris, later, is_revealed=is_revealed)
-    blocks = Blocks(places.veil, marked, visit.params.get("expand"))
+    blocks = Blocks(places.masking, marked, visit.params.get("expand"))
     tab = visit.choice("tab", "conversation", "timeline", "rules", "details")
     around = surroundings(iris, trace.trace_id)
     shown: dict[str, Any] = {}
@@ -44,27 +45,27 @@ def show(visit: Visit) -> Response[bytes]:
     elif tab == "timeline":
         shown = timeline(visit, trace, places.steps, blocks)
     elif tab == "details":
-        shown = {"fields": [key for key in places.veil.document if key not in _SHOWN_ELSEWHERE]}
+        shown = {"fields": [key for key in places.masking.document if key not in _SHOWN_ELSEWHERE]}
     return visit.render(
         "trace.html",
         trace=trace,
         evaluation=evaluation,
         evaluations=detail.evaluations,
         findings=around.findings,
-        turns=[(t, Veil(t.trace, t.evaluation, iris.evaluator.maskers)) for t in around.turns],
+        turns=[(t, Masking(t.trace, t.evaluation, iris.evaluator.maskers)) for t in around.turns],
         remarks=marks.remarks,
         places=places,
         linker=linker,
         later=later,
         blocks=blocks,
-        veil=places.veil,
+        masking=places.masking,
         tab=tab,
         **shown,
     )
 
 
-def delete(visit: Visit) -> Response[bytes]:
+def delete(visit: TheVisit, trace_id: FromPath[str]) -> Response[bytes]:
     """Erase a trace."""
-    if not delete_trace(visit.iris, visit.request.path_params["trace_id"]):
+    if not delete_trace(visit.iris, trace_id):
         raise UnknownTraceError
     return visit.redirect("/traces", notice="trace_deleted")

@@ -13,8 +13,8 @@ from iris_server.services.traces import get_traces
 from iris_server.store.queries import TraceQuery
 from iris_server.store.records import TraceHit, TracePage
 
-from ..evidence.veil import Veil
-from ..visit import Visit
+from ..evidence.masking import Masking
+from ..visit import TheVisit, Visit
 
 _PAGE = 40
 _FILTERS = {
@@ -30,7 +30,7 @@ _FILTERS = {
 _MEDIA_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
 
 
-def listing(visit: Visit) -> Response[bytes]:
+def listing(visit: TheVisit) -> Response[bytes]:
     """Show a page of traces. A search that cannot be run is explained beside its box."""
     query, problem = _query(visit), None
     try:
@@ -44,13 +44,13 @@ def listing(visit: Visit) -> Response[bytes]:
         400 if problem else 200,
         query=query,
         page=page,
-        rows=veiled(visit, page.traces),
+        rows=with_masking(visit, page.traces),
         problem=problem,
         names=names(visit.iris),
     )
 
 
-def export(visit: Visit) -> Response[Any]:
+def export(visit: TheVisit) -> Response[Any]:
     """Download every trace that the filters match, with its secrets masked."""
     suffix = visit.choice("format", *_MEDIA_TYPES)
     records = exporting.masked_records(visit.iris, matching_traces(visit.iris, _query(visit)))
@@ -63,9 +63,9 @@ def export(visit: Visit) -> Response[Any]:
     return Stream(lines, media_type=_MEDIA_TYPES[suffix], headers=headers)
 
 
-def veiled(visit: Visit, hits: list[TraceHit]) -> list[tuple[TraceHit, Veil]]:
-    """Pair each trace with the veil that its text is read through."""
-    return [(hit, Veil(hit.trace, hit.evaluation, visit.iris.evaluator.maskers)) for hit in hits]
+def with_masking(visit: Visit, hits: list[TraceHit]) -> list[tuple[TraceHit, Masking]]:
+    """Pair each trace with the masking that its text is read through."""
+    return [(hit, Masking(hit.trace, hit.evaluation, visit.iris.evaluator.maskers)) for hit in hits]
 
 
 def _query(visit: Visit) -> TraceQuery:

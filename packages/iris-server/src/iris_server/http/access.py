@@ -14,6 +14,7 @@ from litestar.datastructures import Cookie
 from litestar.exceptions import HTTPException
 
 from iris_core.errors import SettingsError
+from iris_core.settings.settings import read_typed_file
 
 from ..services.caller import Caller
 from ..services.iris import Iris
@@ -118,7 +119,7 @@ def _cookie(connection: Connection, value: str, seconds: int) -> Cookie:
 
 
 def _digest(key: str) -> bytes:
-    return hashlib.sha256(key.encode(errors="replace")).digest()
+    return hashlib.sha256(key.encode()).digest()
 
 
 def _configured_keys(security: SecuritySettings) -> list[_Key]:
@@ -136,7 +137,7 @@ def _configured_keys(security: SecuritySettings) -> list[_Key]:
 
 def _read_key(path: Path) -> str:
     try:
-        key = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+        key = read_typed_file(path).strip()
     except OSError as error:
         raise SettingsError(f"{path}: the API key cannot be read: {error.strerror}") from None
     return _sendable(key, str(path))
@@ -144,5 +145,5 @@ def _read_key(path: Path) -> str:
 
 def _sendable(key: str, where: str) -> str:
     if not (key and key.isascii() and key.isprintable()):
-        raise SettingsError(f"{where}: an API key is one line of ASCII text (not UTF-16)")
+        raise SettingsError(f"{where}: an API key is one line of ASCII text")
     return key

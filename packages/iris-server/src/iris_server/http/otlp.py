@@ -47,7 +47,14 @@ class StoredSpans(StoredOne):
     spans: int
     steps: int
     lacked: list[str]
-    evaluation_error: str | None = None
+
+    _nulls = always_written("cost_usd")
+
+
+class UnjudgedSpans(StoredSpans):
+    """A trace that could not be judged as its spans asked."""
+
+    evaluation_error: str
 
     _nulls = always_written("cost_usd", "evaluation")
 
@@ -57,7 +64,7 @@ class SpanReceipts(Wire):
 
     count: int
     evaluate_on_ingest: bool
-    stored: list[StoredSpans]
+    stored: list[UnjudgedSpans | StoredSpans]
 
 
 class ExportReply(CamelWire):
@@ -125,7 +132,7 @@ def _check_span_count(runtime: Runtime, count: int) -> None:
 
 def _entry(logged: Logged, received: Received) -> StoredSpans:
     trace, fault = logged.trace, received.unjudged.get(logged.trace.external_id)
-    return StoredSpans.of(
+    return (UnjudgedSpans if fault else StoredSpans).of(
         logged,
         evaluation=None if fault else logged.evaluation,
         evaluation_error=fault,

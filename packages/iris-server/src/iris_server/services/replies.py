@@ -17,6 +17,7 @@ class Refusal(Wire):
     details: list[dict[str, Any]] | None = None
     existing: list[dict[str, Any]] | None = None
     kind: str | None = None
+    message: str | None = None  # the error again, where OTLP looks for it
 
 
 class BriefEvaluation(Wire):

@@ -75,7 +75,7 @@ def quality(iris: Iris, query: KindQuery) -> Quality:
 
 
 def costs(iris: Iris, period: Period, agent_name: str | None = None) -> Costs:
-    """Sum up spend and tokens. Agents, models and tools come dearest first."""
+    """Sum up spend and tokens. Agents, models and tools come most expensive first."""
     where = {} if agent_name is None else {"agent_name": agent_name}
     with iris.store.reading() as db:
         overview = Overview(db.connection)

@@ -29,7 +29,7 @@ from iris_core.settings.settings import (
 )
 
 from ..judge.settings import JUDGE_VARIABLES, CitationSettings, JudgeSettings
-from ..typescript.config import without_old_defaults
+from ..typescript.config import in_todays_terms, own_database
 
 VARIABLES = {
     "IRIS_TRANSPORT": "transport.type",
@@ -131,17 +131,11 @@ class StorageSettings(Options):
     """A PostgreSQL URL, used instead of the file."""
     redact: Literal["none", "critical_spans"] = "none"
     """`critical_spans` hides secrets before they are stored."""
-    type: Literal["sqlite"] = "sqlite"
-    """Accepted and ignored."""
-    search_index: Any = None
-    """Accepted and ignored."""
-    search_budget_ms: Any = None
-    """Accepted and ignored."""
 
     @property
     def file(self) -> Path:
         """The SQLite file, which is used unless `url` is set."""
-        return self.path or iris_home() / "iris.sqlite3"
+        return own_database(self.path) if self.path else iris_home() / "iris.sqlite3"
 
 
 class IdentitySettings(Options):
@@ -149,8 +143,6 @@ class IdentitySettings(Options):
 
     name: str = "iris-eval"
     """The name that MCP clients are told."""
-    version: str | None = None
-    """Accepted and ignored."""
 
 
 class LoggingSettings(Options):
@@ -180,8 +172,6 @@ class RateLimitSettings(Options):
     """Requests to the MCP port."""
     failed_sign_ins: int = Field(default=60, gt=0)
     """Wrong keys, after which the client's keys are not looked at."""
-    mcp_key_by: Any = None
-    """Accepted and ignored."""
 
 
 class NamedKey(Options):
@@ -293,7 +283,7 @@ def load_server_settings(
     own = (*SERVER_SECTIONS, "pricing")
     sections = {k: v for k, v in read_home_config(config).items() if k in own}
     try:
-        settings = ServerSettings.model_validate(without_old_defaults(sections))
+        settings = ServerSettings.model_validate(in_todays_terms(sections))
     except ValidationError as error:
         explained = explain(error, ServerSettings)
         raise SettingsError(f"{home_config_path(config)}: {explained}") from None

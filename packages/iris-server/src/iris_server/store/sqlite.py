@@ -1,6 +1,5 @@
 """SQLite in WAL mode, shared by any number of processes on one machine."""
 
-import logging
 import os
 import sqlite3
 from contextlib import closing, suppress
@@ -13,9 +12,6 @@ from sqlalchemy import Connection, QueuePool, create_engine, exc
 from .backend import LOCK_SECONDS, Backend, Begin
 from .backups import has_log, is_backup
 from .errors import DamagedRecordError, StorageError
-from .typescript import is_typescript_database
-
-_log = logging.getLogger(__name__)
 
 _PRAGMAS = (
     "synchronous = FULL",  # A commit outlives a power cut. Concurrent writes share the wait.
@@ -43,15 +39,10 @@ _PAGES_A_MERGE = 2000
 
 
 class Sqlite(Backend):
-    """A database file. If it is the TypeScript Iris's, a `.sqlite3` file beside it is used."""
+    """A database file."""
 
     def __init__(self, path: Path) -> None:
         self._path = path.absolute()
-        if is_typescript_database(self._path):
-            suffix = ".iris.sqlite3" if path.suffix == ".sqlite3" else ".sqlite3"
-            self._path = self._path.with_suffix(suffix)
-            hint = "%s belongs to the TypeScript Iris, so %s is used. `iris import` copies it over."
-            _log.warning(hint, path, self._path)
         self._opened: os.stat_result | None = None
         self._is_replaced = False
         self.place = str(self._path)

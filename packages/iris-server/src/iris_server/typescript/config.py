@@ -1,26 +1,57 @@
-"""Read a `config.json` that was written for the TypeScript Iris."""
+"""Read settings that were written for the TypeScript Iris."""
 
 import logging
+from pathlib import Path
 from typing import Any
+
+from pydantic.alias_generators import to_snake
+
+from .database import is_typescript_database
 
 _log = logging.getLogger(__name__)
 
 _EVERY_LOCAL_PAGE = "http://localhost:*"
+_WITHOUT_EFFECT = {
+    "storage.type",
+    "storage.search_index",
+    "storage.search_budget_ms",
+    "server.version",
+    "security.rate_limit.mcp_key_by",
+}
 
 
-def without_old_defaults(sections: dict[str, Any]) -> dict[str, Any]:
-    """Drop the origin that such files hold by default, which opens Iris to every local page."""
-    security = sections.get("security")
-    if not isinstance(security, dict):
-        return sections
-    for key in security.keys() & {"allowedOrigins", "allowed_origins"}:
-        origins = security[key]
-        origins = origins.replace(",", " ").split() if isinstance(origins, str) else origins
-        if isinstance(origins, list) and _EVERY_LOCAL_PAGE in origins:
-            security[key] = [origin for origin in origins if origin != _EVERY_LOCAL_PAGE]
-            _log.warning(
-                "config.json: security.allowedOrigins: %s is ignored, since any local page could "
-                "then read and delete traces. Remove it, or name the port: http://localhost:5173.",
-                _EVERY_LOCAL_PAGE,
-            )
-    return sections
+def in_todays_terms(section: dict[str, Any], place: str = "") -> dict[str, Any]:
+    """Return sections of `config.json` without what has no effect here, or is unsafe."""
+    kept = {}
+    for key, value in section.items():
+        name = place + to_snake(key)
+        if name == "security.allowed_origins":
+            value = _without_every_local_page(value)
+        elif isinstance(value, dict) and any(old.startswith(name) for old in _WITHOUT_EFFECT):
+            value = in_todays_terms(value, f"{name}.")
+        if name not in _WITHOUT_EFFECT:
+            kept[key] = value
+    return kept
+
+
+def own_database(path: Path) -> Path:
+    """Return `path` or, if it is the TypeScript Iris's, a `.sqlite3` file beside it."""
+    if not is_typescript_database(path):
+        return path
+    own = path.with_suffix(".iris.sqlite3" if path.suffix == ".sqlite3" else ".sqlite3")
+    hint = "%s belongs to the TypeScript Iris, so %s is used. `iris import` copies it over."
+    _log.warning(hint, path, own)
+    return own
+
+
+def _without_every_local_page(origins: Any) -> Any:
+    """Such files hold this origin by default, which opens Iris to every local page."""
+    origins = origins.replace(",", " ").split() if isinstance(origins, str) else origins
+    if not isinstance(origins, list) or _EVERY_LOCAL_PAGE not in origins:
+        return origins
+    _log.warning(
+        "config.json: security.allowedOrigins: %s is ignored, since any local page could then "
+        "read and delete traces. Remove it, or name the port: http://localhost:5173.",
+        _EVERY_LOCAL_PAGE,
+    )
+    return [origin for origin in origins if origin != _EVERY_LOCAL_PAGE]

@@ -22,7 +22,7 @@ from ..store.packing import (
     pack_trace,
 )
 from ..store.records import StoredEvaluation
-from ..store.typescript import OldTrace, open_typescript_database
+from .database import OldTrace, open_typescript_database
 from .rows import evaluation_from, trace_from
 
 if TYPE_CHECKING:

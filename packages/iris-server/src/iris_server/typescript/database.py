@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .errors import StorageError
-from .packing import Row
+from ..store.errors import StorageError
+
+Row = dict[str, Any]
 
 _ROWS_A_PAGE = 200
 

@@ -34,8 +34,8 @@ class Excerpt(NamedTuple):
     after: str
 
 
-class Veil:
-    """One trace, as a page may show it. If `is_lifted`, the reader asked to see the secrets."""
+class Masking:
+    """One trace, as a page may show it. If `is_revealed`, the reader asked to see the secrets."""
 
     def __init__(
         self,
@@ -43,11 +43,11 @@ class Veil:
         evaluation: Evaluation | None,
         maskers: Sequence[Masker],
         *,
-        is_lifted: bool = False,
+        is_revealed: bool = False,
     ) -> None:
         self._trace = trace
-        self._evaluation = None if is_lifted else evaluation
-        self._maskers = () if is_lifted else maskers
+        self._evaluation = None if is_revealed else evaluation
+        self._maskers = () if is_revealed else maskers
         self._known = _by_pointer(secret_spans(self._evaluation))
         self._names: dict[str, str] = {}
 

@@ -1,0 +1,1 @@
+"""The server's commands. Each imports nothing heavy until it is run."""
