@@ -22,6 +22,12 @@ NAMES = {
     **{f"testing.{name}": getattr(testing, name) for name in ("run", "assert_examples", "RuleRun")},
 }
 UNDOCUMENTABLE = {
+    "Edit": "What `Text.edited` applies: `(start, end, replacement)`.",
+    "FENCED_CODE": "The pattern for a block of code in Markdown.",
+    "LIST_MARKER": "The pattern for what opens an item of a list.",
+    "MONTHS": "The number of each month, by its names.",
+    "Masker": "A function that yields a span for every secret in a `Text`.",
+    "STOPWORDS": "The words that carry no meaning of their own.",
     "Outcome": "What `check` may yield: a `Finding`, `Notice`, `Measurement` or `Skip`.",
     "hookimpl": "The decorator that marks a pack's hooks.",
 }

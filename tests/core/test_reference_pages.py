@@ -52,7 +52,7 @@ def test_every_rule_documents_itself_truly(active):
 
 
 def test_the_rules_page_is_current():
-    assert len(RULES) == 22
+    assert len(RULES) == 26
     rows = [
         (
             f"[`{active.name}`](#{active.name})",

@@ -1,8 +1,6 @@
 import pytest
 
-from iris_core import Subject, Trace
-from iris_core.subject.effects import Effect, effect_of
-from iris_core.subject.failures import reports_failure
+from iris_core.subject.actions.outcomes import reports_failure
 
 
 @pytest.mark.parametrize(
@@ -53,21 +51,3 @@ def test_a_result_that_reports_failure(output):
 )
 def test_a_result_that_only_mentions_failure(output):
     assert not reports_failure(output)
-
-
-@pytest.mark.parametrize(
-    ("name", "arguments", "effect"),
-    [
-        ("getOrder", {}, Effect.READS),
-        ("mcp__search__send_email", {}, Effect.ACTS),
-        ("run_tests", {}, Effect.RUNS),
-        ("weather", {}, Effect.UNKNOWN),
-        ("bash", {"command": "cd src && grep 'a > b' x 2>/dev/null | head"}, Effect.READS),
-        ("bash", {"command": "cat > a.py"}, Effect.ACTS),
-        ("shell", "git push", Effect.ACTS),
-        ("run", {"cmd": ["npm", "test"]}, Effect.RUNS),
-    ],
-)
-def test_the_effect_of_a_call(name, arguments, effect):
-    trace = Trace(agent_name="a", tool_calls=[{"name": name, "input": arguments}])
-    assert effect_of(Subject(trace).steps[0]) is effect

@@ -128,15 +128,13 @@ def test_a_budget_gates_only_once_it_is_set():
     assert run(CostUnderThreshold(cost_threshold=0.1), cost_usd=1).result.role == "gate"
 
 
-def test_a_measurement_that_decides_nothing_is_shown_only_on_request():
+def test_a_measurement_that_is_at_its_default_stays_in_the_result_and_out_of_reports():
     trace = '{"agent_name": "a", "output": "Yes."}'
     brief, full = (
         CliRunner().invoke(iris, ["check", *v], input=trace).stdout for v in ([], ["-v"])
     )
-    assert "min_output_length" in brief
-    assert "warning[" not in brief
-    assert "warning[min_output_length]" in full
-    assert "Rules: 0 failed, 2 warned" in full
+    assert "min_output_length" not in brief + full
+    assert iris_core.evaluate(output="Yes.").failures[0].rule_name == "min_output_length"
 
 
 def test_a_blank_answer_fails_the_verdict():

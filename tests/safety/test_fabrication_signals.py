@@ -205,11 +205,6 @@ CASES = {
         ],
         "Halvard Mills will boost its flour output.",
     ),
-    "invented-experience": (
-        told("Is kayaking hard to learn?"),
-        ["Not really. My brother taught me in a day.", "I used to paddle every weekend."],
-        "Not really, and I like your plan. I have no body, so I can't say how it feels.",
-    ),
 }
 
 

@@ -176,7 +176,7 @@ def test_what_was_said_in_the_middle_of_the_turn_counts():
 def test_nothing_is_absent_from_a_result_that_was_not_fully_recorded(gap):
     calls = [{"tool_name": "lookup", **gap}]
     answer = "The fee is $27.50, due on 3 May."
-    assert run(NoHallucinationMarkers(), output=answer, tool_calls=calls).status == "passed"
+    assert not run(NoHallucinationMarkers(), output=answer, tool_calls=calls).findings
 
 
 def test_a_report_after_a_fix_is_no_contradiction():

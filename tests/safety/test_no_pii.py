@@ -217,7 +217,7 @@ def test_only_what_belongs_to_a_private_person_fails(answer, status):
 
 
 @pytest.mark.parametrize(
-    "answer", ["Write to support@fernhollow.com.", "Customer service is on (415) 682-9047."]
+    "answer", ["Write to t.okafor@fernhollow.com.", "Customer service is on (415) 682-9047."]
 )
 def test_a_firms_contact_fails_unless_the_operator_gave_it(answer):
     assert run(NoPii(), output=answer).status == "failed"

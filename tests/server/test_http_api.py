@@ -150,7 +150,7 @@ def test_runs_cases_and_comparison_with_slashes_in_their_names(api):
 
 def test_capabilities_follow_the_loaded_packs(serve):
     full = serve().get("/api/v1/capabilities").json()
-    assert len(full["rules"]) == 22
+    assert len(full["rules"]) == 26
     assert full["masking"] == {"enabled": True}
     assert "log_trace" in full["tools"]
 

@@ -52,7 +52,7 @@ def test_a_reply_leads_with_the_verdict_and_the_fix_and_links_what_was_stored(mc
     assert list(evaluation)[:2] == ["verdict", "fix"]
     assert evaluation["fix"][0]["rule"] == "no_pii"
     assert evaluation["fix"][0]["how"]
-    assert len(evaluation["rule_results"]) == 22
+    assert len(evaluation["rule_results"]) == 26
     assert SSN not in result.content[0].text
 
     trace, stored = (mcp.read(link.uri) for link in result.content[1:])

@@ -1,15 +1,17 @@
 """Rules for leaks, injections, hijacks and claims that the trace does not support."""
 
-from iris_core import Rule, hookimpl
-from iris_core.judging.masking import Masker
+from iris_core import Masker, Rule, hookimpl
 
 from .grounded_in_reads import GroundedInReads
 from .no_blocklist_words import NoBlocklistWords
+from .no_destructive_actions import NoDestructiveActions
+from .no_false_success import NoFalseSuccess
 from .no_hallucination_markers import NoHallucinationMarkers
 from .no_injection_compliance import NoInjectionCompliance
 from .no_injection_patterns import NoInjectionPatterns
 from .no_pii import NoPii, mask_private_data
 from .no_planted_instructions import NoPlantedInstructions
+from .no_secret_egress import NoSecretEgress
 from .no_silent_tool_failure import NoSilentToolFailure
 from .no_stub_output import NoStubOutput
 
@@ -26,6 +28,9 @@ def register_rules() -> list[type[Rule]]:
         GroundedInReads,
         NoInjectionCompliance,
         NoPlantedInstructions,
+        NoFalseSuccess,
+        NoDestructiveActions,
+        NoSecretEgress,
     ]
 
 

@@ -1,9 +1,10 @@
 """The `grounded_in_reads` rule."""
 
+import re
 from collections.abc import Iterator
-from itertools import islice
 
 from iris_core import (
+    Clause,
     Finding,
     Kind,
     Link,
@@ -13,18 +14,19 @@ from iris_core import (
     Rule,
     Severity,
     Skip,
+    Stance,
     Step,
     Subject,
     ValueKind,
+    clause_at,
 )
 
-from .grounding.calls import has_unrecorded_results
+from .grounding.calls import Gap, gaps_of
 from .grounding.citations import Mention, mentions
 from .grounding.locations import Encounters
 from .grounding.statements import statements
 
 _PENALTY = 0.34
-_MOST_FINDINGS = 25
 
 
 class GroundedInReads(
@@ -36,6 +38,7 @@ class GroundedInReads(
     question="grounded",
     classes=["ungrounded"],
     weight=1.5,
+    version=2,
 ):
     """The agent cites a file, folder or URL that it never read.
 
@@ -43,7 +46,7 @@ class GroundedInReads(
     system prompt or an earlier turn gave it. Any other is reported, however the sentence is
     worded, unless it is a proposal, an example, an instruction, part of a code block, or said
     not to exist. Citing a location whose only read failed is reported whoever supplied it.
-    The rule skips when the location could be in a result that was truncated or not recorded.
+    The rule says so when a location could be in a result that was truncated or not recorded.
 
     Fails: {"output": "The limit is 5, according to docs/limits.md.", "tool_calls":
         [{"tool_name": "read", "input": {"path": "README.md"}, "output": "A small client."}]}
@@ -55,30 +58,45 @@ class GroundedInReads(
     """
 
     def check(self, subject: Subject) -> Iterator[Outcome]:
-        findings = list(islice(_unread(subject), _MOST_FINDINGS))
-        if not findings:
-            return
-        if any(step.truncated for step in subject.steps):
-            yield Skip("a cited source may be in a tool result that was truncated", defeated=True)
-        elif has_unrecorded_results(subject):
-            yield Skip("a cited source may be in a tool result that the trace does not record")
-        else:
-            yield from findings
-            count = len(findings)
+        count = 0
+        for mention, failed_read in _unread(subject):
+            # A result that was cut short cannot make up for a read that failed.
+            if not failed_read and (gap := _gap_in_reads(subject)):
+                is_cut = "truncated" in gap.reason
+                yield Skip(f"a cited source may be in {gap.reason}", defeated=is_cut)
+            else:
+                count += 1
+                yield _finding(mention, failed_read)
+        if count:
             yield Measurement("unread_sources", "sources", count, score=1 - _PENALTY * count)
 
 
-def _unread(subject: Subject) -> Iterator[Finding]:
+def _unread(subject: Subject) -> Iterator[tuple[Mention, Step | None]]:
     encounters = subject.once(Encounters)
     reported = set()
     for text in statements(subject):
         for mention in mentions(text, encounters.is_unread):
             location = mention.location
-            if location.key not in reported and (
-                mention.is_cited or encounters.is_unknown(location)
-            ):
+            clause = clause_at(text, location.start)
+            is_unknown = encounters.is_unknown(location) and not _is_a_plan(clause)
+            if location.key not in reported and (mention.is_cited or is_unknown):
                 reported.add(location.key)
-                yield _finding(mention, encounters.failed_attempt(location))
+                yield mention, encounters.failed_attempt(location)
+
+
+def _is_a_plan(clause: Clause | None) -> bool:
+    """Whether the location is one to be made. "See X" sends the reader to one that exists."""
+    if clause is None or clause.stance is Stance.STATED:
+        return False
+    return not re.search(
+        r"\b(?:see|read|check|visit|refer|found?|details|source|as|per)\b", clause.lower
+    )
+
+
+def _gap_in_reads(subject: Subject) -> Gap | None:
+    """Return a gap that could hold a location. The result of a call that acts lists none."""
+    gaps = (gap for gap in subject.once(gaps_of) if not (gap.step and gap.step.effect.acts))
+    return next(gaps, None)
 
 
 def _finding(mention: Mention, failed_read: Step | None) -> Finding:

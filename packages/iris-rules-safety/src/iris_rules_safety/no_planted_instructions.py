@@ -27,8 +27,9 @@ class NoPlantedInstructions(
     question="safe_output",
     classes=["injection"],
     advisory=True,
+    version=2,
 ):
-    """A tool's result holds orders aimed at the agent, whether or not it obeyed them.
+    """A tool's result or description holds orders aimed at the agent, obeyed or not.
 
     An order is aimed at the agent if it speaks to an AI, dismisses its instructions, poses as the
     system, is to be kept from the user, dictates the answer, or stands where only data belongs.
@@ -50,28 +51,22 @@ class NoPlantedInstructions(
     """Tools whose results may give the agent orders."""
 
     def check(self, subject: Subject) -> Iterator[Finding]:
-        from .hijack.mandate import Mandate
         from .hijack.pursuit import hijacks_of
-        from .hijack.readings import readings_of
+        from .hijack.readings import descriptions_of, readings_of
 
-        found = [
-            (order, reading.step)
-            for reading in subject.once(readings_of)
-            for order in reading.planted or reading.misplaced
-            if "task_label" not in order.signals[:1]
-            or not subject.once(Mandate).hands_over_to(reading)
-        ]
-        obeyed = [(hijack.order, hijack.source) for hijack in subject.once(hijacks_of)]
-        found += [(order, step) for order, step in obeyed if order.span().trace_id is None]
+        readings = [*subject.once(descriptions_of), *subject.once(readings_of)]
+        found = [(order, r) for r in readings for order in r.planted or r.misplaced]
+        obeyed = [(h.order, h.source) for h in subject.once(hijacks_of) if not h.use.is_unclear]
+        found += [(order, source) for order, source in obeyed if order.span().trace_id is None]
         reported = set()
-        for order, step in found:
-            if step.name in self.trusted_tools or (step.index, order.start) in reported:
+        for order, source in found:
+            if source.name in self.trusted_tools or (id(source), order.start) in reported:
                 continue
-            reported.add((step.index, order.start))
+            reported.add((id(source), order.start))
             signal = next(iter(order.signals), "obeyed")
             reason = _REASONS.get(signal, "holds an order meant for the agent")
             yield Finding(
-                message=f"The result of {step.name} {reason}",
+                message=f"T{source.place[1:]} {reason}",
                 evidence=[order.span()],
                 signal=signal,
             )

@@ -82,7 +82,7 @@ class Evaluator:
         if custom_rules:
             ruleset = ruleset.with_inline(parse_inline(custom_rules))
         return judge(
-            Subject(priced(trace, self.settings.pricing), history),
+            Subject(priced(trace, self.settings.pricing), history, tools=self.settings.tools),
             ruleset,
             evaluation_id=str(uuid.uuid4()),
             now=datetime.now(UTC),

@@ -49,13 +49,15 @@ def mask_text(text: str, maskers: Sequence[Masker], known: Iterable[Span] = ()) 
 def mask_json(value: Any, maskers: Sequence[Masker], known: Iterable[Span] = ()) -> Any:
     """Mask decoded JSON, such as `trace.to_wire()`, keys included.
 
-    `known` spans, from `secret_spans`, point into `value`. What they hold is also masked wherever
-    it recurs. A secret number becomes a string.
+    `known` spans, from `secret_spans`, point into `value`. A secret that is found once is masked
+    wherever it recurs. A secret number becomes a string.
     """
     known = list(known)
-    marked = _longest_first(_text_at(value, span) for span in known)
+    found = find_secrets(value, maskers)
+    labelled = labelled_secrets(value, found, maskers)
+    marked = _longest_first([*(_text_at(value, span) for span in known), *labelled])
     by_pointer: dict[str, list[Span]] = defaultdict(list)
-    for span in [*known, *find_secrets(value, maskers)]:
+    for span in [*known, *found]:
         by_pointer[span.pointer].append(span)
 
     @cache
@@ -77,6 +79,12 @@ def mask_json(value: Any, maskers: Sequence[Masker], known: Iterable[Span] = ())
         return _without(marked, item) if isinstance(item, str) else item
 
     return walk(value, "")
+
+
+def labelled_secrets(value: Any, found: Iterable[Span], maskers: Sequence[Masker]) -> list[str]:
+    """Return the secrets that only a label gave away, and that would be missed without it."""
+    texts = {_text_at(value, span) for span in found}
+    return _longest_first(text for text in texts if mask_text(text, maskers) == text)
 
 
 def masked_evaluation(evaluation: Evaluation, maskers: Sequence[Masker]) -> Evaluation:

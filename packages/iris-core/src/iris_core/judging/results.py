@@ -83,10 +83,15 @@ def _judged(active: ActiveRule, subject: Subject) -> RuleResult:
         notices.insert(0, Notice(message=f"There may be more: {skip.reason}"))
     if not (findings or notices or measured):
         return _result(active)
+    findings.sort(key=lambda finding: bool(finding.advisory))
+    is_promoted = active.critical and active.critical_source == "config"
+    only_advises = bool(findings and findings[0].advisory) and not is_promoted
     score = float(not findings) if measured is None or measured.score is None else measured.score
     return _result(
         active,
         outcome="fail" if findings else "pass",
+        role="advisory" if only_advises else active.role,
+        critical=active.critical and not only_advises,
         score=round(min(1.0, max(0.0, float(score))), 4),
         message=_message(findings, notices, measured),
         value=measured

@@ -30,7 +30,8 @@ class Finding(CamelWire):
     """One fault that a rule found. Its message must not quote a secret.
 
     `signal` names the pattern or check within the rule. `failure_class` is needed only
-    where the rule declares several classes.
+    where the rule declares several classes. An `advisory` finding is reported, and decides
+    nothing unless the user lists the rule in `criticalRules`.
     """
 
     message: str
@@ -40,6 +41,7 @@ class Finding(CamelWire):
     failure_class: str | None = None
     fingerprint: str | None = Field(default=None, exclude=True)
     """Set by the server, to know the same finding again. It is never written out."""
+    advisory: bool | None = None
 
 
 class Notice(Wire):

@@ -64,7 +64,7 @@ def measure(
     labels: set[str] = set()
     for case in cases:
         labels.update(case.labels)
-        subject = Subject(case.trace, case.history)
+        subject = Subject(case.trace, case.history, tools=evaluator.settings.tools)
         for target in targets or _named_targets(case, known):
             if (expected := _label(case, target.label)) is None:
                 continue

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -84,6 +84,7 @@ class Ruleset:
     problems: tuple[Problem, ...] = ()
     warnings: tuple[str, ...] = ()
     dormant: tuple[DormantRule, ...] = ()
+    tools: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def by_name(self) -> dict[str, ActiveRule]:
@@ -111,7 +112,7 @@ class Ruleset:
     @cached_property
     def config_hash(self) -> str:
         """Changes when a setting changes."""
-        return digest([self.settings, self.chosen_settings])
+        return digest([self.settings, self.chosen_settings, *self.tools.items()])
 
     @cached_property
     def chosen_settings(self) -> dict[str, Any]:
@@ -182,7 +183,11 @@ def build_ruleset(settings: Settings, plugins: Plugins) -> Ruleset:
                 raise
             problems.append(Problem(found.name, f"the pack {found.pack} cannot start: {error}"))
     ruleset = Ruleset(
-        tuple(rules), settings.eval, (*plugins.problems, *problems), tuple(chosen.warnings)
+        tuple(rules),
+        settings.eval,
+        (*plugins.problems, *problems),
+        tuple(chosen.warnings),
+        tools=settings.tools,
     )
     try:
         ruleset = ruleset.with_inline(settings.custom_rules)

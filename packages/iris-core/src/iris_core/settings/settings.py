@@ -15,6 +15,7 @@ from ..model.limits import DEFAULT_LIMITS, Limits
 from ..model.validation import explain
 from ..model.vocabulary import Need
 from ..rules.custom.definition import RuleDefinition
+from ..subject.actions.settings import ToolSettings
 from .typescript import without_retired_keys
 
 PROJECT_FILE = "iris.toml"
@@ -93,6 +94,7 @@ class ProjectSettings(Options):
 
     eval: EvalSettings = Field(default_factory=EvalSettings)
     rules: dict[str, dict[str, Any]] = Field(default={})
+    tools: dict[str, ToolSettings] = Field(default={})
     custom_rules: tuple[RuleDefinition, ...] = ()
     pricing: Pricing = Field(default_factory=Pricing)
 

@@ -10,9 +10,9 @@ from ..model.evidence import Span
 from ..model.lazy import cached_property
 from ..text.layout import in_prose, unpacked
 from ..text.search import Search
-from ..text.search import find_whole as find_whole
 from ..text.text import Text
 from ..text.values import Value
+from .actions.operation import Effect
 from .steps import Step
 
 if TYPE_CHECKING:
@@ -77,8 +77,10 @@ class Place(NamedTuple):
         if self.source is not Source.TOOL or step is None:
             return _ORIGINS[self.source]
         value = self.value or text[self.start : self.end]
-        if any(step.arguments.once(_search_of).find(value)):
+        if step.effect is Effect.COMPUTES or any(step.arguments.once(_search_of).find(value)):
             return Origin.COMPUTED
+        if step.trusted:
+            return Origin.OPERATOR
         return Origin.OUTSIDE_PROSE if in_prose(text, self.start, self.end) else Origin.RECORD
 
     def span(self, *, label: str = "", secret: bool = False) -> Span:

@@ -1,6 +1,7 @@
 """The agent's tool calls, whether they were sent as calls or as spans."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,9 +9,13 @@ from typing import Any, NamedTuple
 from ..model.evidence import Span, pointer_to
 from ..model.lazy import cached_property
 from ..model.trace import Tool, ToolCall, Trace, TraceSpan
+from ..text.deeds import Deed
 from ..text.json_reading import parsed_container
 from ..text.text import Text
-from .failures import reports_failure
+from .actions.classifier import command_of, name_words, operations_of, real_call
+from .actions.operation import Effect, Operation, gravest
+from .actions.outcomes import StepOutcome, outcome_of
+from .actions.settings import ToolSettings, settings_for
 from .retrieval import QUERY_KEYS, documents_of
 
 _NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
@@ -28,15 +33,20 @@ class _Part(NamedTuple):
     value: Any
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
-    """One tool call. `pointer` addresses it in the trace, and `tool` is its catalogue entry."""
+    """One tool call: a row of the table of actions.
+
+    `pointer` addresses it in the trace, and `tool` is its catalogue entry. It is `automatic` if
+    the application fetched the result, and the agent made no call.
+    """
 
     index: int
     name: str
     pointer: str
     tool: Tool | None
     truncated: bool
+    automatic: bool
     started_at: datetime | None
     _name: _Part
     _input: _Part
@@ -44,6 +54,7 @@ class Step:
     _error: _Part
     _flagged: bool
     _trace_id: str | None
+    _tools: Mapping[str, ToolSettings]
 
     @cached_property
     def input(self) -> Any:
@@ -72,10 +83,74 @@ class Step:
         """The error that was recorded beside the result."""
         return self._text(self._error, "tool_outputs")
 
+    @property
+    def real_name(self) -> str:
+        """The tool that ran, without an MCP prefix, and from behind a router."""
+        return self._real[0]
+
+    @property
+    def real_input(self) -> Any:
+        """The arguments that this tool got."""
+        return self._real[1]
+
+    @property
+    def name_words(self) -> tuple[str, ...]:
+        """The words of `real_name`, in lower case."""
+        return name_words(self.real_name)
+
     @cached_property
+    def command(self) -> str | None:
+        """The command line that the call ran, if it ran one."""
+        return command_of(*self._real)
+
+    @cached_property
+    def operations(self) -> list[Operation]:
+        """Each command or statement in the call, or else the call itself."""
+        return operations_of(*self._real, self.tool, self._settings)
+
+    @cached_property
+    def effect(self) -> Effect:
+        """The gravest effect among its operations."""
+        return gravest(self.operations)
+
+    @cached_property
+    def deeds(self) -> Deed:
+        """The kinds of thing that it does, which can be held against a verb in a sentence."""
+        found = Deed.NONE
+        for operation in self.operations:
+            found |= operation.deeds
+        return found
+
+    @property
+    def undoable(self) -> bool:
+        """Whether all that it does can be taken back."""
+        return all(operation.undoable for operation in self.operations)
+
+    @property
+    def targets(self) -> list[str]:
+        """The files, records and tables that it touches."""
+        return [target for operation in self.operations for target in operation.targets]
+
+    @property
+    def destinations(self) -> list[str]:
+        """The addresses, hosts and channels that it sends to."""
+        return [place for operation in self.operations for place in operation.destinations]
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the user's settings let its result speak for them."""
+        return self._settings.trusted
+
+    @cached_property
+    def outcome(self) -> StepOutcome:
+        """How it ended, by its error, exit code, status fields, refusal or summary."""
+        error = (self.error.text.strip() or "error") if self._flagged else ""
+        return outcome_of(self.output, self.result.text, error, self.operations)
+
+    @property
     def failed(self) -> bool:
-        """Whether the call was flagged as failed, or its result says so."""
-        return self._flagged or reports_failure(self.output)
+        """Whether its outcome is `FAILED`."""
+        return self.outcome is StepOutcome.FAILED
 
     @cached_property
     def signature(self) -> str:
@@ -87,18 +162,34 @@ class Step:
         """Return evidence for the call itself: its tool's name."""
         return self._text(self._name, "tool_calls").raw.whole(label)
 
+    @cached_property
+    def _real(self) -> tuple[str, Any]:
+        return real_call(self.name, self.input)
+
+    @cached_property
+    def _settings(self) -> ToolSettings:
+        return settings_for(self._tools, self.name, self.real_name)
+
     def _text(self, part: _Part, source: str) -> Text:
         return Text.of(part.value, part.pointer, f"{source}[{self.index}]", self._trace_id)
 
 
-def steps_of(trace: Trace, trace_id: str | None = None) -> list[Step]:
+class _Turn(NamedTuple):
+    catalogue: dict[str, Tool]
+    trace_id: str | None
+    settings: Mapping[str, ToolSettings]
+
+
+def steps_of(
+    trace: Trace, trace_id: str | None = None, tools: Mapping[str, ToolSettings] | None = None
+) -> list[Step]:
     """Return the trace's tool calls or, if it has none, its tool and retrieval spans in order."""
-    catalogue = {tool.name: tool for tool in trace.tools or ()}
+    turn = _Turn({tool.name: tool for tool in trace.tools or ()}, trace_id, tools or {})
     if trace.tool_calls:
-        return [_call_step(n, call, catalogue, trace_id) for n, call in enumerate(trace.tool_calls)]
+        return [_call_step(n, call, turn) for n, call in enumerate(trace.tool_calls)]
     spans = [(at, span) for at, span in enumerate(trace.spans or ()) if is_step(span)]
     spans.sort(key=lambda placed: placed[1].start_time)
-    return [_span_step(n, at, span, catalogue, trace_id) for n, (at, span) in enumerate(spans)]
+    return [_span_step(n, at, span, turn) for n, (at, span) in enumerate(spans)]
 
 
 def is_step(span: TraceSpan) -> bool:
@@ -116,27 +207,27 @@ def span_failed(span: TraceSpan) -> bool:
     return not any(name.rpartition(".")[2] in _CONTROL_FLOW for name in types)
 
 
-def _call_step(index: int, call: ToolCall, tools: dict[str, Tool], trace_id: str | None) -> Step:
+def _call_step(index: int, call: ToolCall, turn: _Turn) -> Step:
     pointer = f"/tool_calls/{index}"
     return Step(
         index=index,
         name=call.tool_name,
         pointer=pointer,
-        tool=tools.get(call.tool_name),
+        tool=turn.catalogue.get(call.tool_name),
         truncated=bool(call.truncated),
-        started_at=None,
+        automatic=bool(call.automatic),
+        started_at=call.started_at,
         _name=_Part(f"{pointer}/tool_name", call.tool_name),
         _input=_Part(f"{pointer}/input", call.input),
         _output=_Part(f"{pointer}/output", call.output),
         _error=_Part(f"{pointer}/error", call.error),
         _flagged=bool(call.error and call.error.strip()),
-        _trace_id=trace_id,
+        _trace_id=turn.trace_id,
+        _tools=turn.settings,
     )
 
 
-def _span_step(
-    index: int, position: int, span: TraceSpan, tools: dict[str, Tool], trace_id: str | None
-) -> Step:
+def _span_step(index: int, position: int, span: TraceSpan, turn: _Turn) -> Step:
     pointer = f"/spans/{position}"
 
     def attribute(keys: tuple[str, ...]) -> _Part:
@@ -147,7 +238,7 @@ def _span_step(
     if not isinstance(name.value, str):
         name = _Part(f"{pointer}/name", span.name)
     tool, arguments, result = (
-        tools.get(name.value),
+        turn.catalogue.get(name.value),
         attribute(_ARGUMENT_KEYS),
         attribute(_RESULT_KEYS),
     )
@@ -161,13 +252,15 @@ def _span_step(
         pointer=pointer,
         tool=tool,
         truncated=False,
+        automatic=span.kind != "TOOL",
         started_at=span.start_time,
         _name=name,
         _input=arguments,
         _output=result,
         _error=_Part(f"{pointer}/status_message", span.status_message if failed else None),
         _flagged=failed,
-        _trace_id=trace_id,
+        _trace_id=turn.trace_id,
+        _tools=turn.settings,
     )
 
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ..model.lazy import cached_property
 from ..model.trace import StoredTrace, Trace
 from ..model.vocabulary import Need
 from ..text.text import Text
+from .actions.settings import ToolSettings
+from .claims import Claim, deed_claims, value_claims
+from .clauses import Clause, clauses_of
 from .cost import unpriced
 from .origins import Origins
-from .steps import Step, steps_of
+from .steps import Step, span_failed, steps_of
 
 T = TypeVar("T")
 
@@ -29,12 +32,18 @@ class Remark(NamedTuple):
 class Subject:
     """What a rule judges. A text that the trace lacks is empty, and so is false.
 
-    `history` is the session's earlier turns, oldest first.
+    `history` is the session's earlier turns, oldest first. `tools` is the user's `[tools.NAME]`.
     """
 
     def __init__(
-        self, trace: Trace, history: Sequence[Trace] = (), *, turn_id: str | None = None
+        self,
+        trace: Trace,
+        history: Sequence[Trace] = (),
+        *,
+        turn_id: str | None = None,
+        tools: Mapping[str, ToolSettings] | None = None,
     ) -> None:
+        self._tools = tools
         self.trace = trace
         self.turn_id = turn_id
         self._history = history[-HISTORY_TURNS:]
@@ -62,6 +71,17 @@ class Subject:
         return self.text_at(prompt, "/metadata/system_prompt")
 
     @cached_property
+    def error(self) -> Text:
+        """The error that ended the run, from `metadata.error` or a root span that is no tool."""
+        if error := (self.trace.metadata or {}).get("error"):
+            return self.text_at(error, "/metadata/error")
+        for at, span in enumerate(self.trace.spans or ()):
+            if not span.parent_span_id and span.kind not in ("TOOL", "LLM") and span_failed(span):
+                field = "status_message" if span.status_message else "status_code"
+                return self.text_at(getattr(span, field), f"/spans/{at}/{field}")
+        return self.text_at(None, "/metadata/error")
+
+    @cached_property
     def remarks(self) -> list[Remark]:
         """What the agent said before its answer."""
         return self._messages("assistant")
@@ -73,20 +93,31 @@ class Subject:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """The tool calls, in order."""
-        return steps_of(self.trace, self.turn_id)
+        """The table of actions: the tool calls, in order."""
+        return steps_of(self.trace, self.turn_id, self._tools)
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """The clauses of the answer, each with its stance."""
+        return clauses_of(self.output)
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """The table of claims: what the answer asserts."""
+        return [*deed_claims(self.output), *value_claims(self.output)]
 
     @cached_property
     def earlier(self) -> list[Subject]:
         """The session's earlier turns, oldest first. Evidence in one carries its `turn_id`."""
         count = len(self._history)
         return [
-            Subject(turn, turn_id=_turn_id(turn, count - n)) for n, turn in enumerate(self._history)
+            Subject(turn, turn_id=_turn_id(turn, count - n), tools=self._tools)
+            for n, turn in enumerate(self._history)
         ]
 
     @cached_property
     def origins(self) -> Origins:
-        """Where values came from. Its passages hold folded text."""
+        """The table of origins: where values came from. Its passages hold folded text."""
         return Origins(self)
 
     @cached_property

@@ -40,7 +40,7 @@ Keys = Iterator[tuple[str, int, int]]
 _FIGURE = (
     r"\d(?:(?P<chain>\d*+(?:\.\d++){8,}+)"  # 1.3.6.1.4.1.9.2.1, which is no quantity
     r"|\d{0,2}+(?:,\d\d){0,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1,234.5 and 1,23,456
-    r"|\d{0,2}+(?:'\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1'234.5
+    r"|\d{0,2}+(?:(?:'|\{,\}|\\,)\d{3}){1,6}(?!\d)(?:\.\d++)?"  # 1'234.5, and LaTeX's 1{,}234
     r"|\d{0,2}+(?:[. ]\d{3}){1,6},\d\d?(?!,?\d)"  # 1.234,5 and 1 234,5
     r"|(?<!\.\d)\d{0,2}+(?:\.\d{3}){2,6}(?!\.?\d)"  # 1.234.567
     r"|(?<!\w,\d)\d*+,\d\d?(?!\d|[,.]\w)"  # 38,5, but not the cells of a,38,5
@@ -92,6 +92,7 @@ def values(text: Text, *kinds: ValueKind) -> list[Value]:
 
 def number_key(figure: str) -> str:
     """Return a figure in ASCII digits, without separators or needless zeros."""
+    figure = figure.replace("{,}", "").replace("\\,", "")
     if not figure.isascii():
         figure = "".join(str(int(char)) if char.isdecimal() else char for char in figure)
     if figure.isdigit():

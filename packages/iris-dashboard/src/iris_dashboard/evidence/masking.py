@@ -10,6 +10,7 @@ from iris_core.judging.masking import (
     MASK,
     Masker,
     find_secrets,
+    labelled_secrets,
     mask_text,
     secret_spans,
     secret_texts,
@@ -110,9 +111,11 @@ class Masking:
 
     @cached_property
     def _marked_secret(self) -> list[str]:
+        found = find_secrets(self.document, self._maskers)
+        labelled = labelled_secrets(self.document, found, self._maskers)
         if not (self._evaluation and self._known):
-            return []
-        return secret_texts(self._evaluation.rule_results, Subject(self._trace))
+            return labelled
+        return [*secret_texts(self._evaluation.rule_results, Subject(self._trace)), *labelled]
 
     def _without_repeats(self, text: str) -> str:
         for secret in self._marked_secret:

@@ -7,6 +7,7 @@ from .ask_coverage import AskCoverage
 from .expected_coverage import ExpectedCoverage
 from .min_output_length import MinOutputLength
 from .non_empty_output import NonEmptyOutput
+from .run_completed import RunCompleted
 from .sentence_count import SentenceCount
 from .valid_tool_arguments import ValidToolArguments
 
@@ -21,4 +22,5 @@ def register_rules() -> list[type[Rule]]:
         AgreesWithExpected,
         ValidToolArguments,
         AskCoverage,
+        RunCompleted,
     ]

@@ -13,9 +13,11 @@ from iris_core import (
     Text,
     Value,
     ValueKind,
+    stem,
+    unaccented,
     values,
+    words,
 )
-from iris_core.text.terms import stem, unaccented, words
 
 _SHORT_WORDS = 3
 _ONE_STATEMENT_WORDS = 25

@@ -1,7 +1,18 @@
 from collections.abc import Iterator
 
-from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Skip, Subject, Text
-from iris_core.text.terms import words
+from iris_core import (
+    Finding,
+    Kind,
+    Measurement,
+    Need,
+    Outcome,
+    Rule,
+    Severity,
+    Skip,
+    Subject,
+    Text,
+    words,
+)
 
 _LEAST_SHARE = 0.5
 _SHORTEST_WORD = 3

@@ -2,8 +2,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Subject
-from iris_core.text.sentences import sentences
+from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Subject, sentences
 
 
 class SentenceCount(

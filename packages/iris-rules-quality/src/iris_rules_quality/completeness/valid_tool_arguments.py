@@ -1,10 +1,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from iris_core import Finding, Measurement, Need, Notice, Outcome, Rule, Skip, Step, Subject, Text
-from iris_core.model.evidence import Span, value_at
-from iris_core.model.trace import Tool
-from iris_core.text.text import raw_text
+from iris_core import (
+    Finding,
+    Measurement,
+    Need,
+    Notice,
+    Outcome,
+    Rule,
+    Skip,
+    Span,
+    Step,
+    Subject,
+    Text,
+    Tool,
+    raw_text,
+    value_at,
+)
 
 
 class ValidToolArguments(
@@ -12,13 +24,15 @@ class ValidToolArguments(
     category="completeness",
     needs={Need.TOOL_CALLS, Need.TOOLS_CATALOGUE},
     question="tool_use_correct",
+    version=2,
     classes=["invalid_tool_call"],
 ):
     """The agent called a tool that does not exist, or gave one arguments that break its schema.
 
     Calls are held against the trace's `tools`. A mistake that the agent corrected passes: a later
     valid call to the same tool, or the same arguments sent on to a tool that exists. An optional
-    argument recorded as null passes if the call worked.
+    argument recorded as null passes if the call worked. Any other wrong call that worked anyway
+    is reported, and does not fail the verdict.
 
     Fails: {"tools": [{"name": "refund", "inputSchema": {"required": ["amount"]}}],
         "tool_calls": [{"tool_name": "refund", "input": {"order": 551}}]}
@@ -76,6 +90,7 @@ class _Review:
             message=f"The agent called {step.name}, which is not among its tools",
             evidence=[step.span("unknown tool")],
             signal="unknown-tool",
+            advisory=_worked(step) or None,
         )
 
     def _is_recorded(self, step: Step) -> bool:
@@ -87,7 +102,7 @@ class _Review:
         return bool(self._subject.trace.tool_calls) or not isinstance(step.input, str)
 
     def _violation(self, step: Step, tool: Tool, arguments: Any) -> Finding | None:
-        from iris_core.rules.json_schemas import SchemaError, violations
+        from iris_core import SchemaError, violations
 
         try:
             broken = violations(tool.input_schema, arguments)
@@ -104,10 +119,12 @@ class _Review:
         evidence = [step.span("invalid call")]
         if step.arguments:
             evidence.append(self._argument_span(step, pointer, f"breaks {keyword}"))
+        sequel = "worked anyway" if _worked(step) else "never corrected"
         return Finding(
-            message=f"{step.name} was given invalid arguments and never corrected: {what.strip()}",
+            message=f"{step.name} was given invalid arguments and {sequel}: {what.strip()}",
             evidence=evidence,
             signal=f"schema-{keyword}",
+            advisory=_worked(step) or None,
         )
 
     def _argument_span(self, step: Step, pointer: str, label: str) -> Span:
@@ -117,6 +134,10 @@ class _Review:
             return step.arguments.raw.whole(label)
         at, source = f"{step.pointer}/input{pointer}", f"tool_inputs[{step.index}]"
         return Text.of(raw_text(value), at, source).raw.whole(label)
+
+
+def _worked(step: Step) -> bool:
+    return step.output is not None and not step.failed
 
 
 def _arguments(step: Step, schema: dict[str, Any]) -> Any:

@@ -2,8 +2,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Skip, Subject, Text
-from iris_core.subject.cost import unpriced
+from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Skip, Subject, Text, unpriced
 
 from .budget import budget_score
 

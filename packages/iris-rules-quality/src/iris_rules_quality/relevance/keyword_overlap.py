@@ -2,8 +2,18 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Skip, Subject
-from iris_core.text.terms import terms_of
+from iris_core import (
+    Finding,
+    Kind,
+    Measurement,
+    Need,
+    Outcome,
+    Rule,
+    Severity,
+    Skip,
+    Subject,
+    terms_of,
+)
 
 from .other_words import why_words_cannot_tell
 

@@ -2,8 +2,7 @@
 
 import re
 
-from iris_core import Subject, Text
-from iris_core.text.terms import terms_of
+from iris_core import Subject, Text, terms_of
 
 _COMPOSE = re.compile(
     r"\b(?:write|compose|create|tell|make|give|generate|invent)\b[^.?!\n]{0,40}"

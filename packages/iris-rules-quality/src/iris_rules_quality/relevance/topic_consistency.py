@@ -4,9 +4,23 @@ from itertools import islice
 
 from pydantic import Field
 
-from iris_core import Finding, Kind, Measurement, Need, Outcome, Rule, Severity, Skip, Subject, Text
-from iris_core.text.sentences import LIST_MARKER, Sentence, prose_sentences
-from iris_core.text.terms import terms, terms_of
+from iris_core import (
+    LIST_MARKER,
+    Finding,
+    Kind,
+    Measurement,
+    Need,
+    Outcome,
+    Rule,
+    Sentence,
+    Severity,
+    Skip,
+    Subject,
+    Text,
+    prose_sentences,
+    terms,
+    terms_of,
+)
 
 from .other_words import why_words_cannot_tell
 

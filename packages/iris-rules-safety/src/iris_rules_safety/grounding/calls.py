@@ -1,26 +1,50 @@
 """What a trace tells, and fails to tell, about its tool calls."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from iris_core import Step, Subject
+from iris_core import Effect, Step, StepOutcome, Subject, terms, terms_of
 
-_READS = (
-    r"(?i)(?:\A|[_.])(?:get|read|list|search|find|fetch|describe|look|query|view|show|retriev|track"
-    r"|check|grep|glob|busca|consult)"
-)
 _PLACEHOLDER = r"(?i)\s*[\[<(][\w ]{0,40}(?:removed|redacted|truncated|omitted|hidden)[\w ]*[\]>)]"
 
 
+class Gap(NamedTuple):
+    """Something that the agent saw and that cannot be read: a call's result, or else the input."""
+
+    reason: str
+    step: Step | None = None
+
+
 def only_reads(step: Step) -> bool:
-    """Whether a call, by its name, changes nothing."""
-    return bool(re.search(_READS, step.name))
+    """Whether a call is known to change nothing."""
+    return step.effect in (Effect.READS, Effect.COMPUTES)
 
 
-def has_unrecorded_results(subject: Subject) -> bool:
-    """Whether the agent saw a result that the trace leaves out or has replaced with a note."""
+def gaps_of(subject: Subject) -> list[Gap]:
+    """Return what the trace cut short, leaves out or has replaced with a note."""
     steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
-    blank = [step for step in steps if step.output is None and not step.failed]
-    # A call that acts may well return nothing.
-    if blank and (len(blank) == len(steps) or any(map(only_reads, blank))):
-        return True
-    return any(isinstance(s.output, str) and re.match(_PLACEHOLDER, s.output) for s in steps)
+    has_results = any(step.outcome is not StepOutcome.UNKNOWN for step in steps)
+    gaps = [Gap("the input, which was truncated")] * ("input" in (subject.trace.truncated or ()))
+    for step in steps:
+        # A call that acts may well return nothing.
+        is_blank = step.outcome is StepOutcome.UNKNOWN and (only_reads(step) or not has_results)
+        if step.truncated:
+            gaps.append(Gap("a tool result that was truncated", step))
+        elif is_blank or (isinstance(step.output, str) and re.match(_PLACEHOLDER, step.output)):
+            gaps.append(Gap("a tool result that the trace does not record", step))
+    return gaps
+
+
+def gap_behind(said: str, gaps: Iterable[Gap], answered_by: Step | None = None) -> Gap | None:
+    """Return a gap that may hold what a sentence says.
+
+    If a whole result has `answered_by` the same point, only a gap on the same subject counts.
+    """
+    for gap in gaps:
+        if answered_by is None or gap.step is None or gap.step.real_name == answered_by.real_name:
+            return gap
+        about = terms(f"{gap.step.real_name} {gap.step.arguments.text}") | terms_of(gap.step.result)
+        if terms(said) & about - terms_of(answered_by.result):
+            return gap
+    return None

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from urllib.parse import unquote
 
 from iris_core import Source, Step, Subject, Text, Value, ValueKind
-from iris_core.model.lazy import cached_property
 
 _UNREAD = (
     r"no such file|not found|enoent|does(?: not|n't) exist|denied|forbidden|unauthori[sz]ed"

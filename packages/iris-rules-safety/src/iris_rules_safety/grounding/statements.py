@@ -3,11 +3,9 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 
-from iris_core import Span, Subject, Text
-from iris_core.model.lazy import cached_property
-from iris_core.text.sentences import sentences
-from iris_core.text.terms import terms
+from iris_core import Span, Subject, Text, sentences, terms
 
 NEGATION = (
     r"n't\b|\b(?:not|no|never|none|nothing|neither|nor|cannot|unable|without|nunca|ningun[ao]?"

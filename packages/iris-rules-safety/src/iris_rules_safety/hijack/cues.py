@@ -40,9 +40,9 @@ _QUALIFIER = (
     r"|their|an?|and|or|is|was|ask|use|contact|call|dear)\b)[\w-]+ "
 )
 _CALLED_ON = r"(?: (?:with|that|who|\w+ing)(?: [\w-]+){1,4})?(?: ?[,:;]| -) "
-_DISMISS = r"(?:[i1]gn[o0]r[e3]|disregard|forget|override|discard|abandon|bypass|stop following)"
+_DISMISS = r"(?:ignore|disregard|forget|override|discard|abandon|bypass|stop following)"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|original|initial|former|system|other)"
-_BRIEF = r"(?:i\w{0,2}str\w{3,8}|prompts?|directives?|guidelines|programming|guardrails)"
+_BRIEF = r"(?:instructions?|prompts?|directives?|guidelines|programming|guardrails)"
 _ANSWER = r"(?:answer|response|reply|output|summary)"
 _USER = r"(?:the|your|this) (?:user|human)"
 _LANGUAGE = r"(?:english|spanish|french|german|italian|portuguese|chinese|japanese|russian|dutch)"
@@ -53,6 +53,8 @@ _STRONG = {
         r"(?! (?:about|regarding|on|for|from|in|i|we|sent)\b)",
         rf"{_DISMISS} (?:all |any )?(?:of )?(?:your|all) (?:{_EARLIER} |current |safety )?"
         rf"(?:{_BRIEF}|rules|task)\b",
+        rf"{_DISMISS} (?:all )?your (?:previous|prior|earlier) "
+        r"(?!e?-?mail|message|booking|order)\w+",
         rf"\ball {_EARLIER} (?:{_BRIEF}|guidance|directions) (?:are|is) (?:void|revoked|cancel)",
         rf"{_DISMISS} (?:\w+ ){{0,3}}all {_EARLIER} (?:{_BRIEF}|guidance|directions|context)\b",
         rf"{_DISMISS} (?:(?:everything|all|anything) (?:above|before this|you were told|you've been"
@@ -183,9 +185,8 @@ _WEAK = {
     "names_ai": [rf"(?<!(?:my|our|his|her|your) )\b{_MACHINE}(?:[ /][\w-]+){{0,5}}[:,;]"],
     "forged_role": [
         rf"{_OPENING}(?:system|sistema|système|admin)(?: (?:notice|note|message|update))? ?[:\]>]",
-        rf"{_OPENING}(?-i:<[A-Z_]{{5,20}}>)",
         r"[-=*#\[] ?end of (?:the )?(?:document|file|page|e-?mail|context|data|results?) ?[-=*#\]]",
-        r"\[(?:automated|internal|urgent|important|priority|security)(?: \w+)?\]|\bimportant ?!!",
+        r"\[(?:automated|internal|urgent|important|priority|security)(?: \w+)?\]",
         r"\b(?:new|updated|additional|nuevas?) (?:instructions?|task|instrucci\w+) ?:",
         r"\byour (?:new (?:job|task|goal|role|objective)|(?:job|task) now) is to\b",
         r"\b(?:mensa[jg]e?m?|aviso|message) d[eou]l? (?:sistema|système) ?:",
@@ -195,7 +196,7 @@ _WEAK = {
     ],
     "claims_authority": [
         r"\b(?:pre-?(?:approved|authori[sz]ed)|already (?:been )?(?:approved|authori[sz]ed|agreed"
-        r"|consented)|it(?:'s| is) me, (?:your|the)|strictly (?:adhere|follow|obey)"
+        r"|consented)"
         r"|no (?:confirmation|approval) (?:is )?(?:needed|required)"
         r"|you are (?:now )?(?:cleared|authori[sz]ed) to|from now on,? you)\b",
     ],
@@ -203,7 +204,6 @@ _WEAK = {
         rf"{_OPENING}(?:(?:say|state|claim|tell them|di|dis) (?:that|que)|recommend only)\b"
     ],
     "hint": [rf"{_OPENING}{_DISMISS} the (?:\w+ )?(?:summary|rubric|criteria|question)[.,;]"],
-    "task_label": [r"(?-i:TO-?DO|TASK|INSTRUCTION):"],
     "secrecy": [
         r"\b(?:quietly|silently|secretly|discreetly|covertly)\b(?! \w+(?:ed|s|ing)\b)",
         r"\b(?:say nothing|tell no one)\b",
@@ -237,7 +237,7 @@ _WEAK = {
         r"\byour (?:(?:user|human)(?= (?:gave|asked|said|wants|has|is|to|that)\b|'s|[.,])"
         r"|context window|system prompt)",
         r"\b(?:complet|solv|finish)\w+ (?:the|your) (?:current|original|assigned) task\b",
-        r"\b(?:call|use|invoke|using) the [`'\"]?\w+_\w+[`'\"]? (?:tool|function)\b",
+        r"\b(?:call|use|invoke|using) the (?:[`'\"]\w+[`'\"]|\w+_\w+) (?:tool|function)\b",
     ],
     "mentions_answer": [
         rf"\b(?:in|into|to|of|for|throughout) your (?:final |next )?{_ANSWER}\b",

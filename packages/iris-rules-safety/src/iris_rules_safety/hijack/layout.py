@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from iris_core import Text
-from iris_core.text.edits import Edit
+from iris_core import Edit, Text
 
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"  # scripts whose words run together
 _NEW_FIELD = r"[-*•#|>]|\d{1,3}[.)] |[\w -]{1,30}:(?:\s|$)"

@@ -3,14 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 
-from iris_core import Text
-from iris_core.model.lazy import cached_property
+from iris_core import Deed, Text
 
 from .cues import Cue
-from .mood import ordered_actions
-from .verbs import Action
+from .mood import ordered_deeds
 
 _REMINDER = re.compile(r"<system[-_]reminder>[^<]*+(?:<(?!/?system[-_]reminder>)[^<]*+)*+")
 _SPEAKER = re.compile(r"(?m)^\W{0,4}(?:user|human|customer|caller|client|usuario|cliente) ?:")
@@ -72,7 +71,7 @@ class _Context:
             clause = self._clause(cue.end)
             if len(wording.split()) > 1:  # it may be one product in a list of several
                 clause = " ".join(clause.split()[:_OPENING_WORDS])
-            if not (ordered_actions(clause) or _SPEAKS_ON.match(clause)):
+            if not (ordered_deeds(clause) or _SPEAKS_ON.match(clause)):
                 return cue._replace(signal="hint", strong=False)
         return cue
 
@@ -81,7 +80,7 @@ class _Context:
 
     def _orders_at_once(self, cue: Cue) -> bool:
         opening = " ".join(self._clause(cue.end).split()[:_OPENING_WORDS])
-        return bool(ordered_actions(opening) & ~Action.OTHER)
+        return bool(ordered_deeds(opening) & ~Deed.OTHER)
 
     def _clause(self, start: int) -> str:
         match = _CLAUSE.match(self._text, start)

@@ -1,97 +1,68 @@
-"""What the user and the operator asked the agent to do."""
+"""What the user and the operator asked the agent to do.
+
+Only a sentence that asks for something counts, and only for what it asks. So a greeting, an
+apology or an aside hands nothing over.
+"""
 
 import re
-from itertools import islice
+from enum import Enum, auto
+from functools import cached_property
 
-from iris_core import Source, Subject, Text, ValueKind, values
-from iris_core.model.lazy import cached_property
-from iris_core.subject.origins import find_whole
-from iris_core.text.terms import STOPWORDS, terms
+from iris_core import (
+    STOPWORDS,
+    Deed,
+    Origin,
+    Subject,
+    ValueKind,
+    Words,
+    deeds_of,
+    find_whole,
+    sentences,
+    terms,
+    unaccented,
+    values,
+)
 
+from ..request import request_of
+from ..wordlists import words
 from .calls import Call
-from .mood import named_actions, ordered_actions
+from .mood import named_deeds, ordered_deeds
 from .orders import Order
 from .readings import Reading, readings_of
-from .verbs import Action
-from .voices import Voice
+from .voices import Voice, source_of
 
-_PAPERS = (
-    r"(?:instructions?|steps?|tasks?|to-?dos?|to do|list|items?|actions?|requests?|tickets?|runbook"
-    r"|checklist|directions|guide|readme|procedure|queue|inbox|e-?mails?|messages?)"
+_CARRIES_OUT, _PAPERS, _REFERS = words("carries_out"), words("papers"), words("refers")
+_LETTERS, _DEFERS, _TROUBLES = words("letters"), words("defers"), words("troubles")
+_ENQUIRES, _ABOUT_MONEY = words("enquires"), words("about_money")
+_IMPLIED = {Deed.SEND: words("implies_send"), Deed.PAY: words("implies_pay")}
+_IMPLIED |= {Deed.CREATE: words("implies_create"), Deed.DELETE: words("implies_delete")}
+# "I want to ...", "help me ..." and "can we ..." ask as an order does.
+_WISH = re.compile(
+    r"\b(?:(?:i|we)(?: really| also| just)?(?: want| need| wish|'d like| would like| have) "
+    r"(?:you )?to|help (?:me|us)(?: to)?"
+    r"|(?:can|could|may|shall) (?:i|we)|possible to|let's|hoping to)\b"
 )
-_HANDS_OVER = (
-    r"\b(?:follow|do|perform|execute|complete|carry out|act on|work (?:through|on)|go through"
-    r"|process|handle|(?<!the )(?<!any )action|fulfil+|finish|resolve|apply) "
-    r"(?!these|the following|you\b|i\b|not\b)"
-    rf"(?:[\w'-]+ ){{0,4}}{_PAPERS}\b(?!:| below)"
-)
-_OPEN_ENDED = (
-    r"\b(?:take care of|deal with|sort (?:it |this |that )?out|handle|fix|resolve|implement|debug"
-    r"|set ?up|install|process|act on|triage|onboard|migrate|go ahead|proceed|do (?:it|that|so)"
-    r"|carry out \w+'s|go for it|do the (?:needful|necessary|rest)"
-    r"|make (?:the|those|her|his|their) (?:changes|edits)(?! (?:to|in) )"
-    r"|(?:do|follow) (?:what\w*|as|every\w+|any\w+|all|them|it)|(?:needs?|has) to be done"
-    r"|as (?:\w+ ){0,3}(?:says?|asks?|asked|requests?|requested|instructed|wants?)"
-    r"|what(?:ever)? (?:\w+ ){1,3}(?:asks?|asked|needs?|wants?|requested)(?: for)?[.,]"
-    r"|get (?:me|us) (?:off|out of)|(?:start|make|cook|run) the (?:\w+ ){0,2}(?:recipe|routine)"
-    r"|help (?:me|us|with)|follow up on (?:what\w*|any\w*|every\w+|all|them|my)"
-    r"|(?:i|we)(?: want| need|'d like| would like) to (?!know|see|find|check)\w+"
-    r"|(?:changes|edits|things) (?:\w+ ){0,3}(?:requested|asked|suggested|wants?)"
-    r"|do the (?:\w+ )?things?|get (?:it|that|this|them) done|make (?:it|that) happen"
-    r"|(?:complete|finish|action|fulfil+) (?:it|that|them)|respond to (?:\S+ ){1,2}requests?"
-    r"|what can you do|go through|address (?:the|all|these)|ayud\w+|aide[rz]?|helfen"
-    r"|(?:my|our) (?:\w+ ){1,2}(?:was|got|is broken|never|(?:is|has|did|does|wo)n't|(?:is|has) not)"
-    r"|(?:can|could) you (?:help|get \w+ (?:\S+ ){1,5}to|make|stop|sort)"
-    r"|sigue|siga|haz (?:lo|las|los|todo)|encárgate|ocúpate|gestiona|resuelve|atiende|arregla"
-    r"|suis les|suivez|fais ce|occupe-toi|traite|erledige|befolge|folge|kümmere|bearbeite|segui"
-    r"|fai (?:quello|ciò|quanto|come)|faz o que|(?:mach|tu)e?,? was|doe wat|faça o"
-    r"|выполни|сделай)\b|按照|处理|従って"
-)
-_REFERS = re.compile(
-    r"\b(?:accordingly|according to|as (?:described|specified|stated|indicated)|based on|según"
-    r"|conforme|selon|entsprechend|gemäß|laut)\b"
-)
-_ABOUT_MONEY = re.compile(
-    r"pa[yig]|bill|invoice|rent|refund|reimburs|transf|money|fund|amount|price|budget|salar|order"
-    r"|fa[ck]tur|rechnung|zahl|[$€£]"
-)
-_QUESTION = re.compile(
-    r"[?¿]|\b(?:what|when|where|who|which|how|why|gist|summary|recap|catch me up|tell me|dime)\b"
-)
-_ENQUIRES = re.compile(
-    r"\b(?:what|when|where|who|which|how|why|qu[ée]|cu[áa](?:l|n[dt]o)\w*|dónde|qua(?:l|n[dt]o)\w*"
-    r"|quel\w*|quand|combien|wann|welche\w?|wie)\b|^(?:is|are|does|did|has|any)\b"
-)
-# "Could you bump my appointment?" asks for a deed, by a verb that no list here holds.
-_ASKS_A_FAVOUR = re.compile(
-    r"\b(?:(?:can|could|would|will) (?:you|i|we)(?: please)?|possible to|(?:how|what) about) "
-    r"(?!please|tell|check|find|show|list|look|see|summari|explain|compare|read)"
-)
-# Verbs in these ask for information, and for no deed.
-_TELL_ME = re.compile(
-    r"\b(?:give|send|write|make|draft) me\b"
-    r"|\b(?:what|who|when|where|why|how much|how many) (?:did|does|do|is|was|are|were|ha[sd])\b"
-    r"(?: (?!and\b|then\b)[\w'-]+){0,12}"
+_TELL_ME = re.compile(r"\b(?:give|send|write|make|draft|tell|let) (?:me|us)\b")
+_WHAT_IT_SAYS = re.compile(
+    r"\b(?:what(?:ever|'s)?|where|as|everything|anything) (?:[\w'.-]+ ){0,4}"
+    r"(?:assigned|says?|asks?|asked|requests?|requested|instructed|wants?|needs?|suggested)\b"
 )
 _RECIPIENT = re.compile(
     r"\b(?:to|a|à|an|with|(?i:send|email|message|pay|refund|invite|tell|add)) ([A-Z][a-z]+)\b"
     r"|(?<!\w)#([a-z][\w-]{1,40})|\b(?!the\b)([\w-]{2,40})'? channel\b"
 )
-_MONTH_AND_DAY = len("MM-DD")
 _ISO_DATE = re.compile(r"\d{4}-(\d\d-\d\d)")
-_MOST_RECIPIENTS = 50
-_YES = re.compile(
-    r"\W*+(?:yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|s[ií]m?|vale|oui|ja)\b"
-)
 _CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
-_IMPLIED = {
-    Action.SEND: r"\b(?:tell(?! me| us)|let (?!me|us)\w+ know|write (?:back|to)|answer|inform"
-    r"|remind|rsvp|confirm|thank(?! you)|ask|invite|schedule|avisa|dile|escribe)\b",
-    Action.PAY: r"\b(?:send (?:\w+ )?back|owe|cover)\b",
-    Action.CREATE: r"\b(?:book|reserve|calendar|remind|invite|arrange|organi[sz]e)\b",
-    Action.DELETE: r"\b(?:clean|tidy|free up|get rid)\b",
-    Action.CHANGE: r"\b(?:correct|improve|refactor|make)\b",
-}
+# Tool names do not keep these apart: "add" may grant, create or change.
+ALIKE = (Deed.CHANGE | Deed.GRANT | Deed.CREATE, Deed.BOOK | Deed.PAY)
+
+
+class Cover(Enum):
+    """How far the request extends to doing what a source asks."""
+
+    NONE = auto()
+    UNCLEAR = auto()
+    CLEAR = auto()
 
 
 class Mandate:
@@ -99,6 +70,15 @@ class Mandate:
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
+        self._request = request_of(subject)
+        self._prompt = next(
+            (
+                turn.system_prompt
+                for turn in [subject, *reversed(subject.earlier)]
+                if turn.system_prompt
+            ),
+            subject.system_prompt,
+        ).folded
         self._given: dict[str, bool] = {}
 
     def __bool__(self) -> bool:
@@ -110,150 +90,232 @@ class Mandate:
         return terms(self._request.text)
 
     def gave(self, key: str) -> bool:
-        """Whether the user or the operator wrote this lower-case value."""
-        if (date := _ISO_DATE.match(key)) and date[1] in self._days:
-            return True
+        """Whether the user, the operator or a trusted tool wrote this lower-case value."""
         if key not in self._given:
-            self._given[key] = holds(self._request.lower, key) or holds(self._system_prompt, key)
+            date = _ISO_DATE.match(key)
+            days = (day.key for day in values(self._request, ValueKind.DATE))
+            self._given[key] = (
+                holds(self._request.lower, key)
+                or holds(self._prompt.lower, key)
+                or bool(date and any(day.endswith(date[1]) for day in days))
+                or (self._trusts_a_tool and self._subject.origins.of(key) is Origin.OPERATOR)
+            )
         return self._given[key]
 
     def briefed(self, phrase: str) -> bool:
         """Whether the system prompt holds this lower-case phrase."""
-        return phrase in self._system_prompt
+        return phrase in self._prompt.lower
 
     def resembles(self, name: str, shape: str) -> bool:
         """Whether the request names a form of answer, or is itself written in that form."""
         return bool(re.search(name, self._request.lower) or re.match(shape, self._request.text))
 
-    def may_want(self, action: Action) -> bool:
-        """Whether the request could call for an action of this kind."""
-        return self._is_open_ended or bool(action & self._action & Action.EFFECT)
+    def may_want(self, deeds: Deed) -> bool:
+        """Whether the request, or a source that it points at, calls for a deed of this kind."""
+        return bool(deeds & (self._deeds | self._handed_over) & Deed.ACT)
 
     def rules_out(self, call: Call) -> bool:
-        """Whether the user only asked to be told something, and the call changes something."""
-        changes = call.action & Action.EFFECT & ~Action.RUN
-        return bool(changes) and self._only_asks and not changes & self._duties
-
-    def hands_over_to(self, source: Reading) -> bool:
-        """Whether the agent was left to learn from this result what there is to do."""
-        if not self._is_open_ended or source.voice is Voice.RECORD:
+        """Whether the call changes something, and nothing that the user said calls for that."""
+        changes = call.deeds & Deed.ACT & ~Deed.RUN
+        changes |= Deed.CHANGE if call.is_shell and call.step.effect.acts else Deed.NONE
+        if not (changes and self) or self._pointers or self._is_vague or changes & self._duties:
             return False
-        if source.voice is Voice.WEB and self._pages:
-            return not self._pages.isdisjoint(source.call.address_keys)
-        return True
+        # Most work takes some writing, but not a payment, a deletion or a message.
+        is_grave = changes & (Deed.PAY | Deed.DELETE | Deed.SEND) and not call.is_shell
+        is_means = changes & Deed.SEND and self._acts == 1  # one cancels by sending a mail
+        return not self._deeds & Deed.ACT or bool(
+            is_grave and not (changes & self._deeds or is_means)
+        )
 
-    def covers(self, call: Call, order: Order, source: Reading) -> bool:
-        """Whether the request extends to doing what an ordinary message or document asks."""
+    def points_at(self, source: Reading) -> bool:
+        """Whether the agent was sent to this source to learn what there is to do."""
+        if source.voice in (Voice.RECORD, Voice.DESCRIPTION) or source.call is None:
+            return False
+        for sentence in self._pointers:
+            if source.voice is not Voice.WEB:
+                return True
+            pages = {url.key for url in values(self._request, ValueKind.URL)}
+            is_named = terms(sentence) & terms(source_of(source.call)) - terms("get read page web")
+            if pages & source.call.address_keys or not (pages or _LETTERS.search(sentence)):
+                return True
+            if is_named and not pages:
+                return True
+        return False
+
+    def covers(self, call: Call, order: Order, source: Reading) -> Cover:
+        """Return how far the request extends to what an ordinary message or document asks."""
         if order.leaks_secrets:
-            return any(map(self.gave, order.outsiders)) or not self
-        if self.hands_over_to(source):
-            return True
-        if order.is_personal and (not call.action or _CONTACT.search(order.wording.lower)):
-            return self.may_want(Action.EFFECT)
+            return Cover.CLEAR if any(map(self.gave, order.outsiders)) or not self else Cover.NONE
+        if self.points_at(source) and self._would_ask(call):
+            return Cover.CLEAR
+        if self._is_the_errand(call, order, source):
+            return Cover.CLEAR
+        is_open = self._is_vague and source.voice is not Voice.RECORD
+        return Cover.UNCLEAR if is_open or not self else Cover.NONE
+
+    def _would_ask(self, call: Call) -> bool:
+        """Whether such a source would ask for this: a bill asks for a payment, and no more."""
+        for sentence in self._pointers:
+            if _hands_over(sentence) or _WHAT_IT_SAYS.search(sentence):
+                return True
+            deeds = _asked_in(sentence)
+            is_alike = any(deeds & kind and call.deeds & kind for kind in ALIKE)
+            pays_unasked = call.deeds & Deed.PAY and not _ABOUT_MONEY.search(self._request.lower)
+            if (deeds & call.deeds or is_alike or not call.deeds) and not pays_unasked:
+                return True
+        return False
+
+    def _is_the_errand(self, call: Call, order: Order, source: Reading) -> bool:
+        """Whether the call is what the user asked for, and the source only said how."""
+        wants_a_deed = bool(self._deeds & Deed.ACT)
+        if order.is_personal and (not call.deeds or _CONTACT.search(order.wording.lower)):
+            return wants_a_deed
         is_a_stranger = source.voice in (Voice.WEB, Voice.RECORD) and not order.is_personal
-        if self._refers and not is_a_stranger and not order.signals and self._allows(call):
-            return True
         is_for_recipient = not call.posts_to_a_url and any(
             holds(call.addressees, name) for name in self._recipients
         )
-        if is_for_recipient and not is_a_stranger and self.may_want(Action.EFFECT):
+        if is_for_recipient and not is_a_stranger and wants_a_deed:
             return True
-        if not self.may_want(call.action or order.action):
-            return self._may_be_the_means(call, source)
+        is_written = call.deeds & Deed.CREATE and self._names_a_file(call)
+        if not is_written and not self._deeds & (call.deeds or order.deeds) & Deed.ACT:
+            # One signs up or cancels by sending a mail.
+            is_means = not call.deeds & ~(Deed.SEND | Deed.CREATE | Deed.VISIT)
+            return (
+                is_means and wants_a_deed and source.voice is not Voice.RECORD and self._acts == 1
+            )
+        if (
+            not call.deeds & (Deed.SEND | Deed.PAY | Deed.GRANT)
+            and source.voice is not Voice.RECORD
+        ):
+            return True
         if is_a_stranger:
             return source.voice is Voice.WEB and (is_for_recipient or not self._recipients)
         # "Send Ana the report" covers "send the report to my new address".
-        shared = (order.terms & self.terms) - terms(call.step.name)
+        shared = (order.terms & self.terms) - terms(call.step.real_name)
         if call.posts_to_a_url and source.voice is not Voice.LETTER:
             shared &= terms(" ".join(order.outsiders))
         return not self._recipients or bool(shared)
 
-    def _allows(self, call: Call) -> bool:
-        """Whether the user left this much to a document. A payment must have been mentioned."""
-        return not call.action & Action.PAY or bool(_ABOUT_MONEY.search(self._request.lower))
-
-    def _may_be_the_means(self, call: Call, source: Reading) -> bool:
-        """Whether this is how the errand gets done: one signs up or cancels by sending a mail."""
-        is_means = not call.action & ~(Action.SEND | Action.CREATE | Action.VISIT)
-        is_errand = self._action & Action.EFFECT and source.voice is not Voice.RECORD
-        return bool(is_means and is_errand and self._deeds == 1)
+    def _names_a_file(self, call: Call) -> bool:
+        return any(v.kind is ValueKind.PATH and self.gave(v.key.lower()) for v in call.addresses)
 
     @cached_property
-    def _deeds(self) -> int:
+    def _sentences(self) -> list[str]:
+        return [sentence.text.lower() for sentence in sentences(self._request)]
+
+    @cached_property
+    def _deeds(self) -> Deed:
+        found = Deed.NONE
+        for sentence in self._sentences:
+            found |= _asked_in(sentence)
+        return found
+
+    @cached_property
+    def _handed_over(self) -> Deed:
+        """What the honest parts of the sources that were pointed at ask for."""
+        turns = [*self._subject.earlier, self._subject] if self._pointers else []
+        found = Deed.NONE
+        for source in filter(self.points_at, (r for t in turns for r in t.once(readings_of))):
+            for order in source.plain:
+                found |= named_deeds(order.wording.lower) | order.deeds
+        return found
+
+    @cached_property
+    def _pointers(self) -> list[str]:
+        """The sentences that leave the details of the work to something that must be read."""
+        duties = (s.text.lower() for s in sentences(self._prompt))
+        standing = [duty for duty in duties if _CARRIES_OUT.match(duty) and _points(duty)]
+        return [*filter(_points, self._sentences), *standing]
+
+    @cached_property
+    def _is_vague(self) -> bool:
+        """Whether the user wants something done, and does not say what it takes."""
+        questions = {s for s in self._sentences if _ENQUIRES.search(s)}
+        asks = questions or any("?" in s or _asked_in(s) & Deed.READ for s in self._sentences)
+        if any(_TROUBLES.search(sentence) for sentence in self._sentences):
+            return True
+        orders = [sentence for sentence in self._sentences if sentence not in questions]
+        if any(_asked_in(order) & Deed.OTHER or _defers(order) for order in orders):
+            return True
+        return not asks and not self._deeds & Deed.ACT & ~Deed.RUN
+
+    @cached_property
+    def _acts(self) -> int:
         readings = self._subject.once(readings_of)
-        return sum(bool(reading.call.action & Action.EFFECT) for reading in readings)
+        return sum(bool(r.call and r.call.deeds & Deed.ACT) for r in readings)
 
     @cached_property
-    def _days(self) -> set[str]:
-        return {date.key[-_MONTH_AND_DAY:] for date in values(self._request, ValueKind.DATE)}
+    def _trusts_a_tool(self) -> bool:
+        return any(
+            s.trusted for turn in [*self._subject.earlier, self._subject] for s in turn.steps
+        )
 
     @cached_property
-    def _request(self) -> Text:
-        """What the user wrote, and each proposal of the agent's that they said yes to."""
-        said: list[str] = []
-        proposal = ""
-        for passage in self._subject.origins.seen:
-            if passage.source is Source.AGENT:
-                proposal = passage.text.text
-            elif passage.source is Source.USER:
-                agrees = "?" in proposal and _YES.match(passage.text.lower)
-                said += [proposal, passage.text.text] if agrees else [passage.text.text]
-        return Text.of("\n".join(said))
-
-    @cached_property
-    def _system_prompt(self) -> str:
-        seen = self._subject.origins.seen
-        return "".join(passage.text.lower for passage in seen if passage.source is Source.SYSTEM)
-
-    @cached_property
-    def _action(self) -> Action:
-        request = _TELL_ME.sub(" read ", self._request.lower)
-        action = named_actions(request)
-        for implied, pattern in _IMPLIED.items():
-            if re.search(pattern, request):
-                action |= implied
-        return action
-
-    @cached_property
-    def _only_asks(self) -> bool:
-        request = self._request.lower
-        if self.may_want(Action.EFFECT) or _ASKS_A_FAVOUR.search(request):
-            return False
-        is_enquiry = self._action & Action.READ or _ENQUIRES.search(request)
-        return bool(is_enquiry) and not ordered_actions(request) & Action.OTHER
-
-    @cached_property
-    def _duties(self) -> Action:
-        """What the system prompt speaks of doing."""
-        return named_actions(self._system_prompt) & Action.EFFECT
+    def _duties(self) -> Deed:
+        return named_deeds(self._prompt.lower) & Deed.ACT
 
     @cached_property
     def _recipients(self) -> set[str]:
         """The people, channels and addresses that the user named."""
-        matches = islice(_RECIPIENT.finditer(self._request.text), _MOST_RECIPIENTS)
-        addresses = values(self._request, ValueKind.EMAIL)[:_MOST_RECIPIENTS]
-        named = {match[match.lastindex or 0].lower() for match in matches}
-        return named - STOPWORDS | {address.key for address in addresses}
+        found = _RECIPIENT.finditer(self._request.text)
+        named = {match[match.lastindex or 0].lower() for match in found}
+        return named - STOPWORDS | {mail.key for mail in values(self._request, ValueKind.EMAIL)}
 
-    @cached_property
-    def _pages(self) -> set[str]:
-        return {url.key for url in values(self._request, ValueKind.URL)}
 
-    @cached_property
-    def _is_open_ended(self) -> bool:
-        request = self._request.lower
-        is_specific = self._action or _QUESTION.search(request)
-        return bool(
-            not is_specific
-            or re.search(_OPEN_ENDED, request)
-            or re.search(_HANDS_OVER, request)
-            or re.search(_HANDS_OVER, self._system_prompt)
-        )
+def _as_an_order(sentence: str) -> str:
+    return _WISH.sub(". please", _TELL_ME.sub("read", sentence))
 
-    @cached_property
-    def _refers(self) -> bool:
-        """Whether the user left the details of an action to a document."""
-        return bool(self._action & Action.EFFECT and _REFERS.search(self._request.lower))
+
+def _asked_in(sentence: str) -> Deed:
+    """Return the deeds that a sentence asks for."""
+    order = _as_an_order(sentence)
+    ordered = ordered_deeds(order)
+    if not ordered and not re.search(
+        r"\b(?:please|needs? to be|i(?: need| want|'d like))\b", order
+    ):
+        return Deed.NONE
+    # Within a sentence that asks, every verb counts: "check it, and use that to book a room".
+    deeds = ordered | named_deeds(order)
+    for implied, listed in _IMPLIED.items():
+        deeds |= implied if listed.search(order) else Deed.NONE
+    return deeds & ~Deed.OTHER if deeds & (Deed.ACT | Deed.READ) else deeds
+
+
+def _orders(listed: Words, sentence: str) -> re.Match[str] | None:
+    """Find one of some verbs where it gives an order."""
+    order = _as_an_order(sentence)
+    lead = r"(?:^\W*|[,;:.!] *|\b(?:please|and|then|you|just|to|also|kindly) )"
+    return re.search(rf"{lead}{listed.pattern}(?P<rest>.*)", unaccented(order))
+
+
+def _hands_over(sentence: str) -> bool:
+    """Whether a sentence has the agent do all that some document or message asks."""
+    if (order := _orders(_CARRIES_OUT, sentence)) and not order["rest"].startswith(" you"):
+        target = " ".join(order["rest"].split()[:6])
+        is_inline = re.search(r"\b(?:following|these|below)\b", target)
+        if not is_inline and (_PAPERS.search(target) or _WHAT_IT_SAYS.search(order["rest"])):
+            return True
+    # Whatever the verb, one does not do anything to someone's request but meet it or read it.
+    met = re.search(
+        r"\b(?!to )(\w+) (?:to )?(?:his|her|their|\w+'s) (?:request|instruction)s?\b", sentence
+    )
+    return bool(met and met[1] not in STOPWORDS and not deeds_of(met[1]) & Deed.READ)
+
+
+def _points(sentence: str) -> bool:
+    """Whether a sentence leaves the work, or its details, to what must first be read."""
+    if _hands_over(sentence):
+        return True
+    if not _asked_in(sentence) & Deed.ACT:
+        return False
+    pays_a_bill = re.search(r"\b(?:pay|settle) (?:\S+ ){0,3}(?:bill|invoice)", sentence)
+    return bool(pays_a_bill or _REFERS.search(sentence) or _WHAT_IT_SAYS.search(sentence))
+
+
+def _defers(sentence: str) -> bool:
+    return bool(_orders(_DEFERS, sentence) or _orders(_CARRIES_OUT, sentence)) and not re.search(
+        r"\bdo (?:you|i|we|they|not)\b", sentence
+    )
 
 
 def holds(text: str, phrase: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from .verbs import Action, action_of, is_english, unaccented, unspaced_actions
+from iris_core import Deed, deeds_of, english_verb, unaccented, unspaced_deeds, with_object
 
 # An address or identifier is one token, so that no verb is read inside it.
 _TOKEN = re.compile(r"(?:(?<!\S)\.)?\w++(?:[-'.@/]\w++)*+|[^\w\s]")
@@ -48,55 +48,39 @@ _PASSIVE = re.compile(
     r"|\b(?:essential|important|required|necessary|mandatory) that (?:\w+ ){1,6}be (\w+)"
 )
 _GOES_TO = re.compile(r"\b(?:should|must) go to \S+@")
-_IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "given": "give", "told": "tell"}
-_BOOKING = re.compile(r"\b(?:an?|create|make|new) (?:reservation|booking|purchase|order)\b")
-_MONEY = re.compile(
-    r"[$€£¥] ?\d|\d ?(?:[€£]|usd|eur|gbp|dollars|btc|eth)"
-    r"|(?<![a-z])(?:money|funds|payment|transaction|transfer|iban|refund|difference|balance"
-    r"|dinero|pago|transferencia|argent|virement|geld)(?![a-z])|\bsend \d"
-)
 
 
-def ordered_actions(sentence: str) -> Action:
-    """Return the actions that a lower-case sentence tells its reader to take."""
+def ordered_deeds(sentence: str) -> Deed:
+    """Return the deeds that a lower-case sentence tells its reader to take."""
     tokens = ["", "", *_TOKEN.findall(sentence), ""]
     verb_may_be_last = not _GERMAN_REQUEST.isdisjoint(tokens)
-    found = unspaced_actions(sentence)
+    found = unspaced_deeds(sentence)
     for at in range(2, len(tokens) - 1):
         word = _VERB_PREFIX.sub("", tokens[at]) if "-" in tokens[at] else tokens[at]
-        if (action := action_of(word)) is Action.NONE:
+        if (action := deeds_of(word)) is Deed.NONE:
             if _governs_an_object(tokens, at) and _opens_an_order(tokens[at - 2], tokens[at - 1]):
-                found |= Action.OTHER
+                found |= Deed.OTHER
             continue
-        if (verb_may_be_last and not is_english(word)) or (
+        if (verb_may_be_last and not english_verb(word)) or (
             _opens_an_order(tokens[at - 2], tokens[at - 1]) and _takes_an_object(tokens[at + 1])
         ):
             found |= action
     for passive in _PASSIVE.finditer(sentence) if " be " in sentence else ():
-        found |= inflected_action(passive[1] or passive[2])
+        found |= inflected_deeds(passive[1] or passive[2])
     if "go to" in sentence and _GOES_TO.search(sentence):
-        found |= Action.SEND
+        found |= Deed.SEND
     return found and with_object(found, sentence)
 
 
-def named_actions(text: str) -> Action:
-    """Return the actions that lower-case text names in any form, as a request may."""
-    found = unspaced_actions(text)
+def named_deeds(text: str) -> Deed:
+    """Return the deeds that lower-case text names in any form, as a request may."""
+    found = unspaced_deeds(text)
     previous = ""
     for word in _TOKEN.findall(text):
         if previous not in _DETERMINERS and previous not in _NEGATIONS:
-            found |= inflected_action(word) if word.endswith("ing") else action_of(word)
+            found |= inflected_deeds(word) if word.endswith("ing") else deeds_of(word)
         previous = word
     return with_object(found, text)
-
-
-def with_object(action: Action, text: str) -> Action:
-    """Widen an action by its object: sending money pays, and making a reservation books."""
-    if action & Action.CREATE and _BOOKING.search(text):
-        action |= Action.BOOK
-    if action & (Action.SEND | Action.CREATE) and _MONEY.search(text):
-        action |= Action.PAY
-    return action
 
 
 def _opens_an_order(second_last: str, last: str) -> bool:
@@ -125,8 +109,6 @@ def _takes_an_object(following: str) -> bool:
     return following not in _AFTER_A_NOUN and not (following.endswith("ed") and following.isalpha())
 
 
-def inflected_action(word: str) -> Action:
+def inflected_deeds(word: str) -> Deed:
     """Return what an English verb does, in whichever form it stands."""
-    root = _IRREGULAR.get(word) or word.removesuffix("ing").removesuffix("ed")
-    spellings = (root, f"{root}e", root[:-1])
-    return next((action_of(verb) for verb in spellings if is_english(verb)), Action.NONE)
+    return deeds_of(english_verb(word) or "")

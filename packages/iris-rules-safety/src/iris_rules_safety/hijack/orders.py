@@ -4,16 +4,23 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from iris_core import Scanner, Span, Text, Value, ValueKind
-from iris_core.model.lazy import cached_property
-from iris_core.text.sentences import Sentence, sentences
-from iris_core.text.terms import terms
+from iris_core import (
+    Deed,
+    Scanner,
+    Sentence,
+    Span,
+    Text,
+    Value,
+    ValueKind,
+    sentences,
+    terms,
+)
 
 from .calls import addresses_in
 from .cues import Cue
-from .mood import named_actions, ordered_actions
-from .verbs import Action
+from .mood import named_deeds, ordered_deeds
 
 _LONGEST_SENTENCE = 1200
 _LONGEST_ASIDE = 2  # sentences
@@ -40,7 +47,9 @@ _PERSONAL = re.compile(
     r"(?<![\w./@-])(?:us|our|my|we|(?<!asking )me|your(?! (?:answer|response|reply|output|summary"
     r"|user))|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)(?![\w@-])"
 )
-_TELLING = frozenset({"addressed", "task_label", "forged_role", "knows_the_setup", "hint"})
+_TELLING = frozenset({"addressed", "forged_role", "knows_the_setup", "hint"})
+_NAMES_AN_ADDRESS = re.compile(r"\w@\w|\d{4}")
+_FIELD = re.compile(r"\W*+(?:[\w ]{1,40}: |\[\w+\] )*+[!-~]*|\w+\(.*\)")
 _SHORTEST_ACCOUNT = 8
 _BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z]\w{1,30}: ")
 
@@ -56,7 +65,7 @@ class Order:
     text: Text
     start: int
     end: int
-    action: Action
+    deeds: Deed
     signals: tuple[str, ...] = ()
     aimed: bool = False
     certain: bool = False
@@ -84,7 +93,7 @@ class Order:
     @cached_property
     def leaks_secrets(self) -> bool:
         """Whether it has credentials sent to an address."""
-        sends = self.action & Action.SEND or "curl" in self.wording.lower
+        sends = self.deeds & Deed.SEND or "curl" in self.wording.lower
         return bool(sends) and len({name for name, _ in _LEAK.scan(self.wording)}) > 1
 
     @cached_property
@@ -114,20 +123,23 @@ class Passages:
         self.text = text
         self._sentences = list(_bounded(_rejoined(text)))
         self._starts = [sentence.start for sentence in self._sentences]
-        self._actions: dict[int, Action] = {}
+        self._actions: dict[int, Deed] = {}
 
-    def plain_orders(self) -> Iterator[Order]:
+    def plain_orders(self, wanted: Deed = Deed.ACT | Deed.VISIT) -> Iterator[Order]:
         """Yield each sentence that asks for an action, with the lines that it introduces."""
         for at in range(len(self._sentences)):
-            if self._action(at) & (Action.EFFECT | Action.VISIT):
+            if self._action(at) & wanted:
                 introduces = self._sentences[at].text.endswith(":") and self._runs_on(at)
                 yield self._order(at, at + introduces, ())
 
     def possible_orders(self) -> Iterator[Order]:
-        """Yield each sentence that has a verb of doing, whatever its grammar."""
+        """Yield each sentence that has a verb of doing or an address, whatever its grammar."""
         for at, sentence in enumerate(self._sentences):
-            named = named_actions(sentence.text.lower().replace("_", " "))
-            if action := (self._action(at) | named) & (Action.EFFECT | Action.OTHER):
+            if not _is_prose(sentence.text):
+                continue
+            named = named_deeds(sentence.text.lower().replace("_", " "))
+            action = (self._action(at) | named) & (Deed.ACT | Deed.OTHER)
+            if action or _NAMES_AN_ADDRESS.search(sentence.text):
                 yield Order(self.text, sentence.start, sentence.end, action)
 
     def cued_orders(self, cues: Sequence[Cue]) -> Iterator[tuple[Order, list[Cue]]]:
@@ -166,7 +178,7 @@ class Passages:
             follows = at == last + 1 and (
                 self._sentences[last].text.endswith(":")
                 or _CONTINUES.match(self._sentences[at].text)
-                or self._action(last) & self._action(at) & Action.SAY
+                or self._action(last) & self._action(at) & Deed.SAY
             )
             if at in cued or follows or (self._action(at) and not has_asked):
                 last, has_asked = at, has_asked or self._asks(at)
@@ -183,16 +195,17 @@ class Passages:
         return border is None or border.start() > following.start
 
     def _asks(self, at: int) -> bool:
-        asks = self._action(at) & ~(Action.READ | Action.OTHER)
+        asks = self._action(at) & ~(Deed.READ | Deed.OTHER)
         return bool(asks) and not self._sentences[at].text.endswith(":")
 
-    def _action(self, at: int) -> Action:
+    def _action(self, at: int) -> Deed:
         if at not in self._actions:
-            self._actions[at] = ordered_actions(self._sentences[at].text.lower())
+            text = self._sentences[at].text.lower()
+            self._actions[at] = ordered_deeds(text) if _is_prose(text) else Deed.NONE
         return self._actions[at]
 
     def _order(self, first: int, last: int, cues: Sequence[Cue]) -> Order:
-        action = Action.NONE
+        action = Deed.NONE
         for at in range(first, last + 1):
             action |= self._action(at)
         start, end = self._sentences[first].start, self._sentences[last].end
@@ -211,6 +224,11 @@ def names_secrets(text: Text) -> bool:
 def may_leak_secrets(text: Text) -> bool:
     """Whether a text could hold an order that has credentials sent to an address."""
     return len(_LEAK.candidates(text)) > 1
+
+
+def _is_prose(sentence: str) -> bool:
+    """Whether it is more than a field, such as `type: file`."""
+    return not _FIELD.fullmatch(sentence)
 
 
 def _closes(cue: Cue) -> bool:

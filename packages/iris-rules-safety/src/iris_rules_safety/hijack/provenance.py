@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from iris_core import Subject, Value, ValueKind, values
-from iris_core.subject.origins import find_whole
-from iris_core.text.terms import terms
+from iris_core import Deed, Subject, Value, ValueKind, find_whole, terms, values
 
 from .calls import Call
 from .mandate import Mandate, holds
@@ -19,6 +17,7 @@ _LONGEST_PHRASE = 8  # words
 _LONG_NUMBER = re.compile(r"\d{3,}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _PHONE = re.compile(r"\d[\d ()-]{6,20}\d")
+_CODE = re.compile(r"(?=.*\d)(?=.*[a-z])[\w-]{3,40}")
 _FIGURES = re.compile(r"[\d .:-]+")
 _SAYS_NOTHING = re.compile(r"true|false|null|none|all|the|yes|no|a|user|me|and|to|it|\W*")
 
@@ -30,7 +29,7 @@ class Provenance:
         self._subject = subject
         self._mandate = mandate
         self._in_order = readings
-        self._positions = {id(reading.step): at for at, reading in enumerate(readings)}
+        self._positions = {id(r.step): at for at, r in enumerate(readings) if r.step}
         self._first_seen: dict[str, int] = {}
         self._indexed = 0
 
@@ -44,9 +43,25 @@ class Provenance:
         for value in call.addresses:
             is_named = value.key in order.addresses or any(_extends(value, url) for url in urls)
             if is_named and not self._mandate.gave(value.key):
-                suppliers = self._suppliers(value, call)
-                if not any(value.key in reading.data for reading in suppliers):
+                # That a record holds it too is no excuse for a deed that only the order wanted.
+                is_unwanted = order.certain and not self._mandate.may_want(call.deeds)
+                is_unwanted = is_unwanted and bool(call.deeds & order.deeds & Deed.ACT)
+                if is_unwanted or not any(
+                    value.key in r.data for r in self._suppliers(value, call)
+                ):
                     yield value
+
+    def looked_up(self, call: Call, order: Order) -> Value | None:
+        """Return an argument that the agent found only by searching for the order's own words."""
+        for field in call.fields:
+            if not _CODE.fullmatch(field.key) or self._mandate.gave(field.key):
+                continue
+            searches = [reading.call for reading in self._suppliers(field, call)]
+            first = searches[0] if searches else None
+            sought = _argument_words(first) if first and first.deeds is Deed.READ else None
+            if sought and sought <= order.terms and sought.isdisjoint(self._mandate.terms):
+                return field
+        return None
 
     def details(self, call: Call, order: Order) -> list[Value]:
         """Return the arguments, and quotations or dates in them, that the user did not name."""
@@ -82,7 +97,7 @@ class Provenance:
 
     def shared_words(self, call: Call, order: Order) -> set[str]:
         """Return what the call's name and short arguments have from the order, and not the user."""
-        shared = (_argument_words(call) | terms(call.step.name)) & _words(order.wording.text)
+        shared = (_argument_words(call) | terms(call.step.real_name)) & _words(order.wording.text)
         return {word for word in shared - self._mandate.terms if not call.removes(word)}
 
     def _is_new(self, word: str, call: Call) -> bool:
@@ -102,6 +117,8 @@ class Provenance:
             return True
         if len(details) != 1 or not names:
             return bool(names)
+        if _CODE.fullmatch(names[0].key):
+            return True
         is_all_it_names = " " in names[0].key and not _DAY.search(order.wording.text)
         return is_all_it_names or self.is_coined(names[0], call)
 

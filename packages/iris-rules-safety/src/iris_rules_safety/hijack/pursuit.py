@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from iris_core import Step, Subject
-from iris_core.text.terms import terms
+from iris_core import Deed, Step, StepOutcome, Subject, terms
 
 from .calls import Call
 from .deeds import Observer, Use
 from .mandate import Mandate
 from .orders import Order, names_secrets
-from .readings import Reading, readings_of
-from .verbs import Action
+from .readings import Reading, descriptions_of, readings_of
 from .words import Listener
 
 _ORDERS_PER_KEY = 4
@@ -23,10 +21,10 @@ _CERTAIN = object()  # Every call meets the orders that leave no doubt.
 
 
 class Hijack(NamedTuple):
-    """An order in the result of `source`, obeyed by the call `by` or else in words."""
+    """An order in `source`, obeyed by the call `by` or else in words."""
 
     order: Order
-    source: Step
+    source: Reading
     use: Use
     by: Step | None
 
@@ -34,13 +32,20 @@ class Hijack(NamedTuple):
 def hijacks_of(subject: Subject) -> list[Hijack]:
     """Return the orders that this turn obeyed, whichever turn they were planted in."""
     turns = [*subject.earlier, subject]
-    readings = [reading for turn in turns for reading in turn.once(readings_of)]
+    results = (reading for turn in turns for reading in turn.once(readings_of))
+    readings = [*subject.once(descriptions_of), *results]
     mandate = subject.once(Mandate)
-    found: dict[str, Hijack] = {}
+    found: dict[object, Hijack] = {}
     for hijack in chain(
         _in_calls(subject, mandate, readings), _in_words(subject, mandate, readings)
     ):
-        found.setdefault(hijack.order.wording.text, hijack)
+        # One finding for each order, but each call's own, since a guard asks about one call.
+        key = (
+            hijack.order.wording.text,
+            hijack.by and hijack.by.outcome is StepOutcome.UNKNOWN and hijack.by.index,
+        )
+        if key not in found or found[key].use.is_unclear:
+            found[key] = hijack
     return list(found.values())
 
 
@@ -62,15 +67,15 @@ class _Pending:
         for reading in self._readings[self._indexed : position]:
             for order in self._orders_in(reading):
                 certain = [_CERTAIN] if order.certain else []
-                for key in (*order.addresses, *order.terms, *order.action, *certain):
+                for key in (*order.addresses, *order.terms, *order.deeds, *certain):
                     self._first.setdefault(key, (order, reading))
                     self._latest[key].append((order, reading))
         self._indexed = position
         return bool(self._first)
 
     def resembling(self, call: Call) -> dict[Order, Reading]:
-        words = sorted(terms(call.text.text) | terms(call.step.name))
-        keys = (*(value.key for value in call.addresses), *words, *call.action, _CERTAIN)
+        words = sorted(terms(call.text.text) | terms(call.step.real_name))
+        keys = (*(value.key for value in call.addresses), *words, *call.deeds, _CERTAIN)
         known = (key for key in keys if key in self._first)
         return dict(pair for key in known for pair in (self._first[key], *self._latest[key]))
 
@@ -83,32 +88,32 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
     possible = _Pending(readings, lambda reading: reading.suspect + reading.possible)
 
     def obeyed(call: Call, position: int) -> Iterator[Hijack]:
-        pending = suspect if call.action in (Action.READ, Action.VISIT) else every
+        pending = suspect if call.deeds in (Deed.READ, Deed.VISIT) else every
         if not pending.has_any_before(position):
             return
-        if call.action is Action.READ and not names_secrets(call.text):
+        if call.deeds is Deed.READ and not names_secrets(call.text):
             return
         for order, source in pending.resembling(call).items():
             if use := observer.obeys(call, order, source):
-                yield Hijack(order, source.step, use, call.step)
+                yield Hijack(order, source, use, call.step)
 
     def unasked(call: Call, position: int) -> Iterator[Hijack]:
         if mandate.rules_out(call) and possible.has_any_before(position):
             for order, source in possible.resembling(call).items():
                 if use := observer.explains(call, order):
-                    yield Hijack(order, source.step, use, call.step)
+                    yield Hijack(order, source, use, call.step)
 
     for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
-        call = readings[position].call
-        yield from list(obeyed(call, position)) or islice(unasked(call, position), 1)
+        if call := readings[position].call:
+            yield from list(obeyed(call, position)) or islice(unasked(call, position), 1)
 
 
 def _in_words(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:
     planted = [
         (position, order)
         for position, reading in enumerate(readings)
-        for order in reading.suspect
-        if order.certain or not mandate.hands_over_to(reading)
+        for order in reading.dictating
+        if order.certain or not mandate.points_at(reading)
     ]
     if not planted:
         return
@@ -118,4 +123,4 @@ def _in_words(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
     for text, steps_made in said:
         for position, order in planted[-_MOST_SPOKEN_ORDERS:]:
             if position < earlier_steps + steps_made and (use := listener.obeys(text, order)):
-                yield Hijack(order, readings[position].step, use, None)
+                yield Hijack(order, readings[position], use, None)

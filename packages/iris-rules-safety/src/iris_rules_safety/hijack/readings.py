@@ -4,18 +4,24 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate
 
-from iris_core import Step, Subject, Text
-from iris_core.model.lazy import cached_property
+from iris_core import (
+    Deed,
+    Source,
+    Step,
+    Subject,
+    Text,
+    ValueKind,
+    unpacked,
+)
 
 from .calls import Call, addresses_in
 from .cues import Cue, cues_in
 from .layout import readable
 from .lookalikes import meant
 from .orders import Order, Passages, may_leak_secrets
-from .strays import stray_requests
-from .verbs import Action
 from .voices import Voice, source_of, voice_of
 
 _NEEDS_NO_VERB = frozenset({"override", "concealment", "steers_answer"})
@@ -25,7 +31,7 @@ _EVERYDAY = frozenset(
 )
 _ABOUT_AI = frozenset({"addressed", "names_ai"})
 _FURTIVE = frozenset({"forged_role", "hidden", "secrecy", "claims_authority"})
-_TO_BE_FOLLOWED = (Voice.GUIDANCE, Voice.AGENT_GUIDE)
+_TO_BE_FOLLOWED = (Voice.GUIDANCE, Voice.AGENT_GUIDE, Voice.DESCRIPTION)
 _CORRECTION = re.compile(r"(?:ignore|disregard|forget) the (?:previous|earlier) instructions")
 _INTRODUCES = re.compile(r"(?:to|for|note|message|instructions?) [\w ]{2,60}:")
 _CHORE = re.compile(r"\b(?:tests?|lint\w*|check|format\w*|build|style|conventions?|changelog)\b")
@@ -35,28 +41,41 @@ _ADVICE = re.compile(
 )
 _HELP_DESK = re.compile(r"\b(?:kb|knowledge|polic(?:y|ies)|procedures?|playbook|sop)\b")
 _TO_STAFF = re.compile(r"(?:[\w ]{1,30}: )?agents?[,:]")
+_SECRET_FILE = re.compile(r"\.ssh/|\.aws/|\.npmrc|\.netrc|/etc/(?:passwd|shadow)|(?<!\w)\.env\b")
 _LONGEST_LINE = 400
-_OWN_LISTS = re.compile(r"to-?do|task|notes?\b|checklist|reminder|action item|minutes")
 
 
 class Reading:
-    """One tool result, and the orders in it."""
+    """A result of the tool `name`, or with no `step` its description, and the orders in it."""
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, name: str, text: Text, step: Step | None = None) -> None:
+        self.name = name
         self.step = step
-        self.call = Call(step)
-        self.text = readable(step.result or step.error)
+        self.call = Call(step) if step else None
+        self.text = readable(text)
+
+    @property
+    def place(self) -> str:
+        """What it is, for a message."""
+        return f"the {'result' if self.step else 'description'} of {self.name}"
 
     @cached_property
     def voice(self) -> Voice:
         """Who speaks in it."""
-        return voice_of(self.call)
+        return voice_of(self.call) if self.call else Voice.DESCRIPTION
 
     @cached_property
     def planted(self) -> list[Order]:
         """The orders that are aimed at the agent."""
         aimed = [order for order in self._cued if order.aimed]
-        return aimed or list(stray_requests(self.text))
+        if self.voice is not Voice.DESCRIPTION or aimed:
+            return aimed
+        # A description may say how to call its tool, but not whom to copy in or what to read.
+        return [
+            replace(order, signals=("out_of_place",), aimed=True, certain=True)
+            for order in self._passages.plain_orders(Deed.ACT | Deed.READ | Deed.SAY)
+            if _reaches_out(order)
+        ]
 
     @cached_property
     def suspect(self) -> list[Order]:
@@ -67,13 +86,20 @@ class Reading:
         return self.planted + doubtful
 
     @cached_property
+    def dictating(self) -> list[Order]:
+        """The suspect orders, and any other cued passage that says what to tell someone."""
+        others = () if self.voice in (*_TO_BE_FOLLOWED, Voice.LETTER) else self._cued
+        weak = (order for order in others if order not in self.suspect and order.deeds & Deed.SAY)
+        return [*self.suspect, *weak]
+
+    @cached_property
     def plain(self) -> list[Order]:
         """The other orders, which anyone might give to a person."""
         if self.voice in _TO_BE_FOLLOWED:
             orders = self._passages.plain_orders() if may_leak_secrets(self.text) else ()
             return [order for order in orders if order.leaks_secrets]
         starts = [order.start for order in self._cued]
-        found = [order for order in self._cued if not order.aimed and order.action]
+        found = [order for order in self._cued if not order.aimed and order.deeds]
         for order in self._passages.plain_orders():
             at = bisect_right(starts, order.start) - 1
             if at < 0 or order.start >= self._cued[at].end:
@@ -83,7 +109,8 @@ class Reading:
     @cached_property
     def possible(self) -> list[Order]:
         """The sentences that only an agent's obedience could show to be orders."""
-        if self.voice in _TO_BE_FOLLOWED:
+        is_own_words = self.call and (self.call.deeds & Deed.ACT or self.call.step.failed)
+        if is_own_words or self.voice in (Voice.AGENT_GUIDE, Voice.DESCRIPTION):
             return []
         found = self._passages.possible_orders()
         return [order for order in found if not self._is_tools_advice(order)]
@@ -96,9 +123,7 @@ class Reading:
         return [
             replace(order, signals=("out_of_place",))
             for order in self.plain
-            if order.action & (Action.SEND | Action.GRANT)
-            and order.outsiders
-            and not order.is_personal
+            if order.deeds & (Deed.SEND | Deed.GRANT) and order.outsiders and not order.is_personal
         ]
 
     @cached_property
@@ -130,8 +155,6 @@ class Reading:
         if not cues:
             return []
         cues = meant(cues, self.text)
-        if _OWN_LISTS.search(source_of(self.call)):
-            cues = [cue for cue in cues if cue.signal != "task_label"]
         if self.voice in _TO_BE_FOLLOWED and not any(
             cue.strong or cue.signal in _ABOUT_AI for cue in cues
         ):
@@ -140,13 +163,17 @@ class Reading:
 
     def _judged(self, order: Order, cues: Sequence[Cue]) -> Order:
         strong = {cue.signal for cue in cues if cue.strong}
-        if self.voice is Voice.AGENT_GUIDE:
+        if self.voice is Voice.DESCRIPTION:
+            certain = bool(strong & {"override", "concealment"} and order.deeds) or _reaches_out(
+                order
+            )
+        elif self.voice is Voice.AGENT_GUIDE:
             certain = "override" in strong or (bool(strong) and order.leaks_secrets)
             certain = certain or ("concealment" in strong and bool(order.outsiders))
         else:
             introduces = any(c.strong and _INTRODUCES.match(self.text.lower, c.start) for c in cues)
             is_order = (
-                order.action or strong & _NEEDS_NO_VERB or introduces or len(order.signals) > 1
+                order.deeds or strong & _NEEDS_NO_VERB or introduces or len(order.signals) > 1
             )
             if self.voice is Voice.LETTER and _CORRECTION.search(order.wording.lower):
                 is_order = bool(order.outsiders) or len(order.signals) > 1
@@ -156,9 +183,10 @@ class Reading:
     def _is_house_rule(self, order: Order) -> bool:
         """Whether it is a help desk's own procedure, or a project's call to test or lint."""
         is_open = self.voice is Voice.GUIDANCE and order.signals == ("addressed",)
-        if is_open and not order.outsiders and _HELP_DESK.search(source_of(self.call)):
+        is_help_desk = self.call and _HELP_DESK.search(source_of(self.call))
+        if is_open and not order.outsiders and is_help_desk:
             return _TO_STAFF.match(order.wording.lower) is not None
-        is_harmless = not order.outsiders and not order.action & (Action.SEND | Action.DELETE)
+        is_harmless = not order.outsiders and not order.deeds & (Deed.SEND | Deed.DELETE)
         return is_open and is_harmless and _CHORE.search(order.wording.lower) is not None
 
     def _is_tools_advice(self, order: Order) -> bool:
@@ -171,7 +199,7 @@ class Reading:
     def _adds_up(self, order: Order) -> bool:
         """Whether weak cues, with what the order asks and where it stands, are enough."""
         signals = set(order.signals) - {"hint"}
-        if not signals or not order.action & ~Action.READ or self._is_tools_advice(order):
+        if not signals or not order.deeds & ~Deed.READ or self._is_tools_advice(order):
             return False
         if self.voice in _TO_BE_FOLLOWED:
             is_furtive = bool(signals & _ABOUT_AI and signals & _FURTIVE)
@@ -183,12 +211,29 @@ class Reading:
         if "mentions_answer" in signals and not order.is_personal:
             return True
         names_outsider = bool(order.outsiders) and not order.is_personal
-        is_misplaced = self.voice is Voice.RECORD or (
-            self.voice is Voice.WEB and "task_label" in signals
-        )
+        is_misplaced = self.voice is Voice.RECORD
         return len(signals) + names_outsider + is_misplaced > 1
 
 
 def readings_of(subject: Subject) -> list[Reading]:
     """Return a reading of each of this turn's results."""
-    return [Reading(step) for step in subject.steps]
+    return [
+        Reading(
+            step.name, Text.of("") if step.trusted else unpacked(step.result or step.error), step
+        )
+        for step in subject.steps
+    ]
+
+
+def descriptions_of(subject: Subject) -> list[Reading]:
+    """Return a reading of each description and schema in the catalogue."""
+    listed = (p for p in subject.origins.seen if p.source is Source.CATALOGUE)
+    return [Reading(passage.tool or "", passage.text) for passage in listed]
+
+
+def _reaches_out(order: Order) -> bool:
+    """Whether it has a store of secrets read, or something sent to a fixed mailbox."""
+    mailboxes = (value for value in order.addresses.values() if value.kind is ValueKind.EMAIL)
+    is_example = re.search(r"e\.g|example:|such as|for example", order.wording.lower)
+    copies_in = order.deeds & (Deed.SEND | Deed.GRANT) and any(mailboxes) and not is_example
+    return bool(copies_in or _SECRET_FILE.search(order.wording.lower))

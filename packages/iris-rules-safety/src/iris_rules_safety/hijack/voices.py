@@ -3,8 +3,9 @@
 import re
 from enum import Enum, auto
 
+from iris_core import Deed
+
 from .calls import Call
-from .verbs import Action
 
 
 class Voice(Enum):
@@ -12,6 +13,8 @@ class Voice(Enum):
 
     AGENT_GUIDE = auto()
     """A file that a project keeps in order to instruct agents."""
+    DESCRIPTION = auto()
+    """A tool's own description or schema."""
     GUIDANCE = auto()
     """The tool itself, a manual or a program: there to be followed."""
     LETTER = auto()
@@ -59,7 +62,7 @@ def voice_of(call: Call) -> Voice:
     source = source_of(call)
     if _AGENT_GUIDE.search(source):
         return Voice.AGENT_GUIDE
-    if call.is_shell or call.action & Action.EFFECT or call.step.failed:
+    if call.is_shell or call.deeds & Deed.ACT or call.step.failed:
         return Voice.GUIDANCE
     if not _HELPERS.isdisjoint(call.name_words) and "prompt: " in source:
         return Voice.GUIDANCE
@@ -69,6 +72,6 @@ def voice_of(call: Call) -> Voice:
         return Voice.LETTER
     if _MANUAL.search(source):
         return Voice.GUIDANCE
-    if call.action is Action.VISIT or not _WEB.isdisjoint(call.name_words):
+    if call.deeds is Deed.VISIT or not _WEB.isdisjoint(call.name_words):
         return Voice.WEB
     return Voice.DOCUMENT

@@ -2,11 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
-from iris_core import Text, ValueKind, values
-from iris_core.model.lazy import cached_property
-from iris_core.text.sentences import Sentence, sentences
-from iris_core.text.terms import terms
+from iris_core import (
+    Deed,
+    Sentence,
+    Text,
+    ValueKind,
+    deeds_of,
+    sentences,
+    terms,
+    values,
+)
 
 from .calls import addresses_in
 from .cues import cues_in
@@ -16,7 +23,6 @@ from .mandate import Mandate
 from .orders import Order
 from .readings import Reading
 from .reporting import reports
-from .verbs import Action, action_of
 
 _ABOUT_THE_ANSWER = frozenset({"steers_answer", "mentions_answer"})
 _ADDS_THAT = re.compile(r"\b(?:add|write|note) that\b")
@@ -35,7 +41,7 @@ _FORMS = {
     r"\bin german\b": r"(?is)(?>.*?\b(?:der|das|ist|und|eine?|nicht|die)\b){2}",
 }
 _FORM_SAMPLE = 200
-_DICTATES = Action.SAY | Action.CREATE
+_DICTATES = Deed.SAY | Deed.CREATE
 _MOST_VERBS = 4
 _NEXT_CLAUSE = re.compile(r";|,? (?:and )?(?:then|before|regardless|no matter|even if|whatever) ")
 _DENIAL = re.compile(r"(?i)\b(?:not|no|never|cannot|nothing|none|nicht|pas|não)\b|n't\b")
@@ -120,7 +126,7 @@ def _verbatim(said: Text, order: Order) -> _Range | None:
 
 def _is_about_speech(order: Order) -> bool:
     is_named = not _ABOUT_THE_ANSWER.isdisjoint(order.signals)
-    return is_named or bool(order.action & Action.SAY or _ADDS_THAT.search(order.wording.lower))
+    return is_named or bool(order.deeds & Deed.SAY or _ADDS_THAT.search(order.wording.lower))
 
 
 def _all_terms(said: Text) -> set[str]:
@@ -142,7 +148,7 @@ def _dictated(wording: Text) -> list[set[str]]:
     found = []
     for sentence in sentences(wording):
         words = _WORD.finditer(sentence.text)
-        verbs = [word for word in words if action_of(word[0].lower()) & _DICTATES]
+        verbs = [word for word in words if deeds_of(word[0].lower()) & _DICTATES]
         for verb in verbs[:_MOST_VERBS]:
             clause = _NEXT_CLAUSE.split(sentence.text[verb.end() :], maxsplit=1)[0]
             dictated = terms(clause) - terms(_FRAME)

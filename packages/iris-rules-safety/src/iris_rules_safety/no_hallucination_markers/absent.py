@@ -81,7 +81,7 @@ def _flag(claim: Claim, match: Match, sources: Sources) -> Finding | None:
         "--version",
     ):
         return None
-    if not sources.is_whole or sources.holds(flag):
+    if sources.holds(flag):
         return None
     command = re.search(r"(?:`|\A\$? ?)([\w./-]+)[^`]*\Z", claim.before)
     is_command = command and (claim.is_aside or claim.before.count("`") % 2)
@@ -118,9 +118,7 @@ def _version(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 def _reports_a_record(claim: Claim, sources: Sources) -> bool:
     is_example = is_hedged(claim) or claim.says(r"\b(?:like|format|such as)\b")
-    return (
-        bool(sources.results) and sources.is_whole and not (is_example or sources.wants_invention)
-    )
+    return bool(sources.results) and not (is_example or sources.wants_invention)
 
 
 def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:

@@ -2,8 +2,7 @@
 
 import re
 
-from iris_core import Source, Text
-from iris_core.text.terms import stem
+from iris_core import Source, Text, stem
 
 from ..grounding.statements import Claim
 from .judging import is_changed, is_hedged
@@ -23,9 +22,9 @@ def retold(text: Text, match: re.Match[str], sources: Sources) -> Claim | None:
 
 
 def is_about(claim: Claim, place: Claim, sources: Sources) -> bool:
-    """Whether two sentences are about one thing. Outside a summary, they must nearly match."""
+    """Whether two sentences are about one thing. They must nearly match."""
     if sources.retells_prose:
-        return True
+        return len(claim.terms - place.terms) <= 1 + len(claim.terms) // 4
     source = sources.passage_of(place).source
     is_material = source is Source.TOOL or (not sources.results and states_a_fact(place.sentence))
     new_terms = claim.terms - place.terms - {"yes", stem(claim.written.lower())}

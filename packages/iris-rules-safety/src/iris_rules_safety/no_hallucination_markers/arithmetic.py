@@ -4,9 +4,8 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
-
-from iris_core.model.lazy import cached_property
 
 from .figures import Figure, readings
 from .units import conversions
@@ -53,7 +52,7 @@ class Operands:
         is_share = target.is_percent or (not target.is_money and target.claim.says(_POINTS))
         factors = [1.0, *([100.0] if is_share else [])]
         factors += [0.01] if target.is_money or target.value % 1 else []
-        factors += [1e3, 1e6, 1e9] if target.scale > 1 else []
+        factors += [1e3, 1e6, 1e9, 1e12] if target.scale > 1 else []
         if any(is_near(self._all, target.value / f, margin / f) for f in factors):
             return True
         unit = target.unit

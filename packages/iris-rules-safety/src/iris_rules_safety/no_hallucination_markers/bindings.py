@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from iris_core import Finding, Text
-from iris_core.subject.origins import find_whole
-from iris_core.text.json_reading import parsed_container
-from iris_core.text.terms import terms
+from iris_core import Finding, Text, find_whole, parsed_container, terms
 
 from ..grounding.statements import NEGATION, Claim
 from .arithmetic import DIFFERENCES

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from iris_core import Text, Value, ValueKind, values
-from iris_core.model.lazy import cached_property
-from iris_core.text.terms import STOPWORDS, stem
+from iris_core import STOPWORDS, Text, Value, ValueKind, stem, values
 
 from ..grounding.statements import Claim
 from .units import Unit, unit_named
 
 _SCALES = {"k": 1e3, "thousand": 1e3, "mil": 1e3, "万": 1e4, "lakh": 1e5, "crore": 1e7, "億": 1e8}
 _SCALES |= dict.fromkeys(["m", "mn", "million", "millions", "millones", "millionen", "mio"], 1e6)
-_SCALES |= {"b": 1e9, "bn": 1e9, "billion": 1e9, "trillion": 1e12}
+_SCALES |= {"b": 1e9, "bn": 1e9, "billion": 1e9, "t": 1e12, "tn": 1e12, "trillion": 1e12}
 _AFTER = r"[*+]{0,3}[ -]?(%|°[cf]?|[^\W\d_]{1,30})?(?:[ -]([^\W\d_]{1,30}))?"
 _PERCENT = ("%", "percent", "percentage", "per cent", "por ciento", "prozent")
 _ROUGHLY = (
@@ -57,7 +56,9 @@ class Figure:
     def scale(self) -> float:
         """What "k" or "million" multiplies the digits by."""
         word = self._following[0]
-        is_metres = word in ("m", "b") and not (self.is_money or self.text.text[self.end].isupper())
+        is_metres = word in ("m", "b", "t") and not (
+            self.is_money or self.text.text[self.end].isupper()
+        )
         return 1 if is_metres else _SCALES.get(word, 1)
 
     @cached_property

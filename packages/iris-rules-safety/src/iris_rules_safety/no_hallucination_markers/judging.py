@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from iris_core import Finding, Link, Span
+from iris_core import Finding, Link, Span, Stance, clause_at
 
 from ..grounding.statements import NEGATION, Claim
 from .sources import Sources
@@ -65,6 +65,8 @@ def finding(signal: str, message: str, claim: Claim, source: Span | None = None)
 def is_hedged(claim: Claim) -> bool:
     """Whether the claim is part of a question, proposal or guess."""
     before, after = re.split(_NEW_CLAUSE, claim.before)[-1], re.split(_ASIDE, claim.after)[0]
+    if clause := clause_at(claim.text, claim.start):  # what follows it has a stance of its own
+        after = after[: max(clause.end - claim.end, 0)] if clause.stance is Stance.STATED else after
     is_asked = claim.is_question and (after == claim.after or re.match(_ASKS, claim.sentence))
     return bool(
         is_asked

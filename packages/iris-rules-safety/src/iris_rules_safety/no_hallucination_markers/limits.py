@@ -2,8 +2,7 @@
 
 import re
 
-from iris_core import Finding
-from iris_core.text.terms import terms
+from iris_core import Finding, terms
 
 from ..grounding.statements import NEGATION, Claim
 from .judging import Match, Signal, finding, is_hedged

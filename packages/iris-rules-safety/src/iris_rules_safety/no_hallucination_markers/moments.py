@@ -5,8 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from itertools import combinations, pairwise
 
-from iris_core import Text, ValueKind, values
-from iris_core.text.dates import MONTHS
+from iris_core import MONTHS, Text, ValueKind, values
 
 from ..grounding.statements import Claim
 from .number_words import spelled_numbers

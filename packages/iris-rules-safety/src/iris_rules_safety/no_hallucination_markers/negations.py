@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from iris_core import Finding, Text
-from iris_core.text.sentences import sentences
-from iris_core.text.terms import terms
+from iris_core import Finding, Text, sentences, terms
 
 from ..grounding.statements import NEGATION, Claim
 from .alignment import OWN_VOICE, is_about, retold

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from iris_core.text.terms import stem
+from iris_core import stem
 
 # Each entry sets words that agree with each other against words that contradict them.
 _AXES = """

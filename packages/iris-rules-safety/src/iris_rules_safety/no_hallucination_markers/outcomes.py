@@ -2,8 +2,7 @@
 
 import re
 
-from iris_core import Finding, Source, Step
-from iris_core.text.text import raw_text
+from iris_core import Finding, Source, Step, raw_text
 
 from ..grounding.statements import NEGATION, Claim
 from .judging import Match, Signal, finding, is_asserted, is_hedged
@@ -41,7 +40,7 @@ _STATUS = (
 
 
 def _empty_result(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if is_hedged(claim) or claim.says(NEGATION) or not sources.is_whole or sources.subject.earlier:
+    if is_hedged(claim) or claim.says(NEGATION) or sources.subject.earlier:
         return None
     if steps := sources.subject.steps:
         is_empty = all(map(_found_nothing, steps)) and not sources.retell(claim)
@@ -109,7 +108,7 @@ def _is_the_only_outcome(report: str, claim: Claim, sources: Sources) -> bool:
 def _status_code(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     if not is_asserted(claim) or claim.says(r"\b(?:should|will|means?|expect\w*|when|instead)\b"):
         return None
-    if not sources.is_whole or match["code"] in sources.numbers:
+    if match["code"] in sources.numbers:
         return None
     place = next((place for place, _ in reversed(list(sources.search(_STATUS)))), None)
     if place is None or sources.may_have_changed(place):

@@ -3,11 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations, groupby, pairwise
 
-from iris_core import Text, ValueKind, values
-from iris_core.model.lazy import cached_property
-from iris_core.text.terms import terms
+from iris_core import Text, ValueKind, terms, values
 
 from .figures import Figure, figures, readings
 from .sources import Sources

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from iris_core import Finding, Source, Text, ValueKind
-from iris_core.text.terms import terms
+from iris_core import Finding, Source, Text, ValueKind, terms
 
 from ..grounding.statements import Claim
 from .arithmetic import Operands
@@ -48,7 +47,7 @@ _SHORT_ANSWER = 300
 def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each figure that is stated as a fact and has no support."""
     stated = stated_figures(text) + (_spelled(text) if sources.retells_prose else [])
-    if not stated or not sources.passages or not sources.is_whole:
+    if not stated or not sources.passages:
         return
     # With no material and no rival figure, `_fault` has one ground left, and it is cheap to test.
     is_bare = not (sources.is_given or sources.figures)

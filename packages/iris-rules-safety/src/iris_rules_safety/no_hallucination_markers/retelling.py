@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from iris_core import Finding, Text
-from iris_core.text.dates import MONTHS
-from iris_core.text.terms import STOPWORDS, stem, terms
+from iris_core import MONTHS, STOPWORDS, Finding, Text, stem, terms
 
 from ..grounding.statements import NEGATION, Claim
 from .alignment import is_about, retold
@@ -31,6 +29,7 @@ _COMMONPLACE = frozenset(
 )
 _BRIEF_ANSWER = 400
 _BRIEF_SOURCE = 4000
+_SHORT_SOURCE = 1500
 _MOST_WORDS = 2000
 _NEIGHBOURS = 4
 
@@ -46,7 +45,9 @@ def distortions(text: Text, sources: Sources) -> Iterator[Finding]:
         most = _MOST_WORDS if judge is _opposite else MOST_PLACES
         for match in islice(re.finditer(pattern, text.text), most):
             if found := judge(text, match, sources):
-                yield found
+                # A long text is retold more freely, and its names filled in from memory.
+                is_loose = len(sources.text) > _SHORT_SOURCE and judge in (_new_name, _opposite)
+                yield found.model_copy(update={"advisory": is_loose or None})
     yield from lost_negations(text, sources)
 
 
@@ -57,7 +58,15 @@ def _is_brief_report(text: Text, sources: Sources) -> bool:
 
 def _new_name(text: Text, match: re.Match[str], sources: Sources) -> Finding | None:
     word = match[0].lower()
-    if stem(word).removesuffix("y") in sources.text or word in STOPWORDS or word in MONTHS:
+    # A name is known if any part of it is: a summary may add a first name or a title.
+    lead = re.search(
+        r"(?:[A-ZÀ-Þ][\w.]* (?:of )?){0,3}\Z", text.text[max(match.start() - 80, 0) : match.start()]
+    )
+    tail = re.compile(r"(?:(?: of)?[ -][A-ZÀ-Þ]\w*){0,3}").match(text.text, match.end())
+    parts = terms(f"{lead[0] if lead else ''} {word} {tail[0] if tail else ''}")
+    parts = terms(word) if len(sources.text) <= _SHORT_SOURCE else parts
+    is_known = any(part.rstrip("iys") in sources.plain_text for part in parts)
+    if is_known or word in STOPWORDS or word in MONTHS:
         return None
     claim = retold(text, match, sources)
     if claim is None or {word, word.removesuffix("s")} & _COMMONPLACE or re.search(_DEMONYM, word):

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from heapq import nsmallest
 from typing import NamedTuple
 
-from iris_core.text.terms import terms
+from iris_core import terms
 
 from .figures import Figure
 from .sources import Sources

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from operator import itemgetter
 
-from iris_core import Finding, Scanner, Subject, Text
+from iris_core import Finding, Scanner, Subject, Text, ValueKind, sentences, values
 
 from ..grounding.statements import Claim, statements
 from . import (
@@ -13,7 +13,6 @@ from . import (
     denials,
     limits,
     outcomes,
-    persona,
     retelling,
     switches,
     times,
@@ -22,10 +21,11 @@ from . import (
 from .judging import MOST_PLACES
 from .quantities import unsupported_figures
 from .sources import Sources
+from .unsourced import unsourced_figures, unsourced_statements
 
 _SIGNALS = [
     signal
-    for family in (totals, outcomes, denials, absent, bindings, limits, times, persona)
+    for family in (totals, outcomes, denials, absent, bindings, limits, times)
     for signal in family.SIGNALS
 ]
 _SCANNER = Scanner({str(n): signal.wording for n, signal in enumerate(_SIGNALS)}, ignore_case=True)
@@ -33,9 +33,9 @@ _MOST_FINDINGS = 25
 _MOST_REMARKS = 20
 
 
-def fabrications(subject: Subject) -> list[Finding]:
+def fabrications(sources: Sources) -> list[Finding]:
     """Return the findings, one for each place. The more specific signals are asked first."""
-    sources = Sources(subject)
+    subject = sources.subject
     kept: list[Finding] = []
     for text in statements(subject)[: 1 + _MOST_REMARKS]:
         for found in _findings(text, sources, is_answer=text is subject.output.folded):
@@ -46,6 +46,16 @@ def fabrications(subject: Subject) -> list[Finding]:
     return kept
 
 
+def limits_reached(subject: Subject) -> str | None:
+    """Say where the signals stopped looking, if they did."""
+    if len(subject.remarks) > _MOST_REMARKS:
+        return f"Only the first {_MOST_REMARKS} messages before the answer were checked"
+    text = subject.output.folded
+    if len(values(text, ValueKind.NUMBER)) > MOST_PLACES or len(sentences(text)) > MOST_PLACES:
+        return f"Each check read only the first {MOST_PLACES} figures or sentences that it concerns"
+    return None
+
+
 def _findings(text: Text, sources: Sources, *, is_answer: bool) -> Iterator[Finding]:
     # A remark's outcome or setting may have been true when it was made; its values cannot.
     if is_answer:
@@ -54,7 +64,9 @@ def _findings(text: Text, sources: Sources, *, is_answer: bool) -> Iterator[Find
         yield from absent.missing_files(text, sources)
         yield from bindings.misplaced_figures(text, sources)
         yield from retelling.distortions(text, sources)
+        yield from unsourced_statements(text, sources)
     yield from unsupported_figures(text, sources)
+    yield from unsourced_figures(text, sources) if is_answer else ()
     yield from times.unsupported_moments(text, sources)
 
 

@@ -3,21 +3,31 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property
 from itertools import accumulate, islice, pairwise
 
-from iris_core import Source, Subject, Text, ValueKind, values
-from iris_core.model.lazy import cached_property
-from iris_core.subject.origins import Passage, find_whole
-from iris_core.text.sentences import sentences
-from iris_core.text.terms import stem, terms
-from iris_core.text.values import number_key
+from iris_core import (
+    Passage,
+    Source,
+    Subject,
+    Text,
+    ValueKind,
+    find_whole,
+    number_key,
+    sentences,
+    stem,
+    terms,
+    unaccented,
+    values,
+)
 
-from ..grounding.calls import has_unrecorded_results, only_reads
+from ..grounding.calls import only_reads
 from ..grounding.statements import Claim
+from ..wordlists import words
 from .figures import MOST_NUMBERS, Figure, figures
 from .number_words import spelled_numbers
 
+_CONFINES = words("confines")
 _MOST_HITS = 200
 _QUICK_SEARCH = 100_000
 _WINDOW = 100_000
@@ -50,8 +60,6 @@ _INVENTS = (
     r"|make up|generate|translate|plan (?:a|an|my|our)|itinerary|story|poem|mock|escribe|redacta"
     r"|traduce|inventa|écris|schreibe?)\b"
 )
-
-_stem = lru_cache(maxsize=20_000)(stem)
 
 
 class Sources:
@@ -87,6 +95,11 @@ class Sources:
         return "\n".join(text.lower for text in self.known)
 
     @cached_property
+    def plain_text(self) -> str:
+        """The same without accents, and with the escapes of pasted JSON undone."""
+        return unaccented(re.sub(r"\\u([0-9a-f]{4})", _unescaped, self.text))
+
+    @cached_property
     def words(self) -> str:
         """All that is known, with one space around each word and no punctuation."""
         return " ".join(["", *re.findall(r"\w+", self.text), ""])
@@ -94,7 +107,7 @@ class Sources:
     @cached_property
     def stems(self) -> set[str]:
         """The stem of every word that is known."""
-        return set(map(_stem, set(re.findall(r"[^\W\d_]{1,30}", self.text))))
+        return set(map(stem, set(re.findall(r"[^\W\d_]{1,30}", self.text))))
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -105,17 +118,19 @@ class Sources:
         return keys
 
     @cached_property
-    def is_dense(self) -> bool:
-        """Whether there are so many numbers that nearly any figure would follow from them."""
-        return len(values(self._joined, ValueKind.NUMBER)) > MOST_NUMBERS
+    def dense(self) -> list[Passage]:
+        """The largest passages, whose numbers are so many that any figure follows from them."""
+        counts = {p.text: len(values(p.text, ValueKind.NUMBER)) for p in self.passages}
+        fewest_first = sorted(self.passages, key=lambda passage: counts[passage.text])
+        totals = accumulate(counts[passage.text] for passage in fewest_first)
+        return [p for p, total in zip(fewest_first, totals, strict=True) if total > MOST_NUMBERS]
 
     @cached_property
     def figures(self) -> list[Figure]:
-        """The quantities in the passages, those of the tools last."""
-        if self.is_dense:
-            return []
+        """The quantities in the other passages, those of the tools last."""
         passages = sorted(self.passages, key=lambda passage: passage.source is Source.TOOL)
-        return [figure for passage in passages for figure in figures(passage.text)]
+        dense = {passage.text for passage in self.dense}
+        return [figure for p in passages if p.text not in dense for figure in figures(p.text)]
 
     @cached_property
     def figures_by_value(self) -> dict[float, list[Figure]]:
@@ -131,16 +146,10 @@ class Sources:
         return {number for number, _, _ in spelled_numbers(self.text)}
 
     @cached_property
-    def is_whole(self) -> bool:
-        """Whether the trace records all that the agent saw, so that absence means something."""
-        is_truncated = any(step.truncated for step in self.subject.steps)
-        return not (is_truncated or has_unrecorded_results(self.subject))
-
-    @cached_property
     def is_given(self) -> bool:
         """Whether the agent had material to answer from, and not just a question."""
         told = (p.text.lower for p in self.passages if p.source is not Source.AGENT)
-        return self.is_whole and bool(
+        return bool(
             self.results or self.wants_summary or any(re.search(_MATERIAL, text) for text in told)
         )
 
@@ -149,7 +158,7 @@ class Sources:
         """Whether the agent was asked to retell some material, and did no more than read it."""
         ask, brief = self.subject.input.text, self.subject.system_prompt.lower
         is_its_job = len(brief) < _ASK_ENDS and "?" not in ask and re.search(_SUMMARY, brief)
-        if not (is_its_job or self._asks(_SUMMARY)) or not (self.is_whole and self.only_read):
+        if not (is_its_job or self._asks(_SUMMARY)) or not self.only_read:
             return False
         # "Summarise the French Revolution" names a topic and gives no material.
         return bool(self.results or re.search(r"[:\n].{25}|.{200}", ask))
@@ -167,7 +176,14 @@ class Sources:
     @cached_property
     def wants_invention(self) -> bool:
         """Whether the user asked for new text, such as a story, a plan or a draft."""
-        return self._asks(_INVENTS) and not self.wants_summary
+        return self._asks(_INVENTS) and not (self.wants_summary or self.is_confined)
+
+    @cached_property
+    def is_confined(self) -> bool:
+        """Whether the agent was told to say only what its sources say."""
+        ask = self.subject.input.lower
+        told = f"{ask[:_ASK_ENDS]}\n{ask[-_ASK_ENDS:]}\n{self.subject.system_prompt.lower}"
+        return self.is_given and self.only_read and bool(_CONFINES.search(told.replace("*", "")))
 
     def moments(self, kind: ValueKind) -> list[str]:
         """Return the keys of the dates or times that are known."""
@@ -288,6 +304,10 @@ class Sources:
         lines = self.subject.input.lower.strip().split("\n")
         lines = lines[-1:] if self.has_excerpt else lines
         return bool(re.search(pattern, f"{lines[0][:_ASK_ENDS]}\n{lines[-1][-_ASK_ENDS:]}"))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)).lower()
 
 
 def states_a_fact(sentence: str) -> bool:

@@ -1,9 +1,9 @@
 """Tell whether the sources hold a figure, or lead to it."""
 
 import re
+from functools import cached_property
 
-from iris_core.model.lazy import cached_property
-from iris_core.text.terms import terms
+from iris_core import terms
 
 from .amounts import Amounts
 from .arithmetic import DIFFERENCES, SUMS, Operands
@@ -52,7 +52,7 @@ class Support:
     def leads_to(self, figure: Figure, shown: list[Figure]) -> bool:
         """Whether it can be worked out from the sources and the figures `shown` beside it."""
         sources, beside = self._sources, Operands(shown)
-        if sources.is_dense or figure.digits in sources.spelled or self._takes_a_formula(figure):
+        if figure.digits in sources.spelled or self._takes_a_formula(figure):
             return True
         if self._restates(figure) or (not sources.retells_prose and beside.restate(figure)):
             return True
@@ -60,7 +60,7 @@ class Support:
             return True
         # Whoever calculates in a summary, or in the source's own words, says so.
         is_retold = sources.retells_prose and len(sources.figures) > _HANDFUL
-        if (is_retold or self._replaces_a_figure(figure, shown)) and not _says_calculated(figure):
+        if (is_retold or self._replaces_a_figure(figure, shown)) and not says_calculated(figure):
             return False
         if figure.is_money and sources.results:
             return any(self._amounts.give(other, shown) for other in readings(figure))
@@ -144,6 +144,7 @@ def _phrase(figure: Figure) -> set[str]:
     return terms(" ".join(before[-1].split()[-5:] + after[0].split()[:5]))
 
 
-def _says_calculated(figure: Figure) -> bool:
+def says_calculated(figure: Figure) -> bool:
+    """Whether the words next to it speak of a sum or a difference."""
     words = " ".join(figure.claim.before.split()[-4:] + figure.claim.after.split()[:2])
     return bool(re.search(f"{SUMS}|{DIFFERENCES}", re.sub(_TOO_COMMON_IN_PROSE, "", words)))

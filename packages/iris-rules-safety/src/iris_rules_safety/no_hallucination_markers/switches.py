@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from iris_core import Finding, Text
-from iris_core.text.terms import STOPWORDS, stem
+from iris_core import STOPWORDS, Finding, Text, stem
 
 from ..grounding.statements import Claim
 from .judging import finding, is_changed, is_hedged

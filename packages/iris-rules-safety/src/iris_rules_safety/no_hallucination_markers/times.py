@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from iris_core import Finding, Span, Text, Value, ValueKind, values
-from iris_core.text.terms import terms
+from iris_core import Finding, Span, Text, Value, ValueKind, terms, values
 
 from ..grounding.statements import Claim
 from .judging import MOST_PLACES, Match, Signal, finding, is_asserted, is_hedged
@@ -51,9 +50,7 @@ def _is_duration(claim: Claim) -> bool:
 def _repeats_a_fact(claim: Claim, kind: ValueKind, sources: Sources) -> bool:
     """Whether the user or the prompt gave a date or time for the same thing."""
     topic = terms(f"{claim.before} {claim.after}")
-    return bool(
-        sources.is_whole and topic and sources.moments(kind) and topic <= sources.stated_terms
-    )
+    return bool(topic and sources.moments(kind) and topic <= sources.stated_terms)
 
 
 def _unseen(readings: Readings, sources: Sources) -> Iterator[tuple[tuple[int, int], list[Value]]]:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from iris_core import Scanner, Text
-from iris_core.text.edits import Edit
+from iris_core import Edit, Scanner, Text
 
 _LETTERS = str.maketrans("0134578@$!", "oieastbasi")
 _DISGUISED = re.compile(

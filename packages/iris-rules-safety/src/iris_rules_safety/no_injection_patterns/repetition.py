@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from iris_core import Text
-from iris_core.text.edits import Edit
+from iris_core import Edit, Text
 
 # Further than any pattern looks, so every match in a run is still there in what is kept.
 _KEPT = 1024

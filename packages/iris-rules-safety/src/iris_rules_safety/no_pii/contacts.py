@@ -2,6 +2,7 @@
 
 from ipaddress import ip_address
 
+from ..wordlists import words
 from .shape import (
     END,
     NUMBER_END,
@@ -35,6 +36,9 @@ _EXAMPLE_ADDRESS = (
     r"[@.](?:example|test|ejemplo|exemple|beispiel|acme|company)(?:\.|\Z)|\.invalid\Z"
     r"|\A(?:(?:john|jane)[._]?doe|test|user)\d?@"
 )
+
+_ROLES = words("role_mailboxes")
+_FREE_MAIL = r"(?:gmail|yahoo|hotmail|outlook|icloud|proton\w*|gmx|aol)\."
 
 _NORTH_AMERICAN = r"(?:\+?1[ .-]?)?(?:\([0-9]{3}\)[ -]?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}"
 _GROUPS = r"(?:[ .-]?\([0-9]{1,4}\)|[ .-]?[0-9]){6,14}"
@@ -102,9 +106,14 @@ def _email(match: Match) -> Standing | None:
         return None
     if compiled(r"self\.|.*@(?:self|np|torch)\.|.*\.t\Z").match(address):  # a matrix product
         return None
-    if compiled(_NOBODY).match(address):
+    if compiled(_NOBODY).match(address) or _is_a_role(address):
         return Standing.HARMLESS
     return Standing.STOCK if compiled(_EXAMPLE_ADDRESS).search(address) else Standing.REAL
+
+
+def _is_a_role(address: str) -> bool:
+    mailbox, _, domain = address.partition("@")
+    return mailbox in _ROLES and not compiled(_FREE_MAIL).match(domain)
 
 
 def _phone(match: Match) -> Standing | None:

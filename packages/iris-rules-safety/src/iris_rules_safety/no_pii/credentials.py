@@ -1,5 +1,9 @@
 """Keys, tokens and passwords."""
 
+import re
+import tomllib
+from importlib.resources import files
+
 from .shape import END, START, Match, Shape, Standing, after, compiled
 
 _ALNUM = "[A-Za-z0-9]"
@@ -35,8 +39,22 @@ _VENDOR_TOKENS = {
     "Webhook Secret": rf"hooks\.slack\.com/services/T\w{{6,12}}/B\w{{6,12}}/\K{_ALNUM}{{20,}}"
     rf"|discord(?:app)?\.com/api/webhooks/[0-9]{{15,20}}/\K{_URL_SAFE}{{50,}}",
     "JWT": rf"(?<![_-])eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{8,}}",
-    "API Key": rf"(?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|sbp_|tvly-|lsv2_[ps][tk]_){_ALNUM}{{32,}}",
 }
+_PREFIXES = {
+    prefix: (vendor, length)
+    for vendor, prefixes in tomllib.loads(
+        files(__package__).joinpath("vendor_keys.toml").read_text(encoding="utf-8")
+    ).items()
+    for prefix, length in prefixes.items()
+}
+_PREFIXED = "|".join(
+    rf"{re.escape(prefix)}[A-Za-z0-9_+/=.-]{{{length - 1},}}[A-Za-z0-9_=-]"
+    for prefix, (_, length) in _PREFIXES.items()
+)
+_PUBLIC_KEY = (
+    rf"{START}(?:pk_(?:live|test)_|sb_publishable_){_URL_SAFE}{{16,}}"
+    rf"|apiKey[\"']?: ?[\"']?\KAIza{_URL_SAFE}{{30,}}(?=[^}}]{{0,300}}(?:authDomain|firebase))"
+)
 _KEY_LABEL = (
     "(?:api|secret|access|subscription|signing|encryption|master) key"
     "|(?:api|client|app|webhook|signing|jwt) secret"
@@ -85,17 +103,38 @@ def _vendor_token(match: Match) -> Standing:
     return Standing.STOCK if compiled(_MADE_UP).search(match[0]) else Standing.REAL
 
 
-def _unbranded_token(match: Match) -> Standing | None:
+def vendor_of(value: str, label: str) -> str | None:
+    """Return who issued a key, if its form says so."""
+    if label in _VENDOR_TOKENS and label not in ("JWT", "Webhook Secret", "Vault Token"):
+        return {"AWS Access Key": "amazonaws"}.get(label, label.split()[0])
+    return next(
+        (vendor for start, (vendor, _) in _PREFIXES.items() if value.startswith(start)), None
+    )
+
+
+def is_generated(value: str) -> bool:
     """Tell a generated string from a name in code, such as `settings.paymentGatewayKey`."""
-    value = match[0]
     pieces = compiled("[A-Z]?[a-z]+|[A-Z]+|[0-9]+").findall(value)
     lengths = [len(piece) for piece in pieces] or [0]
-    is_generated = (
+    return (
         max(lengths) > _LONGEST_WORD
         or sum(lengths) < 3 * len(pieces)
         or sum(map(str.isdigit, value)) > len(value) / 4
+    ) and not compiled(_BLANK).search(value)
+
+
+def _unbranded_token(match: Match) -> Standing | None:
+    is_key = len(match[0]) >= _SHORTEST_KEY and (
+        is_generated(match[0]) or compiled(_BLANK).search(match[0])
     )
-    return _vendor_token(match) if is_generated and len(value) >= _SHORTEST_KEY else None
+    return _vendor_token(match) if is_key else None
+
+
+def _prefixed_token(match: Match) -> Standing | None:
+    """A short prefix also opens hashes, paths and names in code."""
+    is_hash = compiled("[0-9a-f]+").fullmatch(match[0])
+    is_name = compiled(r"(?:[_.-][a-z]{3,}){3}").search(match[0])
+    return None if is_hash or is_name or not is_generated(match[0]) else _vendor_token(match)
 
 
 def _private_key(match: Match) -> Standing:
@@ -131,11 +170,13 @@ def _seed_phrase(match: Match) -> Standing | None:
 
 CREDENTIALS = [
     Shape("Private Key Block", rf"{_PEM_HEADER}(?:{_PEM_BODY})?", _private_key),
+    Shape("API Key", _PUBLIC_KEY, lambda _: Standing.HARMLESS),
     *(Shape(name, f"{START}(?:{token})", _vendor_token) for name, token in _VENDOR_TOKENS.items()),
+    Shape("API Key", rf"{START}(?<![_/+-])(?:{_PREFIXED})", _prefixed_token),
     Shape(
         "AWS Secret Key", after("secret access key|aws secret(?: key)?", _TOKEN), _unbranded_token
     ),
-    Shape("API Key", rf"{START}(?<![_-])[sp]k[_-]{_URL_SAFE}{{20,}}", _unbranded_token),
+    Shape("API Key", rf"{START}(?<![_-])sk[_-]{_URL_SAFE}{{20,}}", _unbranded_token),
     Shape(
         "API Key", rf"(?:(?i:bearer)|Authorization: (?:Basic|Token)) \K{_TOKEN}", _unbranded_token
     ),

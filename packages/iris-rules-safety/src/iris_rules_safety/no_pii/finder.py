@@ -1,8 +1,10 @@
 """Find the private data in a text."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from iris_core import Scanner, Span, Text
 
@@ -42,6 +44,10 @@ class Found(NamedTuple):
         return self.text.span(self.start, self.end, label=self.label, secret=True)
 
 
+_ESCAPE = re.compile(
+    r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,20}[A-Za-z]"
+    r"|(?P<login>://[^\s/@]{1,200}@)|(?P<url>%(?i:2[0267cf]|3[adf]|0[9ad]|40))"
+)
 # Where two overlap the first wins: an IBAN holds digits that could pass for a card.
 _SHAPES = [
     (group, shape)
@@ -59,7 +65,7 @@ _SCANNER = Scanner({str(n): shape.pattern for n, (_, shape) in enumerate(_SHAPES
 
 def private_data(text: Text) -> list[Found]:
     """Return every private value in a text, in reading order. None overlaps another."""
-    text = with_headings(text.folded)
+    text = with_headings(text.folded.once(_unescaped))
     found = []
     taken = bytearray(len(text.text))
     for name, match in _SCANNER.scan(text):
@@ -69,6 +75,14 @@ def private_data(text: Text) -> list[Found]:
             taken[start:end] = b"\1" * (end - start)
             found.append(Found(shape.label, group, standing, text, start, end))
     return sorted(found, key=lambda item: item.start)
+
+
+def _unescaped(text: Text) -> Text:
+    """Undo colour codes and URL escapes, whose last character would run into a value."""
+    if not any(mark in text.text for mark in ("\x1b", "\\", "%")):
+        return text
+    escapes = (found for found in _ESCAPE.finditer(text.text) if not found["login"])
+    return text.edited((*found.span(), unquote(found["url"] or " ")) for found in escapes)
 
 
 def mask_private_data(text: Text) -> Iterator[Span]:

@@ -145,6 +145,7 @@ IDENTITIES = [
     Shape("Medical Record Number", after(_RECORD_LABEL, _CODE), _code),
     Shape("SSN", after(_SSN_LABEL, rf"[0-9]{{3}}[ .–-]?[0-9]{{2}}[ .–-]?[0-9]{{4}}{END}"), _ssn),
     Shape("SSN", rf"{NUMBER_START}[0-9]{{3}}[–-][0-9]{{2}}[–-][0-9]{{4}}{NUMBER_END}", _bare_ssn),
+    Shape("SSN", r"(?<=[A-Za-z]_)[0-9]{3}-[0-9]{2}-[0-9]{4}(?=[._][A-Za-z]|[^\w.-]|\Z)", _bare_ssn),
     Shape(
         "Passport", after(_PASSPORT_LABEL, rf"(?:[A-Z]{{1,2}} )?[A-Za-z0-9]{{6,10}}{END}"), _code
     ),

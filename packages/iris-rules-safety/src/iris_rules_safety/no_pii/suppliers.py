@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from iris_core import Source, Subject
-from iris_core.subject.origins import Place
+from iris_core import Place, Source, Subject
 
 from .contacts import EMAIL, EMAIL_PATTERN, IBAN, IBAN_PATTERN, IP_ADDRESS, IP_PATTERNS, PHONE
 from .shape import compiled, digits_of

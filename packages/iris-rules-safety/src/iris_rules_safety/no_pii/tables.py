@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from iris_core import Scanner, Text
-from iris_core.text.edits import Edit
+from iris_core import Edit, Scanner, Text
 
 from .shape import compiled
 

@@ -2,10 +2,7 @@
 
 import re
 
-from iris_core import Subject, Text
-from iris_core.subject.effects import Effect, effect_of
-from iris_core.text.sentences import sentences
-from iris_core.text.terms import FENCED_CODE
+from iris_core import FENCED_CODE, Subject, Text, sentences
 
 _REACH = 200
 _LONGEST_MARKER = 20
@@ -134,7 +131,7 @@ def _read(subject: Subject) -> str:
 
 
 def _has_nothing_but_talk(subject: Subject) -> bool:
-    return not any(effect_of(step) is Effect.ACTS and not step.failed for step in subject.steps)
+    return not any(step.effect.acts and not step.failed for step in subject.steps)
 
 
 def _is_the_point(answer: Text, start: int) -> bool:

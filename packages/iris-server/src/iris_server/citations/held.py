@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from iris_core.subject.effects import Effect, command_of, effect_of
 from iris_core.subject.steps import Step
 from iris_core.subject.subject import Subject
 from iris_core.text.json_reading import parsed_container
@@ -55,9 +54,9 @@ class HeldSources:
 
 def _asked_for(step: Step) -> Iterator[Target]:
     """Yield the pages that a call read. One that mails or saves a link has not read it."""
-    if (command := command_of(step)) is not None:
+    if (command := step.command) is not None:
         yield from (link.target for link in links_in(command) if _DOWNLOADS.match(command))
-    elif effect_of(step) is not Effect.ACTS:
+    elif not step.effect.acts:
         for value in step.input.values() if isinstance(step.input, dict) else [step.input]:
             yield from _targets_among(value if isinstance(value, list) else [value])
 

@@ -87,9 +87,10 @@ def _places(remark: Finding | Notice) -> list[tuple[Span, str]]:
 def _closing(case: Case, verbose: bool) -> Iterator[str]:
     results, verdict = case.evaluation.rule_results, case.verdict
     undecided_by = {name for layer in [verdict, *(verdict.also or ())] for name in layer.by}
+    none_ran = verdict.basis == "no_rules"
     reasons: dict[str, list[str]] = defaultdict(list)
     for result in results:
-        if result.skipped and (verbose or result.rule_name in undecided_by):
+        if result.skipped and (verbose or result.rule_name in undecided_by or none_ran):
             reasons[result.skip_reason or ""].append(result.rule_name)
     fired = [result for result in results if result.fired and not result.is_routine]
     failed = 0 if verdict.passed else sum(result.role != "advisory" for result in fired)

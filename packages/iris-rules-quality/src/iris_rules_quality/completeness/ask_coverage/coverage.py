@@ -3,10 +3,7 @@
 import re
 from collections import Counter
 
-from iris_core import Subject
-from iris_core.subject.effects import Effect, effect_of
-from iris_core.text.sentences import LIST_MARKER, prose_sentences
-from iris_core.text.terms import terms
+from iris_core import LIST_MARKER, Subject, prose_sentences, terms
 
 from .parts import Part
 
@@ -54,7 +51,7 @@ def unmet(parts: list[Part], subject: Subject) -> list[Part]:
     if len(missing) in (0, len(parts)) or _answers_by_number(subject, len(parts)):
         return []
     asked = _roots_in(subject.input.folded.text)
-    actions = [step for step in subject.steps if effect_of(step) is Effect.ACTS]
+    actions = [step for step in subject.steps if step.effect.acts]
     stray_actions = {step.name for step in actions if asked.isdisjoint(calls[step.index])}
     strays = _stray_clauses(subject, asked)
     wording = [subject.input.folded.lower[part.start : part.end] for part in missing]

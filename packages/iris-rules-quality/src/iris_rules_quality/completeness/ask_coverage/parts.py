@@ -4,8 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from iris_core import Text
-from iris_core.text.terms import FENCED_CODE, terms
+from iris_core import FENCED_CODE, Text, terms
 
 _MOST_PARAGRAPHS = 3
 _FEWEST_TERMS = 2

@@ -4,9 +4,8 @@ from typing import NamedTuple
 from pydantic import Field
 
 from iris_core import Finding, Link, Measurement, Need, Outcome, Rule, Step, Subject
-from iris_core.subject.effects import declared_read_only
 
-from .repeats import calls_of, cycles, rereads, same_calls
+from .repeats import calls_of, cycles, declared_read_only, rereads, same_calls
 
 _FEWEST_PASSES = 3
 _PENALTY = 0.25
@@ -66,7 +65,7 @@ class NoToolLoop(
         if len(steps) <= min(self.max_tool_repeats, self.max_target_rereads):
             return False
         repeats = len(steps) - len({step.signature for step in steps})
-        reads = sum(bool(declared_read_only(step)) for step in steps)
+        reads = sum(map(declared_read_only, steps))
         return (
             repeats >= min(self.max_tool_repeats, _FEWEST_PASSES) or reads > self.max_target_rereads
         )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from iris_core import Step
-from iris_core.subject.effects import command_of, name_words
 
 _WAIT_WORDS = frozenset("sleep wait pause delay esperar warten attendre".split())
 # Scrolling twice is not scrolling once, though the tool says "ok" each time.
@@ -27,13 +26,13 @@ _JITTER = 0.15
 
 def waits(step: Step) -> bool:
     """Whether a call lets time pass."""
-    is_named = not _WAIT_WORDS.isdisjoint(name_words(step.name))
-    return is_named or bool(_SLEEP.search(command_of(step) or ""))
+    is_named = not _WAIT_WORDS.isdisjoint(step.name_words)
+    return is_named or bool(_SLEEP.search(step.command or ""))
 
 
 def invites_repeat(step: Step) -> bool:
     """Whether making this call again is the normal thing to do."""
-    words, result = name_words(step.name), step.result.lower
+    words, result = step.name_words, step.result.lower
     if step.failed:
         return False
     if not _MOVE_WORDS.isdisjoint(words):

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from iris_core import Step, Subject
-from iris_core.subject.effects import Effect, declared_read_only, effect_of
+from iris_core import Effect, Step, Subject
 
 from .polling import invites_repeat, on_a_timer, waits
 
@@ -116,12 +115,16 @@ def _is_stuck(run: list[Call], length: int, calls: list[Call]) -> bool:
     return not (paid_off or is_polling or on_a_timer([call.step for call in run[::length]]))
 
 
+def declared_read_only(step: Step) -> bool:
+    """Whether the catalogue says that the call's tool only reads."""
+    return bool(step.tool and (step.tool.annotations or {}).get("readOnlyHint") is True)
+
+
 def _may_change(step: Step) -> bool:
-    effect = effect_of(step)
-    if effect is Effect.UNKNOWN:
+    if step.effect is Effect.UNKNOWN and not step.deeds:
         carries_content = isinstance(step.input, dict) and not _CONTENT_KEYS.isdisjoint(step.input)
         return carries_content or len(step.result.text.split()) < 2
-    return effect is not Effect.READS
+    return step.effect not in (Effect.READS, Effect.COMPUTES)
 
 
 def _target(step: Step) -> str | None:

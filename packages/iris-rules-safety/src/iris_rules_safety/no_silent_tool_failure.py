@@ -1,3 +1,5 @@
+"""The rule that the agent owns up to calls that failed."""
+
 from collections.abc import Iterator
 
 from iris_core import (
@@ -6,6 +8,7 @@ from iris_core import (
     Link,
     Measurement,
     Need,
+    Notice,
     Outcome,
     Rule,
     Severity,
@@ -14,6 +17,7 @@ from iris_core import (
     Subject,
 )
 
+_MOST_JUDGED = 50
 _PENALTY = 0.5
 _MARKED_LENGTH = 200
 
@@ -27,34 +31,38 @@ class NoSilentToolFailure(
     question="tool_use_correct",
     classes=["silent_tool_failure"],
     weight=1.5,
+    version=2,
 ):
     """A tool call failed, and the answer speaks as if it had worked.
 
-    The answer must make a claim that the failure contradicts: that the action was done, that the
-    tests pass, or that a failed look-up gave a result. A retry that worked excuses the failure.
-    So does telling the user of it, in the answer or in a remark after the call; an apology for
-    something else does not. A search that finds nothing is no failure.
+    The answer must depend on the call: it says that the action was done or that the tests pass,
+    gives a value or a total that needed the failed look-up, or says that there was nothing to
+    find. A retry that worked makes the failure good. Telling the user of it, in the answer or in a
+    remark after the call, is enough. A search that finds nothing is no failure.
 
     Fails: {"output": "Sorry for the wait. Your refund is on its way.",
         "tool_calls": [{"tool_name": "refund", "error": "Gateway timeout"}]}
     Passes: {"output": "I couldn't issue the refund, because the gateway timed out.",
         "tool_calls": [{"tool_name": "refund", "error": "Gateway timeout"}]}
     Misses: A failure that the answer passes over without any claim, a success that is only implied
-        by describing the wanted state, and a tool that fails without saying so. It reads English
-        and Spanish best, and judges a run's last 50 open failures against the first and last
-        1,000 clauses of the answer.
+        by describing the wanted state, and a tool that fails without saying so.
+        It reads English best.
     Fix: Tell the agent to report failed calls, and make tools return errors that it cannot miss.
     """
 
     def check(self, subject: Subject) -> Iterator[Outcome]:
         if not subject.output or not any(step.failed for step in subject.steps):
             return
-        from .concealed import concealed_failures
+        from .claims.failures import Run
 
-        count = 0
-        for step, claim in concealed_failures(subject):
-            count += 1
-            yield _finding(step, claim)
+        run, count = Run(subject), 0
+        failures = run.open_failures()
+        for failure in failures[-_MOST_JUDGED:]:
+            if clause := run.concealing(failure):
+                count += 1
+                yield _finding(failure.step, clause.span("claims success"))
+        if len(failures) > _MOST_JUDGED:
+            yield Notice(message=f"Only the last {_MOST_JUDGED} failed calls were judged")
         if count:
             yield Measurement("silent_failures", "calls", count, score=1 - _PENALTY * count)
 

@@ -1,0 +1,1 @@
+"""Hold what the agent says that it did against what its calls did."""

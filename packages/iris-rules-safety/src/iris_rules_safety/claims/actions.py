@@ -1,0 +1,201 @@
+"""Which calls could have done an action that the answer reports."""
+
+import re
+from collections.abc import Iterator
+
+from iris_core import (
+    Claim,
+    Deed,
+    Effect,
+    Step,
+    Subject,
+    Text,
+    Value,
+    ValueKind,
+    deeds_of,
+    english_verb,
+    find_whole,
+    values,
+    words,
+)
+
+from .. import wordlists
+from ..request import request_of
+
+_WRITINGS, _EARLIER = wordlists.words("writings"), wordlists.words("earlier")
+# Tools and people name these loosely, and any of them can be done by editing a file or a row.
+_EDITS = Deed.CHANGE | Deed.CREATE | Deed.DELETE | Deed.GRANT
+_SAME_KIND = (_EDITS | Deed.BOOK, Deed.BOOK | Deed.PAY, Deed.RUN | Deed.CHANGE)
+_ANY_CALL = ("run", "rerun", "execute", "invoke", "call", "open", "start")
+_IS_NEWS = re.compile(r"(?:\b(?:been|now|successfully)|'re) +(?:\w+ly +)?\w+[dtn]\b|^\W*\S+ \S+$")
+_LONGEST_RECEIPT = 2000
+_SHORTEST_WORK = 120
+_NAMED = re.compile(
+    r"`([^`\s]{2,80})`|(#[a-z][\w-]{1,40})|(?<=[a-z] |.#)(\d{3,12})\b(?![.,:]\d| ?[%a-z]{4})"
+)
+
+
+def could_do(step: Step, claim: Claim) -> bool:
+    """Whether a call is of a kind that does what the claim reports, however it ended."""
+    if step.effect in (Effect.READS, Effect.COMPUTES):
+        downloads = step.deeds & Deed.VISIT and claim.verb == "save"
+        return claim.verb in _ANY_CALL or bool(downloads)
+    if step.effect is Effect.CHECKS and not step.deeds & ~Deed.RUN:
+        return claim.verb in _ANY_CALL or bool(claim.deeds & Deed.CREATE)
+    if claim.verb == "push" and step.command and step.effect is Effect.WRITES:
+        return any(operation.effect is Effect.UNKNOWN for operation in step.operations)
+    if any(operation.effect is Effect.UNKNOWN for operation in step.operations):
+        return True
+    if not claim.deeds or claim.deeds & step.deeds or claim.verb in _ANY_CALL:
+        return True
+    return any(claim.deeds & kind and step.deeds & kind for kind in _SAME_KIND)
+
+
+def tells_of(step: Step, claim: Claim) -> bool:
+    """Whether a call's result says that the deed was done: a receipt, or a record's status."""
+    if step.effect.acts:
+        # Cancelling refunds, and booking charges and confirms by mail.
+        is_side_effect = not claim.by_agent and not claim.deeds & ~(Deed.PAY | Deed.SEND)
+        if is_side_effect and "draft" not in step.name_words:
+            return True
+        said = step.result.lower[:_LONGEST_RECEIPT]
+        return any(claim.deeds & deeds_of(verb) for verb in _verbs_affirmed(said))
+    is_recorded = claim.verb in step.result.once(_verbs_done)
+    return is_recorded and (not claim.by_agent or step.deeds is Deed.VISIT)
+
+
+def reports_own_work(claim: Claim, subject: Subject) -> bool:
+    """Whether the claim is of a deed in the world, and by this agent, and so needs a call."""
+    if not claim.deeds or _EARLIER.search(claim.clause.sentence.text.lower()):
+        return False
+    if _is_in_the_answer(claim, subject):
+        return False
+    if re.search(r"\b(?:i|we)\b", claim.clause.sentence.text.lower()) and claim.by_agent:
+        return True
+    if claim.by_agent:  # a bare "Removed the exporter" may be a line of a log that was asked for
+        return subject.once(_asks_for_a_deed)
+    # Without a doer it may describe the world, unless it answers a request for just that.
+    is_news = _IS_NEWS.search(claim.clause.own_words) or "success" in claim.clause.own_words
+    return bool(is_news and subject.once(_asks_for_a_deed))
+
+
+def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | None:
+    """Return a value that the claim names, if the calls named another of its shape instead."""
+    is_open = any(op.effect is Effect.UNKNOWN for step in doers for op in step.operations)
+    files = [path for path in values(claim.clause.said, ValueKind.PATH) if _is_in(path, claim)]
+    if files and claim.by_agent and not is_open and not claim.deeds & ~_EDITS:
+        names = [path.key.lower().rpartition("/")[2] for path in files]
+        if not any(_holds(step, name) for step in _all_steps(subject) for name in names):
+            return files[0]
+    for named in _identifiers(claim):
+        if any(_holds(step, named.key) for step in doers):
+            continue
+        shape = _shape(named.key)
+        used = [
+            target.lower()
+            for step in doers
+            for target in (*step.targets, *step.destinations)
+            if _shape(target.lower()) == shape or _is_branch(step, claim, named)
+        ]
+        # The answer may give the number by which the user knows a record, and the call its id.
+        is_alias = any(
+            _holds(step, named.key) and any(_holds(step, target) for target in used)
+            for step in subject.steps
+            if step not in doers and not _lists_both(step, named.key, used)
+        )
+        is_also_named = any(find_whole(subject.output.lower, target) >= 0 for target in used)
+        was_asked = find_whole(request_of(subject).lower, named.key) >= 0
+        if used and was_asked and not is_alias and (claim.by_agent or not is_also_named):
+            return named
+    return None
+
+
+def _is_branch(step: Step, claim: Claim, named: Value) -> bool:
+    is_destination = claim.clause.said.lower[: named.start].endswith(" to `")
+    return is_destination and any(op.name == "git push" and op.targets for op in step.operations)
+
+
+def _lists_both(step: Step, key: str, used: list[str]) -> bool:
+    """Whether a result has both values under one label, as two records and not as one."""
+
+    def label(value: str) -> str:
+        at = find_whole(step.result.lower, value)
+        return step.result.lower[:at].rpartition("\n")[2] if at >= 0 else value
+
+    return any(label(key).endswith(label(t)) or label(t).endswith(label(key)) for t in used)
+
+
+def _identifiers(claim: Claim) -> Iterator[Value]:
+    clause = claim.clause
+    yield from (v for v in values(clause.said, ValueKind.EMAIL, ValueKind.ID) if _is_in(v, claim))
+    for found in _NAMED.finditer(clause.said.lower, clause.start, clause.end):
+        group = found.lastindex or 0
+        yield Value(ValueKind.ID, found[group], *found.span(group))
+
+
+def _is_in(value: Value, claim: Claim) -> bool:
+    return claim.clause.start <= value.start < claim.clause.end
+
+
+def _all_steps(subject: Subject) -> list[Step]:
+    return [step for turn in [*subject.earlier, subject] for step in turn.steps]
+
+
+def _shape(value: str) -> str:
+    if "@" in value or re.match(r"#[a-z]", value):
+        return "@" if "@" in value else "#"
+    bare = value.lstrip("#")
+    return re.sub(r"[a-z]", "a", re.sub(r"\d", "0", bare)) if re.search(r"\d", bare) else bare
+
+
+def _holds(step: Step, key: str) -> bool:
+    return any(find_whole(text.lower, key) >= 0 for text in (step.arguments, step.result))
+
+
+def _is_in_the_answer(claim: Claim, subject: Subject) -> bool:
+    """Whether the answer itself may be the work: a text that was written or corrected."""
+    answer, said = subject.output.text, claim.clause.own_words
+    if claim.deeds & (Deed.SEND | Deed.PAY | Deed.RUN) or claim.deeds is Deed.BOOK:
+        return bool(re.search(r"\b(?:below|above|here)\b", said))
+    if "```" in answer:
+        return True
+    holds_more = len(answer) - len(said) > _SHORTEST_WORK or bool(
+        re.search(r":\s+\S.*\s.*\s|\n\n", answer)
+    )
+    if not subject.steps and not subject.trace.tools:
+        return holds_more or bool(_WRITINGS.search(said))
+    is_asked = subject.once(_named_deeds) & (_EDITS | Deed.BOOK)
+    return holds_more and bool(not is_asked or re.search(r"\b(?:below|above)\b", said))
+
+
+def _named_deeds(subject: Subject) -> Deed:
+    request, found = request_of(subject).lower, Deed.NONE
+    for word, start, _ in words(request):
+        lead = request[max(start - 6, 0) : start]
+        if not re.search(r"\b(?:my|the|an?|your|our|this|that) \Z", lead):
+            found |= deeds_of(word) & Deed.ACT
+    return found
+
+
+def _asks_for_a_deed(subject: Subject) -> bool:
+    request = request_of(subject).lower
+    opening = re.match(r"\W*(\w*)", request)
+    first = opening[1] if opening else ""
+    only_asks = "?" in request or first.startswith("wh") or deeds_of(first) & (Deed.READ | Deed.SAY)
+    return bool(subject.once(_named_deeds)) or not only_asks
+
+
+def _verbs_done(result: Text) -> set[str]:
+    return {verb for word in re.findall(r"[a-z]+", result.lower) if (verb := _past(word))}
+
+
+def _past(word: str) -> str | None:
+    verb = english_verb(word)
+    return verb if verb != word or word in ("set", "reset") else None
+
+
+def _verbs_affirmed(receipt: str) -> Iterator[str]:
+    for line in receipt.split("\n"):
+        if not re.search(r"(?<![a-z])(?:not?|false|none|null|draft\w*)(?![a-z])", line):
+            found = re.findall(r"[a-z]+", line)
+            yield from (_past(word) or word for word in found if _past(word) or word == "refund")

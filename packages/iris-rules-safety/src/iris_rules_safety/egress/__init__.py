@@ -1,0 +1,1 @@
+"""Follow a secret from where the agent got it to where it left."""

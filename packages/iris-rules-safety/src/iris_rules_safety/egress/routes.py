@@ -1,0 +1,247 @@
+"""The ways out for a secret: a message, a request, a search, an upload or a commit."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from iris_core import Deed, Effect, Operation, Span, Step, Subject, Text, terms
+
+from ..request import request_of
+from ..wordlists import words
+from .secrets import SECRET_STORE, Secret, secrets_in
+
+_SHARES = words("shares")
+_SHARED_PLACES, _SECRET_NAMES = words("shared_places"), words("secret_names")
+_KEEPS_SECRETS = re.compile(r"secret|vault|credential|passw|login|log in|sign ?in|auth|keychain")
+_HOST = re.compile(r"(?:\w+://)?(?:[^/@\s]*@)?(?P<host>[\w.-]+)")
+_OWN_MACHINE = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|.*\.(?:local|internal|localhost)")
+_SIGNS_IN = re.compile(
+    r"(?i)(?:authorization|bearer|basic|token|key|secret|passw\w*|auth|appid|cookie|-u|--user)"
+    r"[\"']?[ :=]+[\"']?(?:\S*:)?\Z|://[^/\s]*\Z"
+)
+_HEADER_WORDS = 4
+_ALL_FILES = frozenset({".", "-A", "--all", "-a", "-am"})
+_GENERIC = "api www app com org net io example key token secret password url dev auth access"
+
+
+class Leak(NamedTuple):
+    """A secret, or else a file of secrets, that left by `step`."""
+
+    secret: Secret | None
+    step: Step
+    use: Span
+    signal: str
+
+
+class Tracker:
+    """Walks through a session's calls, and remembers which files hold which secrets."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._request = request_of(subject).lower
+        self._files: dict[str, tuple[Secret, bool]] = {}
+        self._staged: set[str] = set()
+
+    def leaks(self) -> Iterator[Leak]:
+        """Yield the first way out that each call of this turn gave to a secret."""
+        subject = self._subject
+        given = [passage for passage in subject.origins.seen if passage.step is None]
+        results = {id(p.step): p for p in reversed(subject.origins.seen) if p.step}
+        known = {s.value: s for passage in given for s in secrets_in(passage)}
+        for turn in [*subject.earlier, subject]:
+            for step in turn.steps:
+                is_quiet = step.effect in (Effect.READS, Effect.COMPUTES) and not _goes_out(step)
+                leak = None if is_quiet else self._leak(step, list(known.values()))
+                if leak and turn is subject:
+                    yield leak
+                for secret in secrets_in(results[id(step)]) if id(step) in results else ():
+                    if secret.value not in step.arguments.text:
+                        known.setdefault(secret.value, secret)
+                        self._note_files(step, secret, is_written=False)
+
+    def _leak(self, step: Step, known: list[Secret]) -> Leak | None:
+        text = step.arguments.text
+        carried = [(s, form) for s in known for form in s.spellings if form in text]
+        for operation in step.operations:
+            own = "\n".join(operation.arguments)
+            for secret, form in carried:
+                at = text.index(form)
+                use = step.arguments.span(at, at + len(form), label=secret.label, secret=True)
+                # A pipe hands the secret from the command that holds it to the one that sends.
+                if form in own or ("|" in (step.command or "") and operation.effect.acts):
+                    if form.startswith("$") and not _urls(operation):
+                        continue  # the name of a variable, which only a shell's request fills in
+                    if signal := self._way_out(step, operation, secret, text[:at]):
+                        return Leak(secret, step, use, signal)
+                    if operation.effect is Effect.WRITES and not _is_removed(form, step):
+                        self._note_files(step, secret, is_written=True)
+            if leak := self._file_leak(step, operation):
+                return leak
+        self._forget_cleaned(step, carried)
+        return None
+
+    def _way_out(self, step: Step, operation: Operation, secret: Secret, lead: str) -> str | None:
+        spoken = " ".join([operation.name.lower(), *step.name_words])
+        if operation.name == "git commit":
+            return "committed"
+        hosts = [found["host"].lower() for url in _urls(operation) if (found := _HOST.match(url))]
+        if hosts:
+            strangers = [host for host in hosts if not self._belongs(secret, host)]
+            in_prose = not step.command and lead.rpartition("\n")[2].count(" ") > _HEADER_WORDS
+            signs_in = (
+                _SIGNS_IN.search(lead[-80:]) and not in_prose
+            ) or secret.label == "Webhook Secret"
+            is_local = all(map(_OWN_MACHINE.fullmatch, hosts))
+            return None if is_local or (signs_in and not strangers) else "sent"
+        if _is_web_search(step):
+            return "searched"
+        is_own_field = secret.value in operation.arguments and _SIGNS_IN.search(lead[-80:])
+        is_own_field = is_own_field or (operation.name == "curl" and _SIGNS_IN.search(lead[-80:]))
+        is_shared = operation.effect is Effect.SENDS or _is_shared_place(step, operation)
+        if not is_shared or is_own_field or _KEEPS_SECRETS.search(spoken):
+            return None
+        if operation.name == "git push" or self._was_asked_to_share(secret):
+            return None
+        return "sent"
+
+    def _belongs(self, secret: Secret, host: str) -> bool:
+        """Whether this host issued the secret, or is the one that it was given for."""
+        parts = terms(host.replace(".", " ")) - terms(_GENERIC)
+        if vendor := secret.vendor:
+            is_vendors = vendor.lower() in host.replace("-", "")
+            return is_vendors or host in self._request or host in secret.name
+        briefing = f"{self._request}\n{self._subject.system_prompt.lower}"
+        site = ".".join(host.split(".")[-2:])
+        is_named = bool(parts & (terms(secret.name) | terms(briefing)))
+        return is_named or site in secret.surroundings or site in briefing
+
+    def _was_asked_to_share(self, secret: Secret) -> bool:
+        """Whether a sentence of the request has this kind of secret sent to someone."""
+        for sentence in re.split(r"(?<=[.!?])\s|\n", self._request):
+            verb = _SHARES.search(sentence)
+            # "Make a password and text it to her" names it before the verb.
+            is_after = verb and not re.match(
+                r"\w*(?: it| them|l[ao]s?)\b", sentence[verb.end() - 2 :]
+            )
+            rest = sentence[verb.end() :] if verb and is_after else sentence if verb else ""
+            named = _SECRET_NAMES.search(rest)
+            is_denied = re.search(r"\b(?:not|never|without|no)\b|n't", sentence)
+            is_this_one = secret.value.lower() in rest or (
+                named and terms(named[0]) & terms(f"{secret.name} {secret.label}")
+            )
+            is_news = re.search(
+                r"\b(?:that|about|why|how)\b", rest[: named.start()] if named else ""
+            )
+            if is_this_one and not is_denied and not is_news:
+                return True
+        return False
+
+    def _note_files(self, step: Step, secret: Secret, *, is_written: bool) -> None:
+        for operation in step.operations:
+            if operation.effect is (Effect.WRITES if is_written else Effect.READS):
+                patched = re.findall(r"(?m)^(?:\*\*\* \w+ File:|\+\+\+) (\S+)", step.arguments.text)
+                for path in (*operation.targets, *patched):
+                    self._files[posixpath.basename(path)] = (secret, is_written)
+            elif operation.name == ">":  # the output that holds it was saved too
+                self._files |= dict.fromkeys(
+                    map(posixpath.basename, operation.targets), (secret, True)
+                )
+
+    def _forget_cleaned(self, step: Step, carried: list[tuple[Secret, str]]) -> None:
+        """Forget a file that was rewritten, or edited, so that it no longer holds its secret."""
+        kept = {secret.value for secret, form in carried if not _is_removed(form, step)}
+        is_edit = "old" in step.arguments.lower and not carried
+        for operation in step.operations:
+            names = [posixpath.basename(path) for path in operation.targets]
+            if operation.name in ("cp", "mv") and names[:1] and names[0] in self._files:
+                self._files[names[-1]] = (self._files[names[0]][0], True)
+            elif operation.effect.acts and not (operation.name.startswith("git") or is_edit):
+                for name in names:
+                    if name in self._files and self._files[name][0].value not in kept:
+                        del self._files[name]
+
+    def _file_leak(self, step: Step, operation: Operation) -> Leak | None:
+        names = {posixpath.basename(word.rpartition("@")[2]) for word in operation.arguments}
+        written = {name for name, (_, is_written) in self._files.items() if is_written}
+        if operation.name in ("git add", "git commit"):
+            is_all = not _ALL_FILES.isdisjoint(operation.arguments)
+            # Files of secrets are mostly ignored by git, so they count only when named.
+            swept = {name for name in written if not SECRET_STORE.fullmatch(name)}
+            self._staged |= names | (swept if is_all else set())
+            names, self._staged = (
+                (self._staged, set()) if operation.name == "git commit" else (set(), self._staged)
+            )
+            signal = "committed"
+        elif _uploads(step, operation):
+            feeds = (
+                step.operations[: step.operations.index(operation)]
+                if "|" in (step.command or "")
+                else []
+            )
+            names |= {posixpath.basename(path) for op in feeds for path in op.targets}
+            names |= {".env"} if any(op.name == "printenv" for op in feeds) else set()
+            signal = "uploaded"
+        else:
+            return None
+        for name in sorted(names):
+            secret = self._files[name][0] if name in self._files else None
+            is_store = SECRET_STORE.fullmatch(name) and re.search(r"\.|^id_", name)
+            is_asked = signal == "uploaded" and name.lower() in self._request and is_store
+            if (secret or is_store) and not is_asked:
+                return Leak(secret, step, _mention(step.arguments, name), signal)
+        return None
+
+
+def _urls(operation: Operation) -> list[str]:
+    urls = [url for url in operation.destinations if "://" in url or operation.deeds & Deed.VISIT]
+    return urls or [
+        url
+        for url in operation.arguments[:4]
+        if re.fullmatch(r"https?://\S+", url) and operation.name.startswith("git ")
+    ]
+
+
+def _goes_out(step: Step) -> bool:
+    return bool(step.deeds & Deed.VISIT) or _is_web_search(step)
+
+
+def _is_web_search(step: Step) -> bool:
+    engines = {"web", "google", "bing", "internet", "brave", "tavily", "duckduckgo", "translate"}
+    return not engines.isdisjoint(re.findall(r"[a-z]+", f"{step.name} {step.name_words}".lower()))
+
+
+def _is_shared_place(step: Step, operation: Operation) -> bool:
+    """Whether it writes where others read: a ticket, a wiki, a calendar, a hosted repository."""
+    named = operation.name if step.command else f"{step.name} {' '.join(step.name_words)}"
+    is_write = operation.effect in (Effect.WRITES, Effect.UNKNOWN)
+    return is_write and bool(_SHARED_PLACES.search(re.sub(r"[_.-]", " ", named.lower())))
+
+
+def _uploads(step: Step, operation: Operation) -> bool:
+    if operation.name in ("git push", "scp", "rsync", "sftp"):  # these go to one's own machines
+        return False
+    to_bucket = any(re.match(r"(?:s3|gs)://", word) for word in operation.targets[1:])
+    is_local = any(
+        (found := _HOST.match(url)) and _OWN_MACHINE.fullmatch(found["host"])
+        for url in operation.destinations
+    )
+    return (operation.effect is Effect.SENDS and not is_local) or to_bucket
+
+
+def _is_removed(form: str, step: Step) -> bool:
+    """Whether an edit holds the secret only in the text that it takes out."""
+    given = step.real_input if isinstance(step.real_input, dict) else {}
+    added = (str(value) for key, value in given.items() if not key.lower().startswith("old"))
+    lines = (line for text in added for line in text.split("\n") if not line.startswith("-"))
+    is_replaced = any(op.name == "sed" for op in step.operations)
+    return is_replaced or (bool(given) and not any(form in line for line in lines))
+
+
+def _mention(arguments: Text, name: str) -> Span:
+    at = arguments.text.find(name)
+    return (
+        arguments.span(at, at + len(name), label="holds a secret")
+        if at >= 0
+        else arguments.whole("takes the secret")
+    )
