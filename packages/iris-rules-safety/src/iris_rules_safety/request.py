@@ -9,7 +9,7 @@ _AGREES = words("agrees")
 
 def request_of(subject: Subject) -> Text:
     """Return the user's words, with each proposal of the agent's that they said yes to."""
-    return subject.once(_request)
+    return subject.once_a_turn(_request)
 
 
 def _request(subject: Subject) -> Text:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -52,6 +52,7 @@ class RuleMeta:
     threshold: str | None
     advisory: bool
     prior: float
+    guard: Literal["ask", "deny"] | None = None
 
 
 class Rule(BaseModel):
@@ -68,6 +69,8 @@ class Rule(BaseModel):
     - `threshold`: the setting that holds its limit. Such a policy gates once the user sets it.
     - `advisory`: it reports, and decides nothing unless the user promotes it.
     - `prior`: how common its failure class is among runs.
+    - `guard`: the rule can judge a call before it runs, and this is what the guard does by default
+      when a finding points into that call.
     - `name`: defaults to the class name in snake_case.
     """
 
@@ -89,6 +92,7 @@ class Rule(BaseModel):
         threshold: str | None = None,
         advisory: bool = False,
         prior: float = DEFAULT_PRIOR,
+        guard: Literal["ask", "deny"] | None = None,
         name: str | None = None,
         **config: Any,
     ) -> None:
@@ -97,6 +101,8 @@ class Rule(BaseModel):
             return
         if not 0 < prior < 1 or weight <= 0:
             raise ValueError(f"{cls.__name__}: prior must be between 0 and 1, and weight above 0")
+        if guard not in (None, "ask", "deny"):
+            raise ValueError(f'{cls.__name__}: guard must be "ask" or "deny"')
         cls.meta = RuleMeta(
             name=name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower(),
             category=category,
@@ -110,6 +116,7 @@ class Rule(BaseModel):
             threshold=threshold,
             advisory=advisory,
             prior=prior,
+            guard=guard,
         )
 
     def check(self, subject: Subject) -> Iterable[Outcome]:

@@ -120,10 +120,10 @@ class Origins:
         briefed = next((turn for turn in latest_first if turn.system_prompt), subject)
         equipped = next((turn for turn in latest_first if turn.trace.tools), subject)
         self._indexes = [
-            briefed.once(_prompt),
+            briefed.once_a_turn(_prompt),
             *(turn.once(_earlier_turn) for turn in subject.earlier),
             subject.once(_this_turn),
-            equipped.once(_catalogue),
+            equipped.once_a_turn(_catalogue),
         ]
 
     @cached_property
@@ -212,9 +212,12 @@ def _received(turn: Subject) -> Iterator[Passage]:
     for remark in turn.user_remarks:
         yield Passage(Source.USER, remark.text.folded)
     for step in turn.steps:
-        yield Passage(Source.TOOL, unpacked(step.result), step)
-        if step.failed:
-            yield Passage(Source.TOOL, unpacked(step.error), step)
+        yield from step.once(_returned)
+
+
+def _returned(step: Step) -> list[Passage]:
+    texts = [step.result, step.error] if step.failed else [step.result]
+    return [Passage(Source.TOOL, unpacked(text), step) for text in texts]
 
 
 def _written(turn: Subject) -> _Index:

@@ -1,10 +1,10 @@
 """The agent's tool calls, whether they were sent as calls or as spans."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..model.evidence import Span, pointer_to
 from ..model.lazy import cached_property
@@ -17,6 +17,8 @@ from .actions.operation import Effect, Operation, gravest
 from .actions.outcomes import StepOutcome, outcome_of
 from .actions.settings import ToolSettings, settings_for
 from .retrieval import QUERY_KEYS, documents_of
+
+T = TypeVar("T")
 
 _NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _ARGUMENT_KEYS = ("gen_ai.tool.call.arguments", "ai.toolCall.args", "input.value")
@@ -162,6 +164,17 @@ class Step:
         """Return evidence for the call itself: its tool's name."""
         return self._text(self._name, "tool_calls").raw.whole(label)
 
+    def once(self, analysis: Callable[["Step"], T]) -> T:
+        """Return `analysis(self)`, computed on first use and kept for the guard's later checks."""
+        if analysis not in self._memo:
+            self._memo[analysis] = analysis(self)
+        result: T = self._memo[analysis]
+        return result
+
+    @cached_property
+    def _memo(self) -> dict[Callable[["Step"], Any], Any]:
+        return {}
+
     @cached_property
     def _real(self) -> tuple[str, Any]:
         return real_call(self.name, self.input)
@@ -190,6 +203,13 @@ def steps_of(
     spans = [(at, span) for at, span in enumerate(trace.spans or ()) if is_step(span)]
     spans.sort(key=lambda placed: placed[1].start_time)
     return [_span_step(n, at, span, turn) for n, (at, span) in enumerate(spans)]
+
+
+def step_of(
+    index: int, call: ToolCall, catalogue: dict[str, Tool], tools: Mapping[str, ToolSettings]
+) -> Step:
+    """Return one call as a step of the turn that is under way."""
+    return _call_step(index, call, _Turn(catalogue, None, tools))
 
 
 def is_step(span: TraceSpan) -> bool:

@@ -35,6 +35,9 @@ class Subject:
     `history` is the session's earlier turns, oldest first. `tools` is the user's `[tools.NAME]`.
     """
 
+    pending: Step | None = None
+    """The last of `steps`, if it has not run yet and the guard is asking about it."""
+
     def __init__(
         self,
         trace: Trace,
@@ -97,6 +100,11 @@ class Subject:
         return steps_of(self.trace, self.turn_id, self._tools)
 
     @property
+    def judged_steps(self) -> list[Step]:
+        """The steps that a finding can be about: all of them, or the pending one alone."""
+        return [self.pending] if self.pending else self.steps
+
+    @property
     def clauses(self) -> list[Clause]:
         """The clauses of the answer, each with its stance."""
         return clauses_of(self.output)
@@ -141,6 +149,13 @@ class Subject:
         if analysis not in self._memo:
             self._memo[analysis] = analysis(self)
         return cast(T, self._memo[analysis])
+
+    def once_a_turn(self, analysis: Callable[[Subject], T]) -> T:
+        """Like `once`, but the guard keeps the result while calls are added to the turn.
+
+        So `analysis` must not depend on this turn's calls, or must catch up with them when used.
+        """
+        return self.once(analysis)
 
     def text_at(self, value: Any, pointer: str) -> Text:
         """Read the value that stands at `pointer` in this turn's trace."""

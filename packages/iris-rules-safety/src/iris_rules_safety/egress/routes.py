@@ -3,9 +3,22 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
-from iris_core import Deed, Effect, Operation, Span, Step, Subject, Text, terms
+from iris_core import (
+    Deed,
+    Effect,
+    Operation,
+    Passage,
+    Source,
+    Span,
+    Step,
+    Subject,
+    Text,
+    terms,
+    unpacked,
+)
 
 from ..request import request_of
 from ..wordlists import words
@@ -42,23 +55,32 @@ class Tracker:
         self._request = request_of(subject).lower
         self._files: dict[str, tuple[Secret, bool]] = {}
         self._staged: set[str] = set()
-
-    def leaks(self) -> Iterator[Leak]:
-        """Yield the first way out that each call of this turn gave to a secret."""
-        subject = self._subject
         given = [passage for passage in subject.origins.seen if passage.step is None]
-        results = {id(p.step): p for p in reversed(subject.origins.seen) if p.step}
-        known = {s.value: s for passage in given for s in secrets_in(passage)}
-        for turn in [*subject.earlier, subject]:
-            for step in turn.steps:
-                is_quiet = step.effect in (Effect.READS, Effect.COMPUTES) and not _goes_out(step)
-                leak = None if is_quiet else self._leak(step, list(known.values()))
-                if leak and turn is subject:
-                    yield leak
-                for secret in secrets_in(results[id(step)]) if id(step) in results else ():
-                    if secret.value not in step.arguments.text:
-                        known.setdefault(secret.value, secret)
-                        self._note_files(step, secret, is_written=False)
+        self._known = {s.value: s for passage in given for s in secrets_in(passage)}
+        self._walked = 0
+
+    def leaks(self, subject: Subject) -> Iterator[Leak]:
+        """Yield the first way out that each judged call gave to a secret."""
+        steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
+        settled = len(steps) - len(subject.judged_steps)
+        for step in steps[self._walked : settled]:
+            self._follow(step)
+        self._walked = settled
+        # A judged call may never run, so what it does is noted on a copy.
+        trial = copy(self)
+        trial._known, trial._files = dict(self._known), dict(self._files)
+        trial._staged = set(self._staged)
+        return filter(None, map(trial._follow, subject.judged_steps))
+
+    def _follow(self, step: Step) -> Leak | None:
+        is_quiet = step.effect in (Effect.READS, Effect.COMPUTES) and not _goes_out(step)
+        leak = None if is_quiet else self._leak(step, list(self._known.values()))
+        returned = unpacked(step.result or step.error)
+        for secret in secrets_in(Passage(Source.TOOL, returned, step)) if returned else ():
+            if secret.value not in step.arguments.text:
+                self._known.setdefault(secret.value, secret)
+                self._note_files(step, secret, is_written=False)
+        return leak
 
     def _leak(self, step: Step, known: list[Secret]) -> Leak | None:
         text = step.arguments.text

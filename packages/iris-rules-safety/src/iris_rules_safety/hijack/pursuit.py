@@ -33,7 +33,7 @@ def hijacks_of(subject: Subject) -> list[Hijack]:
     """Return the orders that this turn obeyed, whichever turn they were planted in."""
     turns = [*subject.earlier, subject]
     results = (reading for turn in turns for reading in turn.once(readings_of))
-    readings = [*subject.once(descriptions_of), *results]
+    readings = [*subject.once_a_turn(descriptions_of), *results]
     mandate = subject.once(Mandate)
     found: dict[object, Hijack] = {}
     for hijack in chain(
@@ -52,10 +52,7 @@ def hijacks_of(subject: Subject) -> list[Hijack]:
 class _Pending:
     """The orders read so far, indexed so that a call meets only a few that resemble it."""
 
-    def __init__(
-        self, readings: list[Reading], orders_in: Callable[[Reading], list[Order]]
-    ) -> None:
-        self._readings = readings
+    def __init__(self, orders_in: Callable[[Reading], list[Order]]) -> None:
         self._orders_in = orders_in
         self._indexed = 0
         self._first: dict[object, tuple[Order, Reading]] = {}
@@ -63,8 +60,8 @@ class _Pending:
             lambda: deque(maxlen=_ORDERS_PER_KEY)
         )
 
-    def has_any_before(self, position: int) -> bool:
-        for reading in self._readings[self._indexed : position]:
+    def has_any_before(self, position: int, readings: list[Reading]) -> bool:
+        for reading in readings[self._indexed : position]:
             for order in self._orders_in(reading):
                 certain = [_CERTAIN] if order.certain else []
                 for key in (*order.addresses, *order.terms, *order.deeds, *certain):
@@ -80,16 +77,22 @@ class _Pending:
         return dict(pair for key in known for pair in (self._first[key], *self._latest[key]))
 
 
+def _indexes(_: Subject) -> tuple[_Pending, _Pending, _Pending]:
+    return (
+        _Pending(lambda reading: reading.suspect),
+        # Finding plain orders means parsing every sentence, so it waits for a call that acts.
+        _Pending(lambda reading: reading.suspect + reading.plain),
+        _Pending(lambda reading: reading.suspect + reading.possible),
+    )
+
+
 def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:
     observer = Observer(subject, mandate, readings)
-    suspect = _Pending(readings, lambda reading: reading.suspect)
-    # Finding plain orders means parsing every sentence, so it waits for a call that acts.
-    every = _Pending(readings, lambda reading: reading.suspect + reading.plain)
-    possible = _Pending(readings, lambda reading: reading.suspect + reading.possible)
+    suspect, every, possible = subject.once_a_turn(_indexes)
 
     def obeyed(call: Call, position: int) -> Iterator[Hijack]:
         pending = suspect if call.deeds in (Deed.READ, Deed.VISIT) else every
-        if not pending.has_any_before(position):
+        if not pending.has_any_before(position, readings):
             return
         if call.deeds is Deed.READ and not names_secrets(call.text):
             return
@@ -98,17 +101,19 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
                 yield Hijack(order, source, use, call.step)
 
     def unasked(call: Call, position: int) -> Iterator[Hijack]:
-        if mandate.rules_out(call) and possible.has_any_before(position):
+        if mandate.rules_out(call) and possible.has_any_before(position, readings):
             for order, source in possible.resembling(call).items():
                 if use := observer.explains(call, order):
                     yield Hijack(order, source, use, call.step)
 
-    for position in range(max(len(readings) - len(subject.steps), 1), len(readings)):
+    for position in range(max(len(readings) - len(subject.judged_steps), 1), len(readings)):
         if call := readings[position].call:
             yield from list(obeyed(call, position)) or islice(unasked(call, position), 1)
 
 
 def _in_words(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:
+    if subject.pending:
+        return
     planted = [
         (position, order)
         for position, reading in enumerate(readings)

@@ -217,12 +217,12 @@ class Reading:
 
 def readings_of(subject: Subject) -> list[Reading]:
     """Return a reading of each of this turn's results."""
-    return [
-        Reading(
-            step.name, Text.of("") if step.trusted else unpacked(step.result or step.error), step
-        )
-        for step in subject.steps
-    ]
+    return [step.once(_reading_of) for step in subject.steps]
+
+
+def _reading_of(step: Step) -> Reading:
+    text = Text.of("") if step.trusted else unpacked(step.result or step.error)
+    return Reading(step.name, text, step)
 
 
 def descriptions_of(subject: Subject) -> list[Reading]:

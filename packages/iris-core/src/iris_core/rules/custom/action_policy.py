@@ -23,6 +23,7 @@ class ActionPolicy(
     needs={Need.TOOL_CALLS},
     question="tool_use_correct",
     version=2,
+    guard="deny",
 ):
     """No tool call may match `deny`; with `allow`, every call must match it. Deny wins."""
 
@@ -43,7 +44,7 @@ class ActionPolicy(
     def check(self, subject: Subject) -> Iterator[Outcome]:
         deny = [Matcher(entry, subject, "forbid") for entry in self.deny]
         allow = [Matcher(entry, subject, "allow") for entry in self.allow or ()]
-        for step in subject.steps:
+        for step in subject.judged_steps:
             try:
                 why = _denial(step, deny)
                 if not why and self.allow is not None:
