@@ -77,6 +77,9 @@ def test_full_replies(schema, client):
     assert ask("POST", "/api/v1/compare", body={"before": "old", "after": "new"})["discordant"]
     tried = {"definition": RULE["definition"], "sampleOutput": LEAK}
     assert ask("POST", "/api/v1/rules/custom/preview", body=tried)["examples"]
+    finding = {"finding": ask("GET", "/api/v1/findings")["findings"][0]["id"]}
+    assert ask("POST", "/api/v1/acceptances/preview", body=finding)["offers"]
+    ask("POST", "/api/v1/acceptances", body=finding)
     for path, method in ROUTES:
         if method == "get" and "{" not in path:
             ask("GET", path)

@@ -11,6 +11,7 @@ UNKNOWN = "–"
 _CODE = re.compile(r"`([^`]+)`")
 # A browser drops or obeys these, so that the reader would see another text than the agent did.
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069]")
+_COLOUR_CODE = re.compile(r"(?:\x1b|\\u001b)\[[\d;?]{0,40}[A-Za-z]")
 _CONTROL_PICTURES = 0x2400
 
 
@@ -26,13 +27,13 @@ def segment(name: str) -> str:
 
 
 def visible(text: str) -> str:
-    """Spell out control characters and overrides of the writing direction."""
+    """Drop a terminal's colour codes. Spell out other controls and changes of direction."""
 
     def spelled(found: re.Match[str]) -> str:
         code = ord(found[0])
         return chr(_CONTROL_PICTURES + code) if code < ord(" ") else f"⟨U+{code:04X}⟩"
 
-    return _INVISIBLE.sub(spelled, text)
+    return _INVISIBLE.sub(spelled, _COLOUR_CODE.sub("", text))
 
 
 def number(value: float | None) -> str:

@@ -12,11 +12,13 @@ from litestar.params import FromPath
 from iris_core.errors import IrisError
 from iris_server.http.access import Access
 from iris_server.http.binding import TheRuntime
+from iris_server.http.guard import READ
 from iris_server.http.responses import error_response
 from iris_server.services.errors import NotFoundError, StorageError
 
 from . import assets
 from .pages import (
+    accepted,
     case,
     costs,
     evaluations,
@@ -35,7 +37,7 @@ _log = logging.getLogger(__name__)
 
 
 def router() -> Router:
-    """Return the routes. Only a POST changes anything."""
+    """Return the routes. Only a POST changes anything, and only an admin may send one."""
     return Router(
         "/",
         dependencies={"visit": Provide(_visit)},
@@ -44,9 +46,12 @@ def router() -> Router:
             _route("GET /", failures.listing),
             _route("GET /changes", failures.changes),
             _route("POST /triage", failures.mark),
+            _route("GET /accept", accepted.offer, roles=[]),
+            _route("POST /accept", accepted.accept),
             _route("GET /traces", traces.listing),
             _route("GET /traces/export", traces.export),
             _route("GET /traces/{trace_id:str}", trace.show),
+            _route("GET /traces/{trace_id:str}/evidence", trace.evidence),
             _route("POST /traces/{trace_id:str}/delete", trace.delete),
             _route("GET /traces/{trace_id:str}/case", case.show),
             _route("GET /evaluations", evaluations.listing),
@@ -57,10 +62,12 @@ def router() -> Router:
             _route("POST /runs/delete", runs.delete),
             _route("GET /rules", rules.listing),
             _route("GET /rules/about", rules.show),
+            _route("GET /rules/accepted", accepted.listing),
+            _route("POST /rules/revoke", accepted.revoke),
             _route("GET /rules/audit", rules.audit),
             _route("POST /rules/switch", rules.switch),
             _route("POST /rules/delete", rules.delete),
-            _route("GET /rules/new", rule_editor.start),
+            _route("GET /rules/new", rule_editor.start, roles=[]),
             _route("POST /rules/new", rule_editor.submit),
             _route("GET /search", search.results),
             _route("GET /sign-in", sign_in.form, sign_in_page=True),
@@ -79,6 +86,7 @@ def _missing(visit: TheVisit, page: FromPath[str]) -> Response[bytes]:
 def _route(address: str, view: Callable[..., Response[Any]], **opt: object) -> HTTPRouteHandler:
     method: Any
     method, path = address.split()
+    opt = (READ if method == "GET" else {}) | opt
     return route(path, http_method=method, sync_to_thread=True, opt=opt)(view)
 
 

@@ -16,6 +16,7 @@ from iris_core.errors import IrisError
 from iris_core.judging.masking import mask_text
 from iris_core.model.validation import explain
 from iris_server.http.access import Access
+from iris_server.services.caller import current_caller
 from iris_server.services.errors import StorageError
 from iris_server.services.failures import open_failures
 from iris_server.services.runtime import Runtime
@@ -35,6 +36,8 @@ _NOTICES = {
     "false_alarm": "Marked as a false alarm.",
     "open": "Reopened.",
     "changed": "A trace changed after you saw it, so its finding was left as it is.",
+    "accepted": "Findings like it are accepted from now on.",
+    "revoked": "The acceptance was revoked.",
     "edited": "The rule was changed.",
     "trace_deleted": "The trace was deleted.",
     "run_deleted": "The run was deleted.",
@@ -60,7 +63,11 @@ class Visit:
         self.is_demo = runtime.mode == "demo"
         self.path: str = request.scope["path"]
         self.params = dict(_fields(request.scope["query_string"]))
-        self.notice = _NOTICES.get(self.params.pop("notice", ""))
+        self.is_admin = current_caller().role == "admin"
+        if not self.is_admin:
+            self.params.pop("reveal", None)
+        self.event = self.params.pop("notice", "")
+        self.notice = _NOTICES.get(self.event)
         self.undo = self.params.pop("undo", None)
         self.fields = _fields(body)
         self.form = dict(self.fields)
@@ -83,9 +90,12 @@ class Visit:
     def period(self) -> Period:
         """The stretch of time asked for, which is the same on every page."""
         if days := RANGES.get(self.choice("range", "all", *RANGES)):
-            return Period.around(datetime.now(UTC) - timedelta(days=days), None)
-        asked = checked(Page, since=self.params.get("since"), until=self.params.get("until"))
-        return Period.around(asked.since, asked.until)
+            return Period.around((now := datetime.now(UTC)) - timedelta(days=days), now)
+        typed = [self.params.get("since"), self.params.get("until")]
+        since, until = checked(Page, since=typed[0]).since, checked(Page, until=typed[1]).until
+        if since and until and since > until:
+            since, until = checked(Page, since=typed[1]).since, checked(Page, until=typed[0]).until
+        return Period.around(since, until)
 
     def choice(self, name: str, *choices: str) -> str:
         """Return a parameter that is one of `choices`, by default the first."""
@@ -133,7 +143,8 @@ class Visit:
     def redirect(self, to: str, *cookies: Cookie, **params: Any) -> Response[bytes]:
         """Send the browser to a page of this site, or home if `to` is none."""
         to = to if _LOCAL_ADDRESS.fullmatch(to) else "/"
-        to += link("", **params).replace("?", "&" if "?" in to else "?")
+        to, sign, place = to.partition("#")
+        to += link("", **params).replace("?", "&" if "?" in to else "?") + sign + place
         return Response(b"", status_code=303, headers={"location": to}, cookies=cookies)
 
 

@@ -5,6 +5,8 @@ import click
 from iris_core.plugins.hooks import hookimpl
 
 from .backend import ServerBackend
+from .cli.accepted import accepted
+from .cli.alerts import alerts
 from .cli.backup import backup, restore
 from .cli.compare import compare
 from .cli.doctor import doctor
@@ -29,6 +31,8 @@ def register_commands() -> list[click.Command]:
         save_case,
         judge,
         export,
+        accepted,
+        alerts,
         backup,
         restore,
         import_,

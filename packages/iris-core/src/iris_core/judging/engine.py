@@ -10,6 +10,7 @@ from ..rules.expectations import rules_for
 from ..rules.ruleset import ActiveRule, Ruleset, digest
 from ..subject.subject import Subject
 from ..version import VERSION
+from .accepting import apply_acceptances
 from .masking import Masker, mask_results
 from .results import run_rule
 from .summary import categories_of, coverage_of, interpretations_of, score_of, tally_of
@@ -33,6 +34,8 @@ def judge(
     results += [run_rule(active, subject) for active in expected if not active.asks_judge]
     results += _graded([a for a in (*rules, *expected) if a.asks_judge], subject, results, grader)
     mask_results(results, subject, maskers)
+    if ruleset.acceptances:
+        apply_acceptances(results, subject, ruleset.acceptances, maskers)
     missing = _missing_evidence(subject, ruleset)
     if not missing and _lacks_content(subject, ruleset, eval_type):
         missing = [CONTENT]

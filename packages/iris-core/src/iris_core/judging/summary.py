@@ -112,6 +112,8 @@ def _question(question: str, results: list[RuleResult]) -> QuestionCoverage:
 
 
 def _why_undecided(result: RuleResult) -> tuple[str, str | None]:
+    if result.accepted:
+        return "what it found is accepted", "accept"
     if result.role == "risk":
         return "the chance that it is right is within the limit", "eval.falsePassCost"
     if result.origin == "custom":

@@ -89,6 +89,8 @@ class RuleResult(CamelWire):
     warnings: list[Notice] | None = None
     facts: list[Evidence] | None = Field(default=None, exclude=True)
     """Evidence that is no place in the trace. The places are in `findings`, and nowhere else."""
+    accepted: bool | None = None
+    """True if it fired, but every finding is one that the user has accepted."""
     fix: str | None = None
     uncertainty: dict[str, Any] | None = None
 

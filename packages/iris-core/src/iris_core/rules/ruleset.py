@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic_core import to_jsonable_python
 
 from ..errors import IrisError, SettingsError, suggestion
+from ..model.acceptance import Acceptance
 from ..model.evaluation import DormantRule, RuleResult
 from ..model.vocabulary import ALL_CATEGORIES, CUSTOM_CATEGORY, Kind, Role, RuleOrigin, Severity
 from ..plugins.loader import PackRule, Plugins, Problem
@@ -85,6 +86,7 @@ class Ruleset:
     warnings: tuple[str, ...] = ()
     dormant: tuple[DormantRule, ...] = ()
     tools: Mapping[str, Any] = field(default_factory=dict)
+    acceptances: tuple[Acceptance, ...] = ()
 
     @cached_property
     def by_name(self) -> dict[str, ActiveRule]:
@@ -99,10 +101,14 @@ class Ruleset:
 
     @cached_property
     def ruleset_hash(self) -> str:
-        """Changes when a rule comes or goes, or its version, settings, role or counts change."""
-        return digest(
-            [(a.name, a.rule.meta.version, a.rule, a.role, a.weight, a.counts) for a in self.rules]
-        )
+        """Changes when a rule comes or goes, or its version, settings, role or acceptances do."""
+        rules = [
+            (a.name, a.rule.meta.version, a.rule, a.role, a.weight, a.counts) for a in self.rules
+        ]
+        accepted = {
+            digest([a.rule, a.agent, a.fingerprints, a.tool, a.source]) for a in self.acceptances
+        }
+        return digest([*rules, *sorted(accepted)])
 
     @cached_property
     def packs_hash(self) -> str:
@@ -155,6 +161,7 @@ class Ruleset:
         return replace(
             self,
             rules=(*self.rules, *rules),
+            acceptances=(*self.acceptances, *deployed.acceptances),
             problems=(*self.problems, *(Problem(entry.name, entry.reason) for entry in gating)),
             warnings=(*self.warnings, *(q.reason for q in deployed.quarantined if not q.may_gate)),
             dormant=tuple(DormantRule(rule_id=q.id, name=q.name, reason=q.reason) for q in gating),
@@ -188,6 +195,7 @@ def build_ruleset(settings: Settings, plugins: Plugins) -> Ruleset:
         (*plugins.problems, *problems),
         tuple(chosen.warnings),
         tools=settings.tools,
+        acceptances=settings.accept,
     )
     try:
         ruleset = ruleset.with_inline(settings.custom_rules)

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 from pydantic.alias_generators import to_snake
 
 from ..errors import SettingsError, suggestion
+from ..model.acceptance import Acceptance
 from ..model.base import Options
 from ..model.limits import DEFAULT_LIMITS, Limits
 from ..model.validation import explain
@@ -96,6 +97,7 @@ class ProjectSettings(Options):
     rules: dict[str, dict[str, Any]] = Field(default={})
     tools: dict[str, ToolSettings] = Field(default={})
     custom_rules: tuple[RuleDefinition, ...] = ()
+    accept: tuple[Acceptance, ...] = ()
     pricing: Pricing = Field(default_factory=Pricing)
 
 
@@ -212,7 +214,7 @@ def _overlaid(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     for key, value in over.items():
         if isinstance(value, dict) and isinstance(under.get(key), dict):
             value = _overlaid(under[key], value)
-        elif key in ("custom_rules", "models") and isinstance(under.get(key), tuple):
+        elif key in ("custom_rules", "accept", "models") and isinstance(under.get(key), tuple):
             value = (*value, *under[key])
         merged[key] = value
     return merged

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from iris_core.errors import IrisError
 from iris_core.settings.settings import Settings, iris_home
+from iris_server.alerts.settings import NotifySettings
 from iris_server.services.iris import Iris
 from iris_server.services.replaying import replay
 from iris_server.services.rules import DeployRequest, deploy_rule
@@ -31,6 +32,7 @@ def demo_iris(host: str | None = None, port: int | None = None) -> Iris:
     own = {
         "storage": StorageSettings(path=_home() / "demo.sqlite3"),
         "retention": RetentionSettings(),
+        "notify": NotifySettings(),
     }
     iris = Iris(Settings(), server.model_copy(update=own))
     iris.home = _home()

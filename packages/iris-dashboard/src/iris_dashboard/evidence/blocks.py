@@ -79,6 +79,13 @@ class Blocks:
         return Block(pointer, rows, marks, [m for m in marks if m.id not in writer.anchored])
 
 
+def one_line(block: Block | None, length: int = 200) -> str:
+    """Return how a block begins, as `key: text, key: text`."""
+    rows = (row for row in (block.rows if block else ()) if row.pieces)
+    said = (f"{row.key}: " * bool(row.key) + row.pieces[0].text[:length] for row in rows)
+    return ", ".join(said)[:length]
+
+
 def block_id(pointer: str) -> str:
     """Return the id of the block at `pointer`."""
     return f"v{hashlib.sha256(pointer.encode()).hexdigest()[:10]}"

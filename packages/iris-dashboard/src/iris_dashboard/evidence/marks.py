@@ -46,11 +46,10 @@ class Marks:
         """Return the marks in the judged trace, or in one of its earlier turns."""
         return [mark for mark in self._marks.values() if mark.span.trace_id == turn_id]
 
-    def lead(self, rule: str) -> Mark | None:
-        """Return the place that best shows what a rule found: in the answer, if there is one."""
+    def of_rule(self, rule: str) -> list[Mark]:
+        """Return the places of a rule's first finding. One in the answer leads."""
         marks = next((r.marks for r in self.remarks if r.result.rule_name == rule), [])
-        in_answer = (mark for mark in marks if mark.span.pointer == "/output" and not mark.effect)
-        return next(in_answer, marks[0] if marks else None)
+        return sorted(marks, key=lambda mark: mark.span.pointer != "/output" or bool(mark.effect))
 
     def _remarks(self, evaluation: Evaluation) -> Iterator[Remark]:
         for result in evaluation.failures:

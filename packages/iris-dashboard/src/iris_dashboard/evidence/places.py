@@ -1,6 +1,7 @@
 """Name the place of a mark, quote it, and link to the view that shows it."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from iris_core.model.evidence import pointer_keys
@@ -21,7 +22,10 @@ _SPAN = re.compile(r"/spans/(\d+)")
 class Places:
     """The places in one trace, and through it those in its earlier turns."""
 
-    def __init__(self, iris: Iris, judged: Judged, *, is_revealed: bool = False) -> None:
+    def __init__(
+        self, iris: Iris, judged: Judged, *, is_revealed: bool = False, page: str | None = None
+    ) -> None:
+        self._page = page or f"/traces/{segment(judged.trace.trace_id)}"
         self._iris = iris
         self._trace = judged.trace
         self._is_revealed = is_revealed
@@ -59,8 +63,12 @@ class Places:
             "reveal": 1 if self._is_revealed else None,
             **(turn._view_of(mark.span.pointer) if mark else {}),
         }
-        page = link(f"/traces/{segment(turn._trace.trace_id)}", **params)
+        page = link(turn._page, **params)
         return f"{page}#{mark.id}" if mark else page
+
+    def landing(self, marks: Sequence[Mark | None]) -> str:
+        """Return where a failure is opened: in its own turn, at the first mark that is there."""
+        return self.address(next((m for m in marks if m and m.span.trace_id is None), None))
 
     def _view_of(self, pointer: str) -> dict[str, str | int]:
         if self._step_at(pointer) or pointer.partition("/")[2].partition("/")[0] in _SPOKEN:

@@ -9,6 +9,7 @@ from iris_server.store.usage import calls_of
 
 from ..evidence.blocks import DATA, PROSE, Block, Blocks
 from ..evidence.marks import Mark
+from ..visit import Visit
 
 _AT_ONCE = 100
 
@@ -25,17 +26,22 @@ class Entry(NamedTuple):
     call: ModelCall | ToolCall | None = None
 
 
-def conversation(trace: Trace, steps: Sequence[Step], blocks: Blocks, first: int) -> dict[str, Any]:
-    """List a hundred entries from the `first`, and all that hold evidence.
+def conversation(
+    trace: Trace, steps: Sequence[Step], blocks: Blocks, visit: Visit
+) -> dict[str, Any]:
+    """List a hundred entries, the step that is asked for, and all that hold evidence or failed.
 
     `chain` is the entries from the first cause that a rule traced to the last effect.
     """
+    first, failed = visit.number("step"), [step for step in steps if step.failed]
+    wanted = {step.index for step in failed[:_AT_ONCE]} | {visit.number("at") - 1}
     calls = [call for kind, _, call, _ in calls_of(trace, list(steps)) if kind == "tool"]
     entries = [_said("user", "/input", blocks)] if trace.input is not None else []
     for position, item in enumerate(_in_order(trace, steps), start=1):
         pointer = item.pointer if isinstance(item, Step) else f"/messages/{item}/content"
         marks = blocks.marks_under(pointer)
-        if not marks and not first <= position < first + _AT_ONCE:
+        is_wanted = isinstance(item, Step) and item.index in wanted
+        if not marks and not is_wanted and not first <= position < first + _AT_ONCE:
             gap = (
                 entries.pop() if entries and entries[-1].hidden else Entry("gap", {}, [], position)
             )
@@ -44,6 +50,7 @@ def conversation(trace: Trace, steps: Sequence[Step], blocks: Blocks, first: int
             parts = {part: blocks.at(at, DATA) for part, at in parts_of(item).items()}
             parts["input"] = None if item.input == {} else parts["input"]
             parts["error"] = parts["error"] if item.error else None
+            _drop_repeat(item, parts)
             entries.append(Entry("step", parts, marks, position, 0, item, calls[item.index]))
         else:
             role = (trace.messages or [])[item].role
@@ -56,7 +63,19 @@ def conversation(trace: Trace, steps: Sequence[Step], blocks: Blocks, first: int
         for at, entry in enumerate(entries)
         if any(mark.tone == "fail" and (mark.cause or mark.effect) for mark in entry.marks)
     ]
-    return {"entries": entries, "chain": range(linked[0], linked[-1]) if linked else ()}
+    chain = range(linked[0], linked[-1]) if linked else ()
+    return {"entries": entries, "chain": chain, "failed_steps": failed}
+
+
+def _drop_repeat(step: Step, parts: dict[str, Block | None]) -> None:
+    """Many recorders put an error in the result too. Evidence in either keeps it."""
+    result, error = parts["output"], parts["error"]
+    if result and error:
+        said, fault = step.result.raw.text.strip(), step.error.raw.text.strip()
+        if said in fault and not result.marks:
+            parts["output"] = None
+        elif fault in said and not error.marks:
+            parts["error"] = None
 
 
 def _in_order(trace: Trace, steps: Sequence[Step]) -> list[Step | int]:

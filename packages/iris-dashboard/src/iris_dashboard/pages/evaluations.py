@@ -3,17 +3,19 @@
 from litestar import Response
 from litestar.params import FromPath
 
-from iris_core.model.trace import Trace
+from iris_core.model.trace import StoredTrace
 from iris_server.services.evaluations import get_evaluation, list_evaluations
 from iris_server.services.trends import KindQuery, quality
 from iris_server.store.periods import Axis
-from iris_server.store.records import StoredEvaluation
+from iris_server.store.records import Judged, StoredEvaluation
 
 from .. import charts, formats
-from ..evidence.blocks import PROSE, Blocks
+from ..evidence.blocks import Blocks
 from ..evidence.marks import Marks
 from ..evidence.masking import Masking
+from ..evidence.places import Places
 from ..visit import TheVisit, Visit
+from .conversation import conversation
 
 _PAGE = 25
 _KINDS = ("rules", "judge", "citations")
@@ -43,26 +45,32 @@ def listing(visit: TheVisit) -> Response[bytes]:
 
 
 def show(visit: TheVisit, evaluation_id: FromPath[str]) -> Response[bytes]:
-    """Show one evaluation, with the answer that it judged."""
-    stored = get_evaluation(visit.iris, evaluation_id)
+    """Show one evaluation, with as much as it kept of what it judged."""
+    stored, is_revealed = get_evaluation(visit.iris, evaluation_id), "reveal" in visit.params
     marks = Marks(stored.evaluation)
-    masking = masking_of(visit, stored, is_revealed="reveal" in visit.params)
-    blocks = Blocks(masking, marks.within(), visit.params.get("expand"))
+    trace = StoredTrace.model_construct(
+        **dict(stored.judged()), trace_id=evaluation_id, created_at=stored.created_at
+    )
+    judged = Judged(trace, stored.evaluation, digest="")
+    places = Places(visit.iris, judged, is_revealed=is_revealed, page=visit.path)
+    blocks = Blocks(places.masking, marks.within(), visit.params.get("expand"))
     return visit.render(
         "evaluation.html",
         stored=stored,
         evaluation=stored.evaluation,
         remarks=marks.remarks,
-        masking=masking,
-        answer=blocks.at("/output", PROSE),
-        expected=blocks.at("/expected", PROSE),
+        masking=places.masking,
+        places=places,
+        linker=places,
+        evaluations=[],
+        turns=[],
+        **conversation(trace, places.steps, blocks, visit),
     )
 
 
-def masking_of(visit: Visit, stored: StoredEvaluation, *, is_revealed: bool = False) -> Masking:
-    """Return the masking over the texts that an evaluation judged."""
-    texts = Trace(agent_name="evaluation", output=stored.output_text, expected=stored.expected_text)
-    return Masking(texts, stored.evaluation, visit.iris.evaluator.maskers, is_revealed=is_revealed)
+def masking_of(visit: Visit, stored: StoredEvaluation) -> Masking:
+    """Return what the texts of an evaluation are read through."""
+    return Masking(stored.judged(), stored.evaluation, visit.iris.evaluator.maskers)
 
 
 def _pass_rates(axis: Axis, trend: dict[str, list[float]]) -> charts.Chart:

@@ -53,7 +53,9 @@ def show(visit: TheVisit) -> Response[bytes]:
         docs=active and docs_of(type(active.rule)),
         settings=settings_of(type(active.rule)) if active and active.pack else (),
         chosen=deployed.definition.config if deployed else written,
-        spelled=lambda value: json.dumps(value, ensure_ascii=False),
+        spelled=lambda value: (str if visit.is_admin else visit.masked)(
+            json.dumps(value, ensure_ascii=False)
+        ),
         proof=measured_rules(visit.iris).get(name),
         findings=findings_by_rule(visit.iris).get(name, Counter()),
     )

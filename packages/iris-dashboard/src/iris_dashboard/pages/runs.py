@@ -51,7 +51,7 @@ def rejudge(visit: TheVisit) -> Response[bytes]:
 
 def delete(visit: TheVisit) -> Response[bytes]:
     """Delete a run."""
-    delete_run(visit.iris, visit.form.get("run", ""), user="dashboard")
+    delete_run(visit.iris, visit.form.get("run", ""))
     return visit.redirect("/runs", notice="run_deleted")
 
 
@@ -90,6 +90,6 @@ def _attempt(visit: Visit, judged: Judged) -> _Attempt:
     return _Attempt(
         request=places.masking.opening("input"),
         answer=excerpt or Excerpt(places.masking.opening("output", 280), "", ""),
-        address=places.address(marks[0] if marks else None),
+        address=places.landing(marks),
         finding=remark.message if remark else None,
     )

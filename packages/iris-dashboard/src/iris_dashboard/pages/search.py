@@ -23,6 +23,7 @@ from .traces import with_masking
 
 _MOST = 5
 _LONGEST = 200
+_SURELY_AN_ID = 8
 _ID_PREFIX = re.compile(r"[0-9a-f-]{4,36}")
 _PAGES = {
     "Failures": "/",
@@ -33,6 +34,7 @@ _PAGES = {
     "Rules": "/rules",
     "New rule": "/rules/new",
     "Audit log": "/rules/audit",
+    "Accepted findings": "/rules/accepted",
     "False alarms": "/?status=false_alarm",
     "API reference": "/api/v1/docs",
 }
@@ -52,13 +54,21 @@ def results(visit: TheVisit) -> Response[bytes]:
     rules = list(islice(_rules(visit, words), _MOST)) if words else []
     if rules and _holds(rules[0].name, words):
         evaluations += _failed_by(visit, rules[0].name)
+    exact = typed.lower() if len(typed) >= _SURELY_AN_ID else " "
     distinct = list({stored.evaluation.id: stored for stored in evaluations}.values())
     return visit.render(
         "search.html",
         typed=typed,
         pages={name: path for name, path in _PAGES.items() if _holds(name, words)},
         rules=rules,
-        traces=with_masking(visit, hits[:_MOST]),
+        traces=with_masking(
+            visit, list({hit.trace.trace_id: hit for hit in hits}.values())[:_MOST]
+        ),
+        first="evaluations"
+        if any(e.evaluation.id.startswith(exact) for e in distinct)
+        else "traces"
+        if any(hit.trace.trace_id.startswith(exact) for hit in hits)
+        else "pages",
         evaluations=[(stored, masking_of(visit, stored)) for stored in distinct[:_MOST]],
     )
 
@@ -84,7 +94,7 @@ def _stored(
     if terms_of(wanted):
         query = TraceQuery(q=wanted, sort_by="timestamp", limit=_MOST)
         hits += get_traces(visit.iris, query).traces
-    evaluations += islice(_lone(visit, words), _MOST)
+    evaluations += browsing.lone_evaluations(visit.iris, wanted, _MOST)
     evaluations += [
         StoredEvaluation(evaluation=hit.evaluation, output_text=hit.trace.output)
         for hit in hits
@@ -98,13 +108,6 @@ def _failed_by(visit: Visit, rule: str) -> Iterator[StoredEvaluation]:
     for judged in browsing.traces_by_id(visit.iris, [f.trace_id for f in found]).values():
         if judged.evaluation:
             yield StoredEvaluation(evaluation=judged.evaluation, output_text=judged.trace.output)
-
-
-def _lone(visit: Visit, words: list[str]) -> Iterator[StoredEvaluation]:
-    for stored in browsing.recent_lone_evaluations(visit.iris):
-        said = f"{stored.evaluation.verdict.reason} {(stored.detail or {}).get('rationale', '')}"
-        if _holds(f"{stored.output_text or ''} {said}", words):
-            yield stored
 
 
 def _holds(text: str, words: list[str]) -> bool:

@@ -20,7 +20,7 @@ def submit(visit: TheVisit) -> Response[bytes]:
     try:
         cookie = visit.access.sign_in(visit.request, visit.form.get("key", ""))
     except HTTPException as error:
-        problem = "That key is wrong, or has expired."
+        problem = "That key is wrong, has expired, or may only send traces."
         if error.status_code == _THROTTLED:
             problem = "Too many wrong keys. Wait a minute, then try again."
         return visit.render("sign_in.html", error.status_code, problem=problem)

@@ -1,15 +1,16 @@
 """A trace's spans as a waterfall, and what each call took."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from iris_core.model.trace import Trace, TraceSpan
-from iris_core.subject.steps import Step, span_failed
+from iris_core.model.trace import ModelCall, ToolCall, Trace, TraceSpan
+from iris_core.subject.steps import Step, parts_of, span_failed
 from iris_server.store.usage import calls_of
 
-from ..evidence.blocks import Blocks
+from ..evidence.blocks import Blocks, one_line
+from ..evidence.places import Places
 from ..visit import Visit
 
 _ROWS = 200
@@ -29,15 +30,34 @@ class Bar(NamedTuple):
     failed: bool
 
 
-def timeline(visit: Visit, trace: Trace, steps: list[Step], blocks: Blocks) -> dict[str, Any]:
+class Call(NamedTuple):
+    """A call of a model or, if it has a `step`, of a tool."""
+
+    name: str | None
+    call: ModelCall | ToolCall
+    failed: bool
+    step: Step | None
+    offset_ms: float = 0
+
+
+_ORDERS: dict[str, Callable[[Call], float]] = {
+    "time": lambda one: one.offset_ms,
+    "latency": lambda one: -(one.call.latency_ms or 0),
+    "tokens": lambda one: -((one.call.token_usage and one.call.token_usage.total_tokens) or 0),
+    "cost": lambda one: -(one.call.cost_usd or 0),
+}
+
+
+def timeline(visit: Visit, trace: Trace, places: Places, blocks: Blocks) -> dict[str, Any]:
     """Return a page of the bars, by default that of the chosen span, and a page of the calls."""
     bars, total_ms = waterfall(trace.spans or [])
     marked = (bar for bar in bars if bar.failed or blocks.marks_under(f"/spans/{bar.number - 1}"))
     wanted = visit.number("span", next(marked, bars[0]).number if bars else 1)
     at = next((at for at, bar in enumerate(bars) if bar.number == wanted), 0)
-    calls = list(calls_of(trace, steps))
+    calls = _calls(trace, places.steps)
+    order = _ORDERS[visit.choice("by", *_ORDERS)]
     page, calls_page = visit.number("page", at // _ROWS + 1), visit.number("calls")
-    by_span = {getattr(call, "span_id", None): call for _, _, call, _ in calls}
+    by_span = {getattr(one.call, "span_id", None): one.call for one in calls}
     return {
         "size": _ROWS,
         "page": page,
@@ -46,10 +66,31 @@ def timeline(visit: Visit, trace: Trace, steps: list[Step], blocks: Blocks) -> d
         "chosen": bars[at] if bars else None,
         "chosen_call": by_span.get(bars[at].span.span_id) if bars else None,
         "calls_page": calls_page,
-        "calls": calls[(calls_page - 1) * _ROWS : calls_page * _ROWS],
+        "calls": sorted(calls, key=order)[(calls_page - 1) * _ROWS : calls_page * _ROWS],
+        "arguments": lambda step: (
+            one_line(blocks.at(parts_of(step)["input"], 200)) if step.input else ""
+        ),
         "call_count": len(calls),
-        "slowest_ms": max((call.latency_ms or 0 for _, _, call, _ in calls), default=0),
+        "calls_ms": max((one.offset_ms + (one.call.latency_ms or 0) for one in calls), default=0),
+        "has_times": all(one.call.started_at for one in calls),
     }
+
+
+def _calls(trace: Trace, steps: list[Step]) -> list[Call]:
+    """Return the calls in the order of the turn. One with no time follows the last."""
+    listed, own_steps = [], iter(steps)
+    for kind, name, call, failed in calls_of(trace, steps):
+        step = next(own_steps) if kind == "tool" else None
+        place = step.index + 0.5 if step else getattr(call, "after_step", None) or 0
+        listed.append((place, Call(name, call, failed, step)))
+    calls = [call for _, call in sorted(listed, key=lambda pair: pair[0])]
+    began = min((one.call.started_at for one in calls if one.call.started_at), default=None)
+    timed, reached = [], 0.0
+    for one in calls:
+        offset = _ms(began, one.call.started_at) if began and one.call.started_at else reached
+        timed.append(one._replace(offset_ms=offset))
+        reached = offset + (one.call.latency_ms or 0)
+    return timed
 
 
 def waterfall(spans: Sequence[TraceSpan]) -> tuple[list[Bar], float]:

@@ -41,9 +41,9 @@ def show(visit: TheVisit, trace_id: FromPath[str]) -> Response[bytes]:
     around = surroundings(iris, trace.trace_id)
     shown: dict[str, Any] = {}
     if tab == "conversation":
-        shown = conversation(trace, places.steps, blocks, visit.number("step"))
+        shown = conversation(trace, places.steps, blocks, visit)
     elif tab == "timeline":
-        shown = timeline(visit, trace, places.steps, blocks)
+        shown = timeline(visit, trace, places, blocks)
     elif tab == "details":
         shown = {"fields": [key for key in places.masking.document if key not in _SHOWN_ELSEWHERE]}
     return visit.render(
@@ -62,6 +62,14 @@ def show(visit: TheVisit, trace_id: FromPath[str]) -> Response[bytes]:
         tab=tab,
         **shown,
     )
+
+
+def evidence(visit: TheVisit, trace_id: FromPath[str]) -> Response[bytes]:
+    """Lead to the place that shows what `rule` found. Alerts link here."""
+    if (judged := traces_by_id(visit.iris, [trace_id]).get(trace_id)) is None:
+        raise UnknownTraceError
+    marks = Marks(judged.evaluation).of_rule(visit.params.get("rule", ""))
+    return visit.redirect(Places(visit.iris, judged).landing(marks))
 
 
 def delete(visit: TheVisit, trace_id: FromPath[str]) -> Response[bytes]:

@@ -22,6 +22,7 @@ _FILTERS = {
     "agent": "agent_name",
     "verdict": "verdict",
     "run": "run",
+    "rule": "rule",
     "session": "session",
     "case": "case_key",
     "sort": "sort_by",

@@ -1,5 +1,5 @@
 // Filters, dialogs, copying, the theme, and links that replace one part of the page.
-import { fetchPage, on, swap } from "./page.js";
+import { fetchPage, on, sayNotSaved, swap } from "./page.js";
 
 const THEMES = ["system", "light", "dark"];
 
@@ -13,6 +13,20 @@ on("submit", "[data-filters]", (form, event) => {
 });
 document.getElementById(sessionStorage.getItem("focus") || null)?.focus();
 sessionStorage.removeItem("focus");
+// Going back restores what was chosen, which is the filter of the page that was left.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) document.querySelector("[data-filters]")?.reset();
+});
+
+// A form that is sent to a server that is down would end on the browser's own error page.
+const sendable = new WeakSet();
+on("submit", "main form[method=post]:not([data-in-place])", async (form, event) => {
+  if (sendable.delete(form) || event.submitter?.formMethod === "dialog") return;
+  event.preventDefault();
+  if (!(await fetch("/api/v1/health").catch(() => null))) return sayNotSaved();
+  sendable.add(form);
+  form.requestSubmit(event.submitter);
+});
 
 on("submit", "[data-period]", (form, event) => {
   event.preventDefault();

@@ -1,5 +1,5 @@
 // Keeps the failures up to date, and marks them without leaving the page.
-import { fetchPage, on, swap } from "./page.js";
+import { fetchPage, on, sayNotSaved, swap } from "./page.js";
 
 const POLL_MS = 2000;
 const TOAST_MS = 8000;
@@ -57,14 +57,23 @@ async function submitInPlace(form, event) {
   const page = await fetchPage(form.action, { method: "POST", body });
   isMarking = false;
   changes += 1;
-  if (!page) return location.reload();
+  if (!page) {
+    clearTimeout(toastTimer);
+    return sayNotSaved();
+  }
   show(page);
+  document.getElementById(event.submitter?.dataset.undoes)?.focus();
   document.getElementById("toasts").replaceChildren(...page.getElementById("toasts").children);
   fadeToast();
 }
 
 if (document.getElementById("pulse")) {
   setTimeout(poll, POLL_MS);
+  // A page that the browser kept can list what has been marked since.
+  addEventListener("pageshow", async ({ persisted }) => {
+    const page = persisted && (await fetchPage(location.href));
+    if (page) show(page);
+  });
   on("submit", "[data-in-place]", submitInPlace);
   on("click", "#failures button", (_, event) => event.detail > 1 && event.preventDefault());
 }
@@ -75,3 +84,7 @@ if (document.querySelector(".toast")) {
   history.replaceState(null, "", address);
   fadeToast();
 }
+
+// "Resolve and next" goes on in the list that the reader came from.
+for (const field of document.querySelectorAll("[name=list]")) field.value = sessionStorage.getItem("list") ?? "/";
+if (document.getElementById("pulse")) sessionStorage.setItem("list", `/${location.search}`);

@@ -11,10 +11,17 @@ export function on(type, selector, handle) {
 export async function fetchPage(address, options) {
   try {
     const response = await fetch(address, options);
+    if (response.status === 401) location.reload(); // which leads to the sign-in page
     return response.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
   } catch {
     return null;
   }
+}
+
+export function sayNotSaved() {
+  const text = "Not saved: Iris did not answer. Try again once it is running.";
+  const toast = Object.assign(document.createElement("p"), { className: "toast problem", textContent: text });
+  document.getElementById("toasts").replaceChildren(toast);
 }
 
 /** Replaces elements by those of `page` with the same ids. Focus and open details stay. */

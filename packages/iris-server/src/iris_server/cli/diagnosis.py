@@ -15,6 +15,7 @@ from iris_core.errors import IrisError
 from iris_core.judging.evaluator import Evaluator
 from iris_core.settings.settings import iris_home
 
+from ..alerts.sending import signing_key
 from ..clients.setup import statuses
 from ..http.access import Access
 from ..http.listening import PortTakenError, bind
@@ -91,8 +92,9 @@ def _access(iris: Iris) -> Iterator[Note]:
     server = iris.server
     try:
         Access(iris)  # reads the key files
+        signing_key(server.notify.webhook)
     except IrisError as error:
-        yield Note("fault", str(error), "Correct the key, or its entry in the `security` settings.")
+        yield Note("fault", str(error), "Correct the key, or its entry in the settings.")
     else:
         yield Note("ok", "valid")
     for host in dict.fromkeys((server.dashboard.host, server.transport.host)):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,9 +16,12 @@ from iris_core.errors import IrisError
 
 from .database import db_path_option
 
+if TYPE_CHECKING:
+    from ..store.queries import TraceQuery
+
 
 @click.command()
-@click.argument("what", type=click.Choice(["traces", "evaluations"]))
+@click.argument("what", type=click.Choice(["traces", "evaluations", "labels"]))
 @click.option(
     "--format",
     "format_name",
@@ -30,33 +34,77 @@ from .database import db_path_option
     metavar="FILE",
     help="Write to this file, which only you can read, in place of stdout.",
 )
+@click.option("--masked", is_flag=True, help="Mask the traces' secrets, as the dashboard does.")
+@click.option("--search", "q", metavar="WORDS", help="Only traces that hold these words.")
+@click.option("--agent", "agent_name", metavar="NAME", help="Only this agent's.")
+@click.option("--verdict", type=click.Choice(["pass", "fail", "unknown"]), help="Only these.")
+@click.option("--rule", metavar="NAME", help="Only those that this rule fired on.")
+@click.option("--run", metavar="NAME", help="Only this run's.")
+@click.option("--session", metavar="ID", help="Only this session's.")
+@click.option("--case", "case_key", metavar="KEY", help="Only this case's.")
+@click.option("--since", metavar="TIME", help="From this ISO time or date.")
+@click.option("--until", metavar="TIME", help="Up to this one.")
 @config_option
 @db_path_option
 def export(
-    what: str, format_name: str | None, out: Path | None, config: Path | None, db_path: Path | None
+    what: str,
+    format_name: str | None,
+    out: Path | None,
+    masked: bool,
+    config: Path | None,
+    db_path: Path | None,
+    **filters: str | None,
 ) -> None:
-    """Write every stored trace or evaluation, one a line. Secrets are not masked.
+    """Write stored traces, evaluations, or marks as labelled cases, one a line.
 
-    `iris ingest` reads exported traces again.
+    Secrets are not masked unless you ask. `iris ingest` reads exported traces again, and
+    `iris proof` the labels.
     """
     from ..services import exporting
+    from ..services.browsing import matching_traces
     from ..services.iris import Iris
 
+    is_csv = format_name == "csv" or (not format_name and out and out.suffix.lower() == ".csv")
+    filters = {name: value for name, value in filters.items() if value is not None}
+    if (masked and what != "traces") or (is_csv and what == "labels"):
+        raise click.UsageError("--masked is for traces, and labels are written as JSONL.")
+    if filters and what == "evaluations":
+        raise click.UsageError("The filters are for traces and labels.")
+    query = _query(filters)
     with closing(Iris.load(config, db_path)) as iris:
         if out and out.resolve() == Path(iris.store.place).resolve():
             raise click.UsageError("--out names the database itself.")
-        if what == "traces":
-            records, columns = exporting.trace_records(iris), exporting.TRACE_COLUMNS
+        columns = exporting.TRACE_COLUMNS if what == "traces" else exporting.EVALUATION_COLUMNS
+        if what == "evaluations":
+            records = exporting.evaluation_records(iris)
+        elif what == "labels":
+            records = exporting.labelled_cases(iris, query)
+        elif masked:
+            records = exporting.masked_records(iris, matching_traces(iris, query))
+        elif filters:
+            records = map(exporting.trace_record, matching_traces(iris, query))
         else:
-            records, columns = exporting.evaluation_records(iris), exporting.EVALUATION_COLUMNS
+            records = exporting.trace_records(iris)
         # The database is read once before any output, so that a fault in it spoils no file.
         records = chain(list(islice(records, 1)), records)
-        is_csv = format_name == "csv" or (not format_name and out and out.suffix.lower() == ".csv")
         lines = exporting.csv_lines(records, columns) if is_csv else exporting.json_lines(records)
         if out:
             _save(lines, out)
         else:
             _print(lines)
+
+
+def _query(filters: dict[str, str | None]) -> "TraceQuery":
+    from pydantic import ValidationError
+
+    from iris_core.model.validation import explain
+
+    from ..store.queries import TraceQuery
+
+    try:
+        return TraceQuery.model_validate(filters | {"sort_by": "timestamp", "sort_order": "asc"})
+    except ValidationError as error:
+        raise click.UsageError(explain(error, TraceQuery)) from None
 
 
 def _print(lines: Iterable[str]) -> None:

@@ -53,7 +53,7 @@ def unchecked(why: str) -> Reply:
 def _reply(iris: Iris, event: StopEvent, *, block: bool) -> Reply:
     *earlier, turn = ended_turn(event, iris.settings.limits)
     try:
-        (logged,) = log_traces(iris, [turn], source="hook", earlier=earlier)
+        (logged,) = log_traces(iris, [turn], source="hook", earlier=earlier, alerts="all")
         evaluation, place, is_stored = logged.evaluation, f"trace {logged.trace.trace_id}", True
     except StorageError as error:
         evaluation = iris.evaluator.evaluate(turn, history=earlier)

@@ -106,7 +106,7 @@ class Ingestion:
     def _store(self, batch: Sequence[Record]) -> None:
         traces = [record.trace for record in batch if record.trace]
         try:
-            stored = log_traces(self._iris, traces, **self._options)
+            stored = log_traces(self._iris, traces, alerts="dated", **self._options)
         except StorageError as error:
             if not self._gate.traces:
                 raise

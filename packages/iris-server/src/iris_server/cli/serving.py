@@ -4,7 +4,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib import import_module
 from typing import BinaryIO
 
@@ -22,6 +22,7 @@ _log = logging.getLogger(__name__)
 
 # How long slow imports wait for a client on stdio to list the tools.
 _HEAD_START_SECONDS = 1
+_POLL_SECONDS = 1
 
 
 def serve(runtime: Runtime) -> None:
@@ -71,6 +72,8 @@ async def _serve(runtime: Runtime, stdout: BinaryIO) -> None:
                 return
             await runtime.work(_warn_of_set_up, runtime)
             tasks.create_task(_expire_traces(runtime, stop))
+            if runtime.iris.server.notify.webhook.url:
+                tasks.create_task(_send_alerts(runtime, stop))
             if runtime.transport == "http" or _has_dashboard(runtime):
                 await _open_ports(runtime, stop, tasks)
 
@@ -89,8 +92,6 @@ async def _open_ports(runtime: Runtime, stop: asyncio.Event, tasks: asyncio.Task
 def _warn_of_set_up(runtime: Runtime) -> None:
     """A store that fails is no reason to stop: it may come back, and each call says why."""
     iris = runtime.iris
-    if iris.server.notify:
-        _log.warning("notify: this Iris sends no webhooks, so the section has no effect.")
     if error := storage_health(iris).error:
         _log.error("%s", error)
         return
@@ -107,8 +108,25 @@ async def _expire_traces(runtime: Runtime, stop: asyncio.Event) -> None:
                 _log.info("Deleted %d traces older than %g days.", removed, retention.days)
         except IrisError as error:
             _log.error("Old traces were not deleted: %s", error)
-        with anyio.move_on_after(retention.sweep_interval_hours * 3600 or None):
-            await stop.wait()
+        await _is_set_within(stop, retention.sweep_interval_hours * 3600 or None)
+
+
+async def _send_alerts(runtime: Runtime, stop: asyncio.Event) -> None:
+    from ..alerts.sending import Sender
+
+    sender = Sender(runtime.iris)
+    if not sender.key and runtime.iris.server.notify.webhook.chosen_format == "json":
+        _log.warning("Alerts are not signed. Set IRIS_WEBHOOK_SECRET.")
+    while not await _is_set_within(stop, _POLL_SECONDS):
+        with suppress(IrisError):  # Health and every request say that the database is away.
+            while not stop.is_set() and await sender.send_next(runtime.dashboard_url):
+                pass
+
+
+async def _is_set_within(event: asyncio.Event, seconds: float | None) -> bool:
+    with anyio.move_on_after(seconds):
+        await event.wait()
+    return event.is_set()
 
 
 async def _either(first: asyncio.Event, second: asyncio.Event, seconds: float) -> None:

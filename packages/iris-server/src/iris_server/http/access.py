@@ -71,7 +71,10 @@ class Access:
     def sign_in(self, connection: Connection, key: str) -> Cookie:
         """Trade a key for a session cookie. A wrong key raises 403, or 429."""
         token = secrets.token_urlsafe()
-        session = self._key_for(connection, key).session(token)
+        found = self._key_for(connection, key)
+        if not found.caller.may(["read"]):
+            raise HTTPException(found.caller.refusal(), status_code=403)
+        session = found.session(token)
         until = datetime.now(UTC) + timedelta(seconds=SESSION_SECONDS)
         with self._iris.store.writing() as db:
             db.sessions.end(self._sessions(connection))  # The browser is about to lose its cookie.
@@ -131,7 +134,11 @@ def _configured_keys(security: SecuritySettings) -> list[_Key]:
     for named in security.api_keys:
         file, expiry = named.key_file, named.expires_at
         digest = _digest(_read_key(file)) if file else bytes.fromhex(named.key_hash or "")
-        keys.append(_Key(digest, Caller(named.id), expiry.timestamp() if expiry else float("inf")))
+        keys.append(
+            _Key(
+                digest, Caller(named.id, named.role), expiry.timestamp() if expiry else float("inf")
+            )
+        )
     return keys
 
 

@@ -3,6 +3,7 @@
 `opt["refusals"]` adds to the statuses that every route can give.
 """
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import anyio.to_thread
@@ -34,8 +35,11 @@ from ..services.replies import (
     TraceRecord,
 )
 from ..services.rule_catalog import PackRule, built_in_rules, quarantined_rules
+from ..services.showing import masked_detail, masked_hit, masked_record
 from ..store.queries import EvaluationQuery, TraceQuery
-from .binding import Query, TheIris, TheRuntime
+from . import triage
+from .binding import Query, TheIris, TheRuntime, shown
+from .guard import INGEST, READ
 from .posted_traces import posted_traces
 
 _IdempotencyKey = Annotated[
@@ -81,7 +85,11 @@ class PackRules(Wire):
 @post(
     "/traces",
     sync_to_thread=True,
-    opt={"batch_of": Trace, "refusals": {409: "The Idempotency-Key was used with another body."}},
+    opt={
+        **INGEST,
+        "batch_of": Trace,
+        "refusals": {409: "The Idempotency-Key was used with another body."},
+    },
 )
 def post_traces(
     runtime: TheRuntime, request: Request[Any, Any, Any], body: RawBody, key: _IdempotencyKey = None
@@ -89,7 +97,9 @@ def post_traces(
     """Store and evaluate one trace, or a batch as an array or NDJSON."""
     sent = posted_traces(runtime, body, request.content_type[0])
     batch = [sent] if isinstance(sent, Trace) else sent
-    logged = recording.log_traces(runtime.iris, batch, source="http", idempotency_key=key)
+    logged = recording.log_traces(
+        runtime.iris, batch, source="http", idempotency_key=key, alerts="all"
+    )
     if isinstance(sent, Trace):
         return StoredOne.of(logged[0], evaluation=logged[0].evaluation)
     results = [
@@ -100,29 +110,40 @@ def post_traces(
     return StoredBatch(status="stored", count=len(stored), results=results)
 
 
-@get("/traces", sync_to_thread=True)
+@get("/traces", opt=READ, sync_to_thread=True)
 def get_traces(iris: TheIris, asked: Query[TraceQuery]) -> TraceList:
     """Filter, search and sort traces."""
-    return TraceList.of(traces.get_traces(iris, asked))
+    page = traces.get_traces(iris, asked)
+    rest = TraceList.of(replace(page, traces=[], search=None)).to_wire()
+    return shown(
+        iris,
+        TraceList.of(page),
+        lambda: rest | {"traces": [masked_hit(iris, hit) for hit in page.traces]},
+    )
 
 
-@get("/traces/{trace_id:path}", sync_to_thread=True)
+@get("/traces/{trace_id:path}", opt=READ, sync_to_thread=True)
 def get_trace(iris: TheIris, trace_id: FromPath[str]) -> TraceRecord:
     """Read a trace with its spans and evaluations."""
-    return TraceRecord.of(traces.get_trace(iris, trace_id))
+    detail = traces.get_trace(iris, trace_id)
+    return shown(iris, TraceRecord.of(detail), lambda: masked_detail(iris, detail))
 
 
-@get("/evaluations", sync_to_thread=True)
+@get("/evaluations", opt=READ, sync_to_thread=True)
 def get_evaluations(iris: TheIris, asked: Query[EvaluationQuery]) -> EvaluationList:
     """List evaluations, newest first, without superseded ones."""
     found, total = list_evaluations(iris, asked)
-    return EvaluationList(results=[stored.record() for stored in found], total=total)
+    return shown(
+        iris,
+        EvaluationList(results=[stored.record() for stored in found], total=total),
+        lambda: {"results": [masked_record(iris, stored) for stored in found], "total": total},
+    )
 
 
-@get("/summary", sync_to_thread=True)
+@get("/summary", opt=READ, sync_to_thread=True)
 def get_summary(iris: TheIris, asked: Query[SummaryQuery]) -> traces.Summary:
     """Total the recent traces."""
-    return traces.get_summary(iris, asked.hours)
+    return shown(iris, traces.get_summary(iris, asked.hours))
 
 
 @get("/health", opt={"probe": True})
@@ -135,47 +156,48 @@ async def get_health(runtime: TheRuntime) -> Response[Health]:
     return Response(found, status_code=503, headers={"Retry-After": "5"})
 
 
-@get("/capabilities", sync_to_thread=True)
+@get("/capabilities", opt=READ, sync_to_thread=True)
 def get_capabilities(runtime: TheRuntime) -> Capabilities:
     """Describe the rules, limits and features in force."""
     return capabilities(runtime)
 
 
-@get("/runs", sync_to_thread=True)
+@get("/runs", opt=READ, sync_to_thread=True)
 def get_runs(iris: TheIris, asked: Query[RunsQuery]) -> runs.RunList:
     """List runs, latest first."""
-    return runs.list_runs(iris, asked.limit)
+    return shown(iris, runs.list_runs(iris, asked.limit))
 
 
-@get("/runs/{run_id:path}", sync_to_thread=True)
+@get("/runs/{run_id:path}", opt=READ, sync_to_thread=True)
 def get_run(iris: TheIris, run_id: FromPath[str]) -> runs.RunDetail:
     """Read a run, with one result for each trace."""
-    return runs.get_run(iris, run_id)
+    return shown(iris, runs.get_run(iris, run_id))
 
 
-@get("/cases/{case_key:path}", sync_to_thread=True)
+@get("/cases/{case_key:path}", opt=READ, sync_to_thread=True)
 def get_case(iris: TheIris, case_key: FromPath[str], asked: Query[CaseQuery]) -> cases.CaseDetail:
     """Read every attempt at one case."""
-    return cases.get_case(iris, case_key, asked.run)
+    return shown(iris, cases.get_case(iris, case_key, asked.run))
 
 
-@post("/compare", status_code=200, sync_to_thread=True)
+@post("/compare", status_code=200, opt=READ, sync_to_thread=True)
 def compare_runs(iris: TheIris, data: JSONBody[comparing.CompareRequest]) -> Comparison:
     """Say whether one run is worse or better than another."""
-    return comparing.compare_runs(iris, data.before, data.after, force=data.force)
+    return shown(iris, comparing.compare_runs(iris, data.before, data.after, force=data.force))
 
 
-@get("/rules/builtin", sync_to_thread=True)
+@get("/rules/builtin", opt=READ, sync_to_thread=True)
 def get_built_in_rules(iris: TheIris) -> PackRules:
     """List the installed packs' rules, with their measured accuracy."""
     return PackRules(rules=built_in_rules(iris))
 
 
-@get("/rules/custom", sync_to_thread=True)
+@get("/rules/custom", opt=READ, sync_to_thread=True)
 def get_custom_rules(iris: TheIris) -> rules.CustomRules:
     """List the deployed rules, and those that cannot run."""
     deployed = rules.deployed_rules(iris)
-    return rules.CustomRules(rules=list(deployed.rules), quarantined=quarantined_rules(deployed))
+    broken = quarantined_rules(deployed)
+    return shown(iris, rules.CustomRules(rules=list(deployed.rules), quarantined=broken))
 
 
 @post(
@@ -240,6 +262,7 @@ def api_router() -> Router:
             switch_rule,
             delete_rule,
         ),
+        *triage.HANDLERS,
         *(judge_output, verify_citations),
     ]
     return Router("/api/v1", route_handlers=handlers)

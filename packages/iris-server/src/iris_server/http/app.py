@@ -21,6 +21,7 @@ from .api import api_router, get_health
 from .binding import Binding, providing
 from .guard import RouteGuard, SiteGuard, replaying
 from .intake import Intake
+from .metrics import get_metrics
 from .otlp import OtlpRefusals, export_spans
 from .reference import get_openapi, get_reference
 from .responses import error_response
@@ -35,7 +36,7 @@ Lifespan = Callable[[Litestar], AbstractAsyncContextManager[None]]
 def api_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     """Return the API with the plugins' routes, for the dashboard's port."""
     server = runtime.iris.server
-    routes = [api_router(), export_spans, get_openapi, get_reference]
+    routes = [api_router(), export_spans, get_metrics, get_openapi, get_reference]
     throttle = Throttle(server.security.rate_limit.api, "requests", "security.rateLimit.api")
     app = _guarded(runtime, access, routes, throttle)
     _add_plugin_routes(app, runtime.iris.evaluator.plugins)
@@ -57,7 +58,7 @@ def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     )
     handle: Callable[..., Any] = manager.handle_request
 
-    @asgi("/mcp", copy_scope=True)
+    @asgi("/mcp", copy_scope=True, opt={"roles": ["ingest", "read"]})  # Each tool has its own.
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
         sent = await receive()
         body = without_lone_surrogates(sent["body"]) if sent["type"] == "http.request" else b""
@@ -71,7 +72,7 @@ def mcp_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
             yield
 
     server = runtime.iris.server
-    routes = [mcp, get_health]
+    routes = [mcp, get_health, get_metrics]
     throttle = Throttle(server.security.rate_limit.mcp, "requests", "security.rateLimit.mcp")
     app = _guarded(runtime, access, routes, throttle, [lifespan])
     return SiteGuard(app, Sites(server.transport.host, server.security))

@@ -1,7 +1,8 @@
 """Teach Litestar our models, so that `asked`, `data` and a handler's result are typed by them."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from litestar import Request
 from litestar.concurrency import set_asyncio_executor
@@ -11,10 +12,12 @@ from litestar.di import NamedDependency, Provide
 from litestar.plugins import InitPlugin
 from pydantic import ValidationError
 
+from iris_core.judging.masking import mask_json
 from iris_core.model.base import Wire
 from iris_core.model.limits import Limits
 from iris_core.model.validation import field_errors
 
+from ..services.caller import current_caller
 from ..services.decoding import decode_request
 from ..services.iris import Iris
 from ..services.runtime import WORKERS, Runtime
@@ -52,6 +55,14 @@ def providing(**values: object) -> dict[str, Provide]:
     """Return the dependency `asked`, and others that are always the same."""
     providers = {"asked": _query} | {name: _constant(value) for name, value in values.items()}
     return {name: Provide(provide, sync_to_thread=False) for name, provide in providers.items()}
+
+
+def shown(iris: Iris, reply: T, masked: Callable[[], dict[str, Any]] | None = None) -> T:
+    """Return a reply as the caller may see it. `masked` replaces plain masking of its JSON."""
+    if current_caller().sees_secrets:
+        return reply
+    wire = masked() if masked else mask_json(cast(Wire, reply).to_wire(), iris.evaluator.maskers)
+    return cast(T, wire)
 
 
 def is_model(annotation: Any) -> bool:

@@ -2,10 +2,11 @@
 
 A handler's `opt` changes its treatment: `public` needs no key, `sign_in_page` is where browsers
 without a key are sent (and is public), and `probe` is exempt from the key and from overload.
+Any other route is for admins, and for the `roles` that it lists.
 """
 
 from dataclasses import dataclass
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 import anyio.to_thread
 from litestar import Litestar
@@ -23,6 +24,8 @@ from .intake import Intake
 from .responses import refusal
 from .sites import Sites, is_same_site
 from .throttle import Throttle
+
+READ, INGEST = {"roles": ["read"]}, {"roles": ["ingest"]}
 
 _DEFAULT_HEADERS = {
     "x-content-type-options": "nosniff",
@@ -109,10 +112,17 @@ class RouteGuard:
         if opt.get("public") or opt.get("sign_in_page"):
             return Caller()
         if caller := await self.access.caller(connection):
+            if not caller.may(opt.get("roles", ())):
+                raise HTTPException(caller.refusal(), status_code=403)
             return caller
-        is_browser = is_get and "text/html" in connection.headers.get("accept", "")
+        is_browser = "text/html" in connection.headers.get("accept", "")
         if is_browser and (page := _sign_in_page(connection.app)):
-            return _redirect(f"{page}?{urlencode({'next': _address_without_key(connection)})}")
+            # A form cannot be sent again, so its reader goes back to the page that it was on.
+            came_from = urlsplit(connection.headers.get("referer", "/"))._replace(
+                scheme="", netloc=""
+            )
+            back = _address_without_key(connection) if is_get else came_from.geturl()
+            return _redirect(f"{page}?{urlencode({'next': back})}")
         message = "an API key is needed: send the header Authorization: Bearer <key>"
         raise HTTPException(message, status_code=401, headers={"WWW-Authenticate": "Bearer"})
 

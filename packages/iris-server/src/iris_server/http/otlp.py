@@ -24,6 +24,7 @@ from ..services.replies import StoredOne
 from ..services.runtime import Runtime
 from ..services.spans import Received, receive_spans
 from .binding import TheRuntime
+from .guard import INGEST
 
 _PATH = "/v1/traces"
 _PROTOBUF = "application/x-protobuf"
@@ -74,7 +75,7 @@ class ExportReply(CamelWire):
     receipts: SpanReceipts = Field(serialization_alias="iris-eval")
 
 
-@post(_PATH, status_code=200, sync_to_thread=True)
+@post(_PATH, status_code=200, opt=INGEST, sync_to_thread=True)
 def export_spans(
     runtime: TheRuntime, request: Request[Any, Any, Any], body: RawBody
 ) -> Response[ExportReply]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from litestar import get
 
+from .guard import READ
 from .openapi import openapi_document
 
 Schema = dict[str, Any]
@@ -22,13 +23,15 @@ td { border-top: 1px solid #8884; padding: .3rem 1rem .3rem 0; vertical-align: t
 _POLICY = {"content-security-policy": "default-src 'none'; style-src 'unsafe-inline'"}
 
 
-@get(["/openapi.json", "/api/v1/openapi.json"], sync_to_thread=True)
+@get(["/openapi.json", "/api/v1/openapi.json"], opt=READ, sync_to_thread=True)
 def get_openapi() -> dict[str, Any]:
     """Answer with the document."""
     return openapi_document()
 
 
-@get("/api/v1/docs", media_type="text/html", response_headers=_POLICY, sync_to_thread=True)
+@get(
+    "/api/v1/docs", media_type="text/html", response_headers=_POLICY, opt=READ, sync_to_thread=True
+)
 def get_reference() -> str:
     """Answer with the page."""
     return "".join(_page(openapi_document()))

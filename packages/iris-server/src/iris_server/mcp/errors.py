@@ -16,6 +16,7 @@ RECOVERY = {
     "UNKNOWN_TRACE": "Find the id with get_traces, or store the trace with log_trace.",
     "DUPLICATE_RULE": "Choose another name, or pass replace: true.",
     "INVALID_RULE_CONFIG": "Correct the rule's definition, and call again.",
+    "FORBIDDEN": "Tell the user that this needs a key with another role.",
     "JUDGE_NOT_ENABLED": "Show the user how to turn it on. evaluate_output needs no key.",
     "JUDGE_UNKNOWN_MODEL": "Choose a model with a known price, or ask the user to set its price.",
     "BUDGET_EXCEEDED": "Use a cheaper model or less text, or ask the user to raise the limit.",

@@ -10,7 +10,8 @@ from mcp.server import Server
 from iris_core.errors import IrisError, suggestion
 from iris_core.version import VERSION
 
-from ..services.errors import NotFoundError
+from ..services.caller import current_caller
+from ..services.errors import ForbiddenError, NotFoundError
 from ..services.runtime import Runtime
 from . import catalog
 from .errors import error_reply
@@ -26,7 +27,8 @@ def create_server(runtime: Runtime, on_listed: Callable[[], None] = lambda: None
     """Return the server. `on_listed` is called whenever a client has been given the tools."""
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        listed = types.ListToolsResult(tools=[_listed(tool) for tool in catalog.TOOLS.values()])
+        allowed = (tool for tool in catalog.TOOLS.values() if current_caller().may(tool.roles))
+        listed = types.ListToolsResult(tools=list(map(_listed, allowed)))
         on_listed()
         return listed
 
@@ -76,6 +78,8 @@ async def _call(runtime: Runtime, name: str, sent: dict[str, Any]) -> types.Call
         raise MCPError(types.INVALID_PARAMS, message)
     iris = runtime.iris
     try:
+        if not current_caller().may(tool.roles):
+            raise ForbiddenError(current_caller().refusal())
         outcome = await runtime.work(lambda: tool.run(iris, tool.parse(sent, iris.settings.limits)))
         reply: Reply = await outcome if isawaitable(outcome) else outcome
     except Exception as error:
@@ -91,6 +95,8 @@ async def _call(runtime: Runtime, name: str, sent: dict[str, Any]) -> types.Call
 
 
 async def _read(runtime: Runtime, uri: str) -> types.ReadResourceResult:
+    if not current_caller().may(["read"]):
+        raise MCPError(types.INVALID_REQUEST, current_caller().refusal())
     try:
         document = await runtime.work(read_resource, runtime, uri)
     except NotFoundError as error:

@@ -3,13 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from iris_core.judging.masking import mask_json, masked_evaluation, secret_spans
-from iris_core.model.evaluation import Evaluation
-from iris_core.model.trace import StoredTrace
+from iris_core.judging.masking import mask_json, masked_evaluation
 
 from ..services.iris import Iris
-from ..services.replies import BriefEvaluation, ListedTrace, TraceList
-from ..store.records import StoredEvaluation, TraceDetail, TraceHit, TracePage
+from ..services.replies import BriefEvaluation, TraceList
+from ..services.showing import masked_hit, masked_record, masked_trace
+from ..store.records import Particulars, StoredEvaluation, TraceDetail, TraceHit, TracePage
 from .evaluations import evaluation_reply, fixes_of
 from .fitting import REPLY_BYTES, first_fitting, size
 from .tool import Reply
@@ -59,7 +58,7 @@ def trace_page(
 def trace_detail(iris: Iris, detail: TraceDetail) -> Reply:
     """Return one trace with its spans, its newest evaluation, and the verdicts of older ones."""
     fence = Fence()
-    trace = _masked_trace(iris, detail.trace, detail.evaluation)
+    trace = masked_trace(iris, detail.trace, detail.evaluation)
     spans = trace.pop("spans", [])
     latest = detail.evaluations[:_SHOWN_EVALUATIONS]
     shown = [masked_evaluation(stored.evaluation, iris.evaluator.maskers) for stored in latest]
@@ -79,16 +78,10 @@ def trace_detail(iris: Iris, detail: TraceDetail) -> Reply:
 def stored_evaluation(iris: Iris, stored: StoredEvaluation) -> Reply:
     """Return one evaluation in full, with the text that it judged."""
     fence = Fence()
-    evaluation = masked_evaluation(stored.evaluation, iris.evaluator.maskers).to_wire()
-    wire = stored.record().to_wire()
-    # Under these names, the evaluation's own spans address the texts.
-    texts = {"output": stored.output_text, "expected": stored.expected_text}
-    texts = mask_json(texts, iris.evaluator.maskers, secret_spans(stored.evaluation))
-    beside = {key: value for key, value in wire.items() if key not in evaluation}
-    beside = mask_json(beside, iris.evaluator.maskers)
-    beside |= {f"{name}_text": text for name, text in texts.items() if text is not None}
+    record = masked_record(iris, stored)
+    beside = {key: record.pop(key) for key in Particulars.model_fields if key in record}
     return {
-        **_fenced_quotes(fence, evaluation),
+        **_fenced_quotes(fence, record),
         **_fenced(fence, beside, _ONE_TRACE[1]),
         "untrusted": fence.notice,
     }
@@ -102,19 +95,13 @@ def with_fenced(iris: Iris, reply: Reply, *keys: str) -> Reply:
     return reply | fenced | ({"untrusted": fence.notice} if fenced != parts else {})
 
 
-def _masked_trace(iris: Iris, trace: StoredTrace, evaluation: Evaluation | None) -> Reply:
-    masked: Reply = mask_json(trace.to_wire(), iris.evaluator.maskers, secret_spans(evaluation))
-    return masked
-
-
 def _masked_hit(iris: Iris, hit: TraceHit, *, with_fixes: bool) -> Reply:
-    # Spans repeat the calls and messages many times over.
-    listed = ListedTrace.of(replace(hit, trace=hit.trace.model_copy(update={"spans": None})))
-    wire, trace = listed.to_wire(), _masked_trace(iris, hit.trace, hit.evaluation)
+    wire = masked_hit(iris, hit)
+    wire.pop("spans", None)  # They repeat the calls and messages many times over.
     lead: Reply = {key: wire[key] for key in ("trace_id", "verdict") if key in wire}
     if with_fixes and hit.evaluation and (fixes := fixes_of(hit.evaluation)):
         lead["fix"] = fixes
-    return lead | {key: trace.get(key, value) for key, value in wire.items()}
+    return lead | wire
 
 
 def _listed(fence: Fence, hit: Reply, allowance: Allowance) -> Reply:

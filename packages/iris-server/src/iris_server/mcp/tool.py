@@ -14,6 +14,7 @@ from iris_core.model.base import Wire
 from iris_core.model.limits import Limits
 from iris_core.model.validation import field_errors
 
+from ..services.caller import Role
 from ..services.iris import Iris
 from .schemas import Schema, input_schema, output_schema
 
@@ -56,6 +57,13 @@ class Tool(Generic[A]):
     hints: frozenset[Hint] = frozenset()
     notes: Mapping[str, str | None] = field(default_factory=dict)
     links: Callable[[Reply], list[str]] = lambda _: []
+
+    takes_traces: bool = False
+
+    @property
+    def roles(self) -> list[Role]:
+        """Who may call it, besides admins."""
+        return ["ingest"] if self.takes_traces else ["read"] if "read_only" in self.hints else []
 
     @cached_property
     def input_schema(self) -> Schema:

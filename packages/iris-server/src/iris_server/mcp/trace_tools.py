@@ -71,7 +71,7 @@ class TraceDeletion(Wire):
 
 
 def _log_trace(iris: Iris, trace: Trace) -> Reply:
-    logged = recording.log_trace(iris, trace, source="tool")
+    [logged] = recording.log_traces(iris, [trace], source="tool", alerts="all")
     reply = StoredOne.of(logged).to_wire()
     if logged.evaluation is None:
         return reply
@@ -142,6 +142,7 @@ LOG_TRACE = Tool(
         ),
     },
     links=_logged_links,
+    takes_traces=True,
 )
 EVALUATE_OUTPUT = Tool(
     "evaluate_output",

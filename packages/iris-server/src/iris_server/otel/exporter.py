@@ -64,6 +64,11 @@ class Exporter:
             self._bytes += size
             self._changed.notify()
 
+    @property
+    def waiting(self) -> int:
+        """How many traces are queued."""
+        return len(self._queue)
+
     def close(self) -> None:
         """Send what is queued, for as long as the collector keeps taking it."""
         with self._changed:

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from ..store.overview import Overview
 from ..store.queries import TraceQuery
 from ..store.records import Judged, StoredEvaluation, StoredFinding
-from ..store.words import terms_of
+from ..store.words import holds, terms_of
+from .caller import current_caller
 from .errors import UnknownTraceError
 from .iris import Iris
+from .showing import masked_judged
+from .traces import find_trace_ids
 
 _TURNS_EACH_WAY = 8
 _RUNS = 100
 _TRACES_A_READ = 50
-_RECENT_EVALUATIONS = 200
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,7 @@ def traces_by_id(iris: Iris, trace_ids: Sequence[str]) -> dict[str, Judged]:
 def matching_traces(iris: Iris, query: TraceQuery) -> Iterator[Judged]:
     """Yield every trace that matches now, in the query's order and whatever its page."""
     everything = query.model_copy(update={"offset": 0, "limit": 2**62})
-    with iris.store.reading() as db:
-        trace_ids, _ = db.find_traces(everything, terms_of(query.q or ""))
+    trace_ids, _ = find_trace_ids(iris, everything)
     for start in range(0, len(trace_ids), _TRACES_A_READ):
         yield from traces_by_id(iris, trace_ids[start : start + _TRACES_A_READ]).values()
 
@@ -80,10 +81,15 @@ def by_id_prefix(
         return traces, [stored for stored in found if stored]
 
 
-def recent_lone_evaluations(iris: Iris) -> list[StoredEvaluation]:
-    """Return the recent evaluations that a search of traces cannot lead to, newest first."""
+def lone_evaluations(iris: Iris, search: str, limit: int) -> list[StoredEvaluation]:
+    """Find, by their words, the evaluations that a search of traces cannot lead to."""
+    if not (terms := terms_of(search)):
+        return []
     with iris.store.reading() as db:
-        return Overview(db.connection).unindexed_evaluations(_RECENT_EVALUATIONS)
+        found = db.evaluations.holding(terms, limit)
+    if current_caller().sees_secrets:
+        return found
+    return [stored for stored in found if holds(masked_judged(iris, stored), search)]
 
 
 def last_writes(iris: Iris) -> list[int]:

@@ -9,6 +9,7 @@ from ..store.errors import OverloadedError, StorageError
 __all__ = [
     "BudgetExceededError",
     "DuplicateRuleError",
+    "ForbiddenError",
     "KeyReusedError",
     "NotFoundError",
     "OverloadedError",
@@ -40,6 +41,12 @@ class DuplicateRuleError(IrisError):
     def __init__(self, message: str, existing: list[dict[str, Any]]) -> None:
         super().__init__(message)
         self.existing = existing
+
+
+class ForbiddenError(IrisError):
+    """The key's role does not allow this."""
+
+    code = "FORBIDDEN"
 
 
 class KeyReusedError(IrisError):

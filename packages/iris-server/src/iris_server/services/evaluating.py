@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ..store.transaction import Transaction
 
 _NOT_JUDGED = ("agent_name", "evaluate", "eval_type")
+_CONTEXT = {"input", "messages", "tool_calls"}
 _STORED_VERDICT = f"{REDACTED} This is the verdict that it got before."
 
 
@@ -66,8 +67,16 @@ def evaluate_output(
         trace, history=history, eval_type=eval_type, custom_rules=custom_rules
     )
     evaluation.reference_trace_id, evaluation.run_id = trace_id, None
-    texts = {"output_text": trace.output, "expected_text": trace.expected}
-    store_beside(iris, StoredEvaluation.model_validate({"evaluation": evaluation, **texts}))
+    context = trace.model_dump(mode="json", include=_CONTEXT, exclude_none=True) or None
+    store_beside(
+        iris,
+        StoredEvaluation(
+            evaluation=evaluation,
+            context=context,
+            output_text=trace.output,
+            expected_text=trace.expected,
+        ),
+    )
     return evaluation
 
 

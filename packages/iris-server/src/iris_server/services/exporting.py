@@ -10,9 +10,14 @@ from iris_core.judging.masking import mask_json, masked_evaluation, secret_spans
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
 
+from ..store.queries import TraceQuery
 from ..store.records import Judged
+from .browsing import traces_by_id
 from .evaluations import with_texts
+from .history import Histories
 from .iris import Iris
+from .redaction import was_redacted
+from .traces import find_trace_ids
 
 Record = dict[str, Any]
 
@@ -91,6 +96,27 @@ def evaluation_records(iris: Iris) -> Iterator[Record]:
                 return
             page, last = with_texts(db, list(found.values())), max(found)
         yield from (stored.record().to_wire() for stored in page)
+
+
+def labelled_cases(iris: Iris, query: TraceQuery) -> Iterator[Record]:
+    """Yield each marked trace as a case for `iris proof`. What was resolved was a real fault."""
+    histories = Histories(iris.store.reading)
+    with iris.store.reading() as db:
+        labels = db.findings.labels()
+    everything = query.model_copy(update={"offset": 0, "limit": 2**62})
+    for trace_id in filter(labels.__contains__, find_trace_ids(iris, everything)[0]):
+        judged = traces_by_id(iris, [trace_id]).get(trace_id)
+        if judged is None or judged.evaluation is None or was_redacted(judged):
+            continue
+        rules = {result.rule_name for result in judged.evaluation.failures}
+        if own := {rule: is_real for rule, is_real in labels[trace_id].items() if rule in rules}:
+            history = [turn.to_wire() for turn in histories.before(judged.trace)]
+            yield {
+                "id": trace_id,
+                "trace": judged.trace.to_wire(),
+                "history": history,
+                "labels": own,
+            }
 
 
 def json_lines(records: Iterable[Record]) -> Iterator[str]:

@@ -18,6 +18,7 @@ from iris_core.settings.settings import Settings, iris_home, load_settings
 
 from ..settings.settings import ServerSettings, load_server_settings
 from ..store.audit_file import AuditFile
+from .meter import Meter
 
 if TYPE_CHECKING:
     from ..judge.grading import Grading
@@ -35,6 +36,7 @@ class Iris:
         self.settings = settings
         self.server = server
         self.home = iris_home()
+        self.meter = Meter()
         self._file = server.storage.file
         self._plugins = plugins
         self._store: Store | None = None

@@ -1,7 +1,7 @@
 """Try a custom rule on stored traces before it is deployed. Nothing is written."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
@@ -17,6 +17,7 @@ from iris_core.subject.subject import Subject
 
 from ..store.queries import TraceQuery
 from ..store.records import Judged
+from .history import Histories
 from .iris import Iris
 from .rules import usable_definition
 
@@ -37,7 +38,7 @@ class PreviewRequest(Options):
 
 
 class Example(CamelWire):
-    """A trace that the rule would fail. Its texts are masked."""
+    """A trace that the rule would fail, or make unknown. Its texts are masked."""
 
     trace_id: str
     agent_name: str
@@ -47,12 +48,16 @@ class Example(CamelWire):
 
 
 class Preview(CamelWire):
-    """What a rule would have said. If `timed_out`, it was too slow to see all the traces."""
+    """What a rule would have said. If `timed_out`, it was too slow to see all the traces.
+
+    `would_be_unknown` counts those of the skipped that it could not answer for, if it gates.
+    """
 
     traces_evaluated: int = 0
     would_pass: int = 0
     would_fail: int = 0
     would_skip: int = 0
+    would_be_unknown: int = 0
     examples: list[Example] = Field(default_factory=list)
     window_since_iso: datetime
     sample: RuleResult | None = None
@@ -68,17 +73,20 @@ def preview_rule(iris: Iris, request: PreviewRequest) -> Preview:
         preview.sample = _tried(
             iris, rule, Trace(agent_name="sample", output=request.sample_output)
         )
+    histories = Histories(iris.store.reading)
     deadline = time.monotonic() + _SECONDS
     for judged in _newest(iris, preview.window_since_iso, request.max_traces):
         if time.monotonic() > deadline:
             preview.timed_out = True
             break
-        result = _tried(iris, rule, judged.trace)
+        result = _tried(iris, rule, judged.trace, histories.before(judged.trace))
+        is_unknown = result.skipped and result.skip_class != "not_applicable"
+        preview.would_be_unknown += is_unknown
         preview.traces_evaluated += 1
         preview.would_pass += result.passed
         preview.would_fail += result.fired
         preview.would_skip += result.skipped
-        if result.fired and len(preview.examples) < _EXAMPLES:
+        if (result.fired or is_unknown) and len(preview.examples) < _EXAMPLES:
             preview.examples.append(_example(iris, judged, result))
     return preview
 
@@ -97,8 +105,8 @@ def _newest(iris: Iris, since: datetime, limit: int) -> Iterator[Judged]:
         yield from page
 
 
-def _tried(iris: Iris, rule: ActiveRule, trace: Trace) -> RuleResult:
-    subject = Subject(trace)
+def _tried(iris: Iris, rule: ActiveRule, trace: Trace, history: Sequence[Trace] = ()) -> RuleResult:
+    subject = Subject(trace, history)
     result = run_rule(rule, subject)
     mask_results([result], subject, iris.evaluator.maskers)
     return result

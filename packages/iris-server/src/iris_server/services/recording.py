@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import secrets
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -19,6 +19,7 @@ from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import ExportedTrace, StoredTrace, Trace
 from iris_core.model.vocabulary import ALL_CATEGORIES
 
+from ..alerts.queueing import Judgment, queue_alerts
 from ..store.packing import PackedTrace, identity_of, pack_trace
 from ..store.records import Judged
 from .continuing import under_stored_ids
@@ -43,13 +44,6 @@ class Logged:
     outcome: Literal["created", "revised", "unchanged", "deleted"]
 
 
-def log_trace(
-    iris: Iris, trace: Trace, *, source: str, idempotency_key: str | None = None
-) -> Logged:
-    """Store one trace, as `log_traces` does."""
-    return log_traces(iris, [trace], source=source, idempotency_key=idempotency_key)[0]
-
-
 def log_traces(
     iris: Iris,
     traces: Sequence[Trace],
@@ -60,12 +54,14 @@ def log_traces(
     idempotency_key: str | None = None,
     merge: Merge | None = None,
     earlier: Sequence[Trace] = (),
+    alerts: Literal["none", "dated", "all"] = "none",
 ) -> list[Logged]:
     """Store all the traces or none, and return once they are committed.
 
     A trace's own `source`, `evaluate` and `eval_type` outrank the arguments. One whose source and
     external id are known goes through `merge`, by default `combined`, and is judged again if that
     changes it. Rules also see the `earlier` turns of the traces' session, which are not stored.
+    `alerts` says which recent traces may raise one: a file's undated traces can be of any age.
     """
     slots: dict[str, _Slot] = {}
     order = []
@@ -78,10 +74,11 @@ def log_traces(
         slot.eval_type = category if wanted else slot.eval_type
         order.append(slot.identity)
     batch = _Batch(iris, slots, merge or partial(combined, limits=iris.settings.limits), earlier)
-    with iris.holding_rules():
+    with iris.holding_rules(), iris.meter.ingesting():
         batch.plan(iris.store.reading, slots)
-        logged = iris.store.write(batch.commit)
+        logged = iris.store.write(partial(batch.commit, alerts=alerts))
     batch.export()
+    iris.meter.count(one.outcome for one in logged.values())
     results = []
     for identity in order:
         results.append(first := logged[identity])
@@ -183,7 +180,7 @@ class _Batch:
         for identity, plan in zip(merged, overlapping(planned, merged, waits), strict=True):
             self._logged[identity], self._packed[identity] = plan
 
-    def commit(self, db: Transaction) -> dict[str, Logged]:
+    def commit(self, db: Transaction, alerts: str) -> dict[str, Logged]:
         findable = self._findable(self._slots)
         versions = db.traces.revisions(list(findable))
         stale = [
@@ -194,6 +191,8 @@ class _Batch:
         ]
         if stale:
             self.plan(lambda: nullcontext(db), stale)
+        if alerts != "none" and self._iris.server.notify.webhook.url:
+            queue_alerts(self._iris, db, list(self._judgments(dated_only=alerts == "dated")))
         db.traces.put([packed for identity in self._slots if (packed := self._packed[identity])])
         return dict(self._logged)
 
@@ -203,6 +202,15 @@ class _Batch:
         for identity, logged in self._logged.items():
             if exporter and self._packed[identity]:
                 exporter.send(logged.trace, logged.evaluation, is_new=logged.outcome != "unchanged")
+
+    def _judgments(self, *, dated_only: bool) -> Iterator[Judgment]:
+        """Yield the verdicts on what is new. A masked record brings an old one."""
+        for identity, slot in self._slots.items():
+            logged, sent = self._logged[identity], slot.arrivals[-1]
+            is_new = logged.outcome in ("created", "revised") and not sent.masked
+            if is_new and logged.evaluation and (sent.timestamp or not dated_only):
+                earlier = slot.known.evaluation if slot.known else None
+                yield Judgment(logged.trace, logged.evaluation, earlier)
 
     def _findable(self, identities: Collection[str]) -> dict[str, Trace]:
         slots = (self._slots[identity] for identity in identities)

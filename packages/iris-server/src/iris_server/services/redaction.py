@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,8 +12,7 @@ from iris_core.model.evidence import CountEvidence, Span, value_at
 from iris_core.model.trace import StoredTrace
 from iris_core.text.text import raw_text
 
-from ..store.packing import ANY_SIZE
-from ..store.records import Judged, StoredEvaluation
+from ..store.records import ANY_SIZE, Judged, StoredEvaluation
 from .iris import Iris
 
 ERASED = "Erased with its trace."
@@ -47,9 +47,16 @@ def redacted_evaluation(iris: Iris, stored: StoredEvaluation) -> StoredEvaluatio
     """Return an evaluation with its own texts as it may be stored."""
     if iris.server.storage.redact == "none":
         return stored
+    context = deepcopy(stored.context) or {}
     texts = {"output": stored.output_text, "expected": stored.expected_text, "why": stored.detail}
-    output, expected, detail = _masked(texts, iris.evaluator.maskers, stored.evaluation).values()
-    changes = {"output_text": output, "expected_text": expected, "detail": detail}
+    masked = _masked(context | texts, iris.evaluator.maskers, stored.evaluation)
+    _copy_texts(masked, context, _TEXTS)
+    changes = {
+        "output_text": masked["output"],
+        "expected_text": masked["expected"],
+        "detail": masked["why"],
+        "context": context or None,
+    }
     return stored.model_copy(update=changes)
 
 

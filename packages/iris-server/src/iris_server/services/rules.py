@@ -101,6 +101,8 @@ def import_rules(iris: Iris, path: Path) -> int:
     with iris.rules.editing() as entries:
         new = [rule.to_wire() for rule in found.rules if not _having(entries, "name", rule.name)]
         entries += new
+    with iris.rules.editing("accepted") as entries:
+        entries += [a.to_wire() for a in found.acceptances if a.to_wire() not in entries]
     for entry in new:
         record_change(iris, "rule.deploy", entry, severity=entry["severity"])
     return len(new)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from iris_core.judging.masking import mask_text
 
-from ..store.records import AuditEntry, Run, RunResult
+from ..store.records import Run, RunResult
+from .audit import record_change
 from .errors import NotFoundError
 from .iris import Iris
 from .results import Result
@@ -55,15 +55,14 @@ def traces_of_run(iris: Iris, run_id: str) -> list[str]:
         return db.traces.ids_in_run(run_id)
 
 
-def delete_run(iris: Iris, run_id: str, *, user: str = "local") -> int:
+def delete_run(iris: Iris, run_id: str) -> int:
     """Delete a run with its verdicts, and return how many traces went with it."""
     get_run(iris, run_id)
     trace_ids = traces_of_run(iris, run_id)
     remove_traces(iris, trace_ids)
     iris.store.write(lambda db: db.evaluations.remove_of_run(run_id))
-    details = {"runId": mask_text(run_id, iris.evaluator.maskers), "traces": len(trace_ids)}
-    iris.audit.append(
-        AuditEntry(ts=datetime.now(UTC), action="run.delete", user=user, details=details)
+    record_change(
+        iris, "run.delete", runId=mask_text(run_id, iris.evaluator.maskers), traces=len(trace_ids)
     )
     return len(trace_ids)
 

@@ -84,7 +84,9 @@ def _store(iris: Iris, traces: Sequence[Trace], received: Received) -> None:
     merge = partial(_joined, limits=iris.settings.limits)
     evaluate = iris.server.otel.evaluate_on_ingest
     try:
-        received.logged += log_traces(iris, traces, source=SOURCE, evaluate=evaluate, merge=merge)
+        received.logged += log_traces(
+            iris, traces, source=SOURCE, evaluate=evaluate, merge=merge, alerts="all"
+        )
     except InvalidTraceError as error:
         if len(traces) == 1:
             received.reject(len(traces[0].spans or ()), f"trace {traces[0].external_id}: {error}")

@@ -9,13 +9,15 @@ from iris_core.errors import IrisError
 
 from ..store.periods import Period
 from ..store.queries import TraceQuery
-from ..store.records import Search, TraceDetail, TraceHit, TracePage
-from ..store.words import terms_of
+from ..store.records import Count, Search, TraceDetail, TraceHit, TracePage
+from ..store.words import holds, terms_of
 from .audit import record_change
+from .caller import current_caller
 from .errors import UnknownTraceError
 from .iris import Iris
 from .redaction import erased
 from .results import Result
+from .showing import masked_trace
 from .snippets import match_in
 from .verdicts import evaluation_verdicts, trace_verdicts
 
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 _HOUR = 3600
 _TOP_AGENTS = 10
+_SEARCHED_MASKED = 400
+_TRACES_A_READ = 20
 
 
 class HourCount(Result):
@@ -59,10 +63,8 @@ class Summary(Result):
 def get_traces(iris: Iris, query: TraceQuery) -> TracePage:
     """Return one page of traces, each with its current evaluation."""
     terms = terms_of(query.q or "")
-    if not terms and (query.q or "").strip():
-        raise IrisError("q: holds no word to search for. Only letters and digits are indexed.")
+    trace_ids, count = find_trace_ids(iris, query)
     with iris.store.reading() as db:
-        trace_ids, count = db.find_traces(query, terms)
         page = db.traces.get_all(trace_ids)
     hits = [
         TraceHit(
@@ -81,6 +83,26 @@ def get_traces(iris: Iris, query: TraceQuery) -> TracePage:
         offset=query.offset,
         search=search if terms else None,
     )
+
+
+def find_trace_ids(iris: Iris, query: TraceQuery) -> tuple[list[str], Count]:
+    """Return the ids on one page, and how many match in all."""
+    terms = terms_of(query.q or "")
+    if not terms and (query.q or "").strip():
+        raise IrisError("q: holds no word to search for. Only letters and digits are indexed.")
+    with iris.store.reading() as db:
+        if not terms or current_caller().sees_secrets:
+            return db.find_traces(query, terms)
+        # The index holds secrets too, and a count alone would spell one out letter by letter.
+        first = query.model_copy(update={"offset": 0, "limit": _SEARCHED_MASKED})
+        trace_ids, count = db.find_traces(first, terms)
+        shown = [
+            judged.trace.trace_id
+            for some in range(0, len(trace_ids), _TRACES_A_READ)
+            for judged in db.traces.get_all(trace_ids[some : some + _TRACES_A_READ])
+            if holds(masked_trace(iris, judged.trace, judged.evaluation), query.q or "")
+        ]
+    return shown[query.offset :][: query.limit], Count(len(shown), count.total > len(trace_ids))
 
 
 def get_trace(iris: Iris, trace_id: str) -> TraceDetail:
@@ -109,17 +131,21 @@ def delete_trace(iris: Iris, trace_id: str) -> bool:
 
 def get_summary(iris: Iris, hours: int = 24) -> Summary:
     """Sum up the last hours, to the minute."""
-    since = datetime.now(UTC) - timedelta(hours=hours)
+    now = datetime.now(UTC)
+    period = Period(now - timedelta(hours=hours), now)
     with iris.store.reading() as db:
-        agents = db.totals.sums("trace_totals", by=["agent_name"], since=since)
-        by_hour = db.totals.sums("trace_totals", since=since, every=_HOUR)
-        verdicts = trace_verdicts(db, Period(since)) or evaluation_verdicts(db, Period(since), {})
+        agents = db.totals.sums("trace_totals", by=["agent_name"], **vars(period))
+        by_hour = db.totals.sums("trace_totals", every=_HOUR, **vars(period))
+        this_hour = db.totals.sums("trace_totals", since=now.replace(minute=0), until=now)
+        verdicts = trace_verdicts(db, period) or evaluation_verdicts(db, period, {})
 
     def total(measure: str) -> float:
         return float(sum(agent[measure] for agent in agents))
 
     counts = [round(row["traces"]) for row in by_hour]
-    if counts:  # the first hour is counted whole, but lies only partly within the stretch
+    if counts:  # The first and last hours are counted whole, but lie only partly in the period.
+        if by_hour[-1]["bucket"] > now - timedelta(hours=1):
+            counts[-1] = round(sum(row["traces"] for row in this_hour))
         counts[0] -= sum(counts) - round(total("traces"))
     return Summary(
         total_traces=round(total("traces")),

@@ -8,10 +8,14 @@ from typing import Any
 from ..store.overview import Listed, Overview
 from ..store.periods import Axis, Period
 from ..store.queries import EvaluationQuery
+from ..store.usage import model_family
 from .iris import Iris
 from .verdicts import evaluation_verdicts, trace_verdicts
 
 Rows = list[dict[str, Any]]
+
+_MODEL_SUMS = ("calls", "tokens", "cost_usd", "unpriced", "estimated")
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -89,12 +93,24 @@ def costs(iris: Iris, period: Period, agent_name: str | None = None) -> Costs:
     return Costs(
         sources=_merged(sums, "cost_source"),
         agents=sorted(agents, key=itemgetter("cost_usd", "tokens", "traces"), reverse=True),
-        models=[row for row in usage if row["kind"] == "model"],
+        models=_by_model(usage, sum(row["cost_usd"] for row in sums)),
         tools=[row for row in usage if row["kind"] == "tool"],
         axis=axis,
         spend=axis.series(slots, itemgetter("agent_name"), "cost_usd"),
         tokens=axis.series(slots, itemgetter("agent_name"), "tokens"),
     )
+
+
+def _by_model(usage: Rows, total: float) -> Rows:
+    """Join the spellings of each model. A row with no name has the rest of the total."""
+    models: dict[str | None, dict[str, Any]] = {}
+    for row in (row for row in usage if row["kind"] == "model"):
+        name = model_family(row["name"])
+        sums = models.setdefault(name, {"name": name} | dict.fromkeys(_MODEL_SUMS, 0))
+        sums.update({measure: sums[measure] + row[measure] for measure in _MODEL_SUMS})
+    if (rest := total - sum(sums["cost_usd"] for sums in models.values())) > _ROUNDING:
+        models.setdefault(None, {"name": None} | dict.fromkeys(_MODEL_SUMS, 0))["cost_usd"] += rest
+    return sorted(models.values(), key=itemgetter("cost_usd", "tokens", "calls"), reverse=True)
 
 
 def _merged(sums: Rows, key: str) -> dict[str | None, dict[str, Any]]:

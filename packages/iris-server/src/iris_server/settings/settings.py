@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote, urlsplit
@@ -28,7 +29,9 @@ from iris_core.settings.settings import (
     read_home_config,
 )
 
+from ..alerts.settings import ALERT_VARIABLES, NotifySettings
 from ..judge.settings import JUDGE_VARIABLES, CitationSettings, JudgeSettings
+from ..services.caller import Role
 from ..typescript.config import in_todays_terms, own_database
 
 VARIABLES = {
@@ -52,6 +55,7 @@ VARIABLES = {
     "IRIS_OTEL_SERVICE_NAME": "otel.service_name",
     "IRIS_OTEL_TIMEOUT_MS": "otel.timeout_ms",
     **JUDGE_VARIABLES,
+    **ALERT_VARIABLES,
 }
 """Each variable, and the setting that it replaces."""
 
@@ -178,6 +182,7 @@ class NamedKey(Options):
     """One of several API keys, so that each can be withdrawn by itself."""
 
     id: str
+    role: Role = "admin"
     key_file: UserPath | None = None
     key_hash: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{64}$")
     expires_at: Instant | None = None
@@ -197,7 +202,7 @@ class SecuritySettings(Options):
     api_key_file: UserPath | None = None
     """A file that holds such a key."""
     api_keys: tuple[NamedKey, ...] = ()
-    """More keys, each `{id, keyFile or keyHash, expiresAt}`. The hash is SHA-256, in hex."""
+    """More keys, each `{id, role, keyFile or keyHash, expiresAt}`. The hash is SHA-256, in hex."""
     allow_unauthenticated: bool = False
     """Whether to listen beyond loopback without a key."""
     allowed_origins: Words = ()
@@ -263,16 +268,17 @@ class ServerSettings(Options):
     citations: CitationSettings = Field(default_factory=CitationSettings)
     # The judge's prices. A project file has no say in them, or a cloned one could lift the cap.
     pricing: Pricing = Field(default_factory=Pricing)
-    notify: dict[str, Any] = Field(default_factory=dict, repr=False)
-    """The TypeScript Iris's webhook. Nothing is sent, and a server says so when it starts."""
+    notify: NotifySettings = Field(default_factory=NotifySettings)
 
     def replacing(self, changes: Mapping[str, Any]) -> "ServerSettings":
         """Return a copy with `{"section.key": value}` applied. None changes nothing."""
         sections = self.model_dump(exclude_unset=True, by_alias=False)
         for place, value in changes.items():
             if value is not None:
-                section, key = place.split(".")
-                sections.setdefault(section, {})[key] = value
+                *parents, key = place.split(".")
+                reduce(lambda inner, name: inner.setdefault(name, {}), parents, sections)[key] = (
+                    value
+                )
         return ServerSettings.model_validate(sections)
 
 

@@ -28,6 +28,11 @@ class SharedCommits(Generic[T]):
         self._writing = threading.Lock()
         self._waiting: list[tuple[Callable[[T], Any], Future[Any]]] = []
 
+    @property
+    def waiting(self) -> int:
+        """How many writes are not yet committed."""
+        return len(self._waiting)
+
     def run(self, work: Callable[[T], Result]) -> Result:
         """Do and commit `work`. It is rolled back and done again if another's work raises."""
         if not self._places.acquire(blocking=False):

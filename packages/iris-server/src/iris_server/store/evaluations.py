@@ -11,8 +11,10 @@ from .packing import PackedEvaluation, Row, evaluation_body, unpack_evaluation
 from .queries import EvaluationQuery
 from .records import StoredEvaluation
 from .runs import Runs
+from .search import add_to_index, matching, remove_from_index
 from .tables import evaluation_bodies, evaluations
 from .totals import Totals
+from .words import Term
 
 _BODIES = select(evaluation_bodies.c.body, evaluations.c.seq).join_from(
     evaluations, evaluation_bodies, evaluation_bodies.c.seq == evaluations.c.seq
@@ -85,6 +87,13 @@ class Evaluations:
         found = self._load(_BODIES.where(evaluations.c.seq.in_(seqs)))
         return [found[seq] for seq in seqs], total
 
+    def holding(self, terms: Sequence[Term], limit: int) -> list[StoredEvaluation]:
+        """Return the newest evaluations that are no trace's verdict, and hold these words."""
+        found = matching(self._connection, terms, ranked=False).subquery()
+        newest = select(-found.c.seq).where(found.c.seq < 0).order_by(found.c.seq).limit(limit)
+        query = _BODIES.where(evaluations.c.seq.in_(list(self._connection.scalars(newest))))
+        return list(self._load(query.order_by(*_NEWEST_FIRST)).values())
+
     def add(self, packed: Sequence[PackedEvaluation]) -> None:
         """Store evaluations."""
         if not packed:
@@ -93,6 +102,8 @@ class Evaluations:
         numbered = list(enumerate(packed, start=last + 1))
         self._connection.execute(_INSERT_ROW, [{**e.row, "seq": seq} for seq, e in numbered])
         self._connection.execute(_INSERT_BODY, [{"seq": s, "body": e.body} for s, e in numbered])
+        # In the index that traces are in too, an evaluation goes by minus its number.
+        add_to_index(self._connection, {-seq: e.words for seq, e in numbered if e.words})
         for evaluation in packed:
             self._count(evaluation.row, +1)
 
@@ -110,7 +121,9 @@ class Evaluations:
         for seq, stored in self._load(_BODIES.where(evaluations.c.trace_id == trace_id)).items():
             own = update(evaluation_bodies).where(evaluation_bodies.c.seq == seq)
             self._connection.execute(own.values(body=evaluation_body(erased(stored))))
-        self._change(self._rows("trace_id", [trace_id]), _ERASED)
+        rows = self._rows("trace_id", [trace_id])
+        self._unindex(rows)
+        self._change(rows, _ERASED)
 
     def remove_of_traces(self, trace_ids: Sequence[str]) -> None:
         """Delete the evaluations of traces."""
@@ -129,7 +142,12 @@ class Evaluations:
         self._remove(rows)
         return len(rows)
 
+    def _unindex(self, rows: Sequence[Row]) -> None:
+        for seqs in chunks([-row["seq"] for row in rows if row["standing"] is None]):
+            remove_from_index(self._connection, seqs)
+
     def _remove(self, rows: Sequence[Row]) -> None:
+        self._unindex(rows)
         for seqs in chunks([row["seq"] for row in rows]):
             for table in (evaluations, evaluation_bodies):
                 self._connection.execute(delete(table).where(table.c.seq.in_(seqs)))

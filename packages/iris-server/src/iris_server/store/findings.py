@@ -1,7 +1,7 @@
 """The findings of traces' current evaluations, and what people made of them."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Connection, Select, delete, insert, select
 
@@ -11,7 +11,7 @@ from iris_core.rules.ruleset import digest
 from .columns import unindexed
 from .packing import Row
 from .queries import FindingQuery, Triage
-from .records import StoredFinding
+from .records import StoredFinding, trace_of
 from .tables import findings, traces
 from .totals import Totals
 
@@ -21,7 +21,8 @@ _WITH_TRACE = select(findings, traces.c.trace_id, traces.c.verdict).join(
 )
 _FROM_TRACE = ("timestamp", "agent_name", "run_id")
 _SEVERITIES = list(Severity)
-_MARKABLE = ("open", "resolved", "false_alarm")
+_MARKS = ("resolved", "false_alarm")
+_MARKABLE = ("open", "accepted", *_MARKS)
 
 
 class Findings:
@@ -54,9 +55,20 @@ class Findings:
         """Return the findings of some traces that can be marked, each trace's worst first."""
         query = _WITH_TRACE.where(traces.c.trace_id.in_(trace_ids))
         found = self._load(query.order_by(findings.c.trace_seq, findings.c.position))
-        return [finding for finding in found if finding.status in _MARKABLE]
+        return [
+            finding
+            for finding in found
+            if finding.status in _MARKABLE and finding.verdict != "pass"
+        ]
 
-    def mark(self, finding_id: str, status: Triage) -> bool:
+    def labels(self) -> dict[str, dict[str, bool]]:
+        """Return, by trace and rule, whether people found a marked finding to be real."""
+        found: dict[str, dict[str, bool]] = {}
+        for row in self._connection.execute(_WITH_TRACE.where(findings.c.status.in_(_MARKS))):
+            found.setdefault(row.trace_id, {})[row.rule] = row.status == "resolved"
+        return found
+
+    def mark(self, finding_id: str, status: Triage | Literal["accepted"]) -> bool:
         """Mark one finding. False if its trace is gone, or now has other findings."""
         trace_id = trace_of(finding_id)
         if not any(finding.id == finding_id for finding in self.of_traces([trace_id])):
@@ -71,7 +83,7 @@ class Findings:
 
     def add(self, found: Sequence[tuple[Row, Sequence[Row]]], earlier: Sequence[Row]) -> None:
         """Store the findings of trace rows. A mark stays unless its rule finds something new."""
-        marked = {(r["trace_seq"], r["rule"]): r for r in earlier if r["status"] in _MARKABLE}
+        marked = {(r["trace_seq"], r["rule"]): r for r in earlier if r["status"] in _MARKS}
         rows: list[Row] = []
         for trace, own in found:
             shared = {"trace_seq": trace["seq"], **{key: trace[key] for key in _FROM_TRACE}}
@@ -105,16 +117,13 @@ class Findings:
             self._totals.add("finding_totals", row, row["timestamp"], sign, findings=1)
 
 
-def trace_of(finding_id: str) -> str:
-    """Return the id of the trace that a finding is in."""
-    return finding_id.rpartition(".")[0]
-
-
 def _id_of(row: Row, trace_id: str) -> str:
     return f"{trace_id}.{digest([row['rule'], row['fingerprints']])[:8]}"
 
 
 def _with_mark(row: Row, earlier: Row | None) -> Row:
+    if earlier and row["status"] == "accepted":  # The mark is what the acceptance came from.
+        return row | {"status": earlier["status"], "fingerprints": earlier["fingerprints"]}
     if earlier is None or row["status"] != "open":
         return row
     if earlier["fingerprints"] is None:  # stored by 0.1.0

@@ -16,13 +16,12 @@ from .records import Count
 from .search import matching
 from .tables import findings, trace_totals, traces
 from .totals import Totals
-from .words import Term
+from .words import NAMES, Term, as_name
 
 COUNT_CAP = 10_000
 """Where counting stops, for a filter that no table of totals covers."""
 
 _FEW = 2_000
-_NAMES = ("trace_id", "session_id", "case_key", "run_id", "agent_name")
 _ID_PREFIX = re.compile(r"[0-9a-f]{6,31}")
 _NAMED_RELEVANCE = 1e9
 _IN_EVERY_ORDER = ("agent_name", "verdict")
@@ -84,8 +83,8 @@ class Listing:
     def _matching(self, *, ranked: bool) -> Select[Any]:
         """Select the traces that hold the words and, before them, those that the search names."""
         found = matching(self._connection, self._terms, ranked=ranked)
-        typed = (self._query.q or "").strip().strip('"*')
-        tests = [traces.c[name] == typed for name in _NAMES]
+        typed = as_name(self._query.q or "")
+        tests = [traces.c[name] == typed for name in NAMES]
         if _ID_PREFIX.fullmatch(typed):
             tests.append(traces.c.trace_id.between(typed, typed.ljust(32, "f")))
         named = [select(traces.c.seq).where(test) for test in tests]

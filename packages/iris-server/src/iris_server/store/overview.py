@@ -7,10 +7,9 @@ from typing import Any, Literal
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, func, select, type_coerce
 
 from .columns import microseconds, unindexed
-from .packing import Row, unpack_evaluation
+from .packing import Row
 from .periods import Axis, Period
-from .records import StoredEvaluation
-from .tables import evaluation_bodies, evaluations, findings, metadata, traces
+from .tables import evaluations, findings, metadata, traces
 
 _TIMES = {"traces": traces.c.timestamp, "evaluations": evaluations.c.created_at}
 _IDS = {"traces": traces.c.trace_id, "evaluations": evaluations.c.evaluation_id}
@@ -83,17 +82,6 @@ class Overview:
         column = _IDS[listed]
         following = select(column).where(column >= prefix).order_by(column).limit(limit)
         return [found for found in self._connection.scalars(following) if found.startswith(prefix)]
-
-    def unindexed_evaluations(self, among: int) -> list[StoredEvaluation]:
-        """Of the last evaluations stored, return those whose text is in no trace, newest first."""
-        query = (
-            select(evaluation_bodies.c.body)
-            .join_from(evaluations, evaluation_bodies, evaluation_bodies.c.seq == evaluations.c.seq)
-            .where(evaluations.c.seq > self.last_writes()[1] - among)
-            .where(evaluations.c.standing.is_(None))
-            .order_by(evaluations.c.seq.desc())
-        )
-        return list(map(unpack_evaluation, self._connection.scalars(query)))
 
     def _summed(self, rows: Select[Any], by: Sequence[str], measures: Sequence[str]) -> list[Row]:
         found = rows.subquery()

@@ -2,27 +2,23 @@
 
 import hashlib
 import json
-import sys
 import zlib
 from typing import Any, Literal, NamedTuple
 
 from iris_core.model.evaluation import Evaluation, RuleResult
-from iris_core.model.limits import Limits
 from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import Severity
 from iris_core.rules.ruleset import digest as short_hash
 from iris_core.subject.steps import span_failed, steps_of
 
 from .errors import DamagedRecordError
-from .records import StoredEvaluation
+from .records import ANY_SIZE, StoredEvaluation
 from .usage import usage_of
 from .words import indexed_words
 
 Row = dict[str, Any]
 Standing = Literal["newest", "superseded"]
 
-# What was accepted under yesterday's limits must stay readable.
-ANY_SIZE = Limits(nesting=200, steps=sys.maxsize)
 _LONGEST_MESSAGE = 500
 _COPIED = (
     "trace_id revision agent_name framework run_id case_key session_id timestamp "
@@ -35,6 +31,7 @@ class PackedEvaluation(NamedTuple):
 
     row: Row
     body: bytes
+    words: str = ""
 
 
 class PackedTrace(NamedTuple):
@@ -103,7 +100,15 @@ def pack_evaluation(
         "ruleset_hash": provenance.ruleset_hash,
         "config_hash": provenance.config_hash,
     }
-    return PackedEvaluation(row, evaluation_body(stored))
+    is_lone = trace is None and not evaluation.erased_at
+    return PackedEvaluation(row, evaluation_body(stored), words_of(stored) if is_lone else "")
+
+
+def words_of(stored: StoredEvaluation) -> str:
+    """Return what an evaluation that is no trace's verdict is found by."""
+    why = [stored.evaluation.verdict.reason, (stored.detail or {}).get("rationale")]
+    texts = {"output": stored.output_text, "expected": stored.expected_text, "metadata": why}
+    return indexed_words((stored.context or {}) | texts)
 
 
 def evaluation_body(stored: StoredEvaluation) -> bytes:
@@ -132,7 +137,7 @@ def _findings(evaluation: Evaluation) -> list[Row]:
     for result in evaluation.failures:
         if not result.is_routine:
             decides = verdict.state == "fail" and result.role != "advisory"
-            status = "open" if decides else "advisory"
+            status = "open" if decides else "accepted" if result.accepted else "advisory"
             prints = _fingerprints(result) if decides else None
             found.append((result.rule_name, result.severity, result.message, status, prints))
     if not verdict.passed and not any(status == "open" for *_, status, _ in found):
@@ -155,5 +160,6 @@ def _findings(evaluation: Evaluation) -> list[Row]:
 def _fingerprints(result: RuleResult) -> str:
     # An evaluation that was imported has none of its own.
     stand_in = short_hash([result.rule_name, result.message])
-    prints = {finding.fingerprint or stand_in for finding in result.findings or ()}
-    return " ".join(sorted(prints)) or stand_in
+    return (
+        " ".join(finding.fingerprint or stand_in for finding in result.findings or ()) or stand_in
+    )

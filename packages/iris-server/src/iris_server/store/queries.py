@@ -10,7 +10,7 @@ from iris_core.model.fields import Instant, String
 from iris_core.model.vocabulary import Severity, State
 
 Triage = Literal["open", "resolved", "false_alarm"]
-FindingStatus = Literal[Triage, "advisory", "no_content"]
+FindingStatus = Literal[Triage, "accepted", "advisory", "no_content"]
 """`advisory` if the verdict does not rest on it, and `no_content` if there was nothing to read."""
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")

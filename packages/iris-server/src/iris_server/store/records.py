@@ -1,15 +1,22 @@
 """What the store returns. Text is as it was stored: unless it says so, it is not masked."""
 
+import sys
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from pydantic import Field
+
 from iris_core.model.base import CamelWire, Wire, always_written
 from iris_core.model.evaluation import Evaluation
-from iris_core.model.trace import StoredTrace
+from iris_core.model.limits import Limits
+from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import Severity, State
 
 from .queries import FindingStatus
+
+# What was accepted under yesterday's limits must stay readable.
+ANY_SIZE = Limits(nesting=200, steps=sys.maxsize)
 
 EvaluationKind = Literal["rules", "judge", "citations"]
 
@@ -31,9 +38,16 @@ class EvaluationRecord(Particulars, Evaluation):
 
 
 class StoredEvaluation(Particulars):
-    """An evaluation as it is stored."""
+    """An evaluation as it is stored. `context` is the request and calls, if no trace has them."""
 
     evaluation: Evaluation
+    context: dict[str, Any] | None = None
+
+    def judged(self) -> Trace:
+        """Return as much of what was judged as is kept here."""
+        texts = {"output": self.output_text, "expected": self.expected_text}
+        fields = {"agent_name": "agent", **(self.context or {}), **texts}
+        return Trace.model_validate(fields, context=ANY_SIZE)
 
     @property
     def created_at(self) -> datetime:
@@ -125,6 +139,7 @@ class StoredFinding(Wire):
 
     id: str
     trace_id: str
+    fingerprints: str | None = Field(default=None, exclude=True)
     rule: str
     severity: Severity
     status: FindingStatus
@@ -188,3 +203,18 @@ class AuditEntry(CamelWire):
     rule_id: str | None = None
     rule_name: str | None = None
     details: dict[str, Any] | None = None
+
+
+class Queued(NamedTuple):
+    """An alert that stands for some like `events`. `attempts` includes the one at hand."""
+
+    alert_id: str
+    body: str
+    events: int
+    attempts: int
+    first_due_at: datetime
+
+
+def trace_of(finding_id: str) -> str:
+    """Return the id of the trace that a finding is in."""
+    return finding_id.rpartition(".")[0]

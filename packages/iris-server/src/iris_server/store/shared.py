@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, insert, literal, select, union_all
 
 from iris_core.model.vocabulary import Severity
 from iris_core.rules.custom.deployed import NOTHING_DEPLOYED, Deployed, Quarantined, sort_entries
@@ -13,9 +14,12 @@ from iris_core.rules.custom.file import RulesFile
 
 from .records import AuditEntry
 from .store import Store
-from .tables import audit_log, deployed_rules
+from .tables import acceptances, audit_log, deployed_rules
 
-_ENTRIES = select(deployed_rules.c.entry).order_by(deployed_rules.c.position)
+_TABLES = {"rules": deployed_rules, "accepted": acceptances}
+_ALL_ENTRIES = union_all(*(select(literal(key), table) for key, table in _TABLES.items())).order_by(
+    "position"
+)
 
 
 class RulesTable:
@@ -29,14 +33,15 @@ class RulesTable:
     def read(self) -> Deployed:
         """Return the rules, as one object until they change."""
         with self._store.reading() as transaction:
-            entries, known = list(transaction.connection.scalars(_ENTRIES)), self._known
-        if (sources := (entries, self._file.read())) != known[0]:
-            deployed = sort_entries([json.loads(entry) for entry in entries], deployed_rules.name)
-            left = self._left_behind(sources[1], {rule.name for rule in deployed.rules})
-            known = self._known = (
-                sources,
-                Deployed(deployed.rules, (*deployed.quarantined, *left)),
+            written, known = transaction.connection.execute(_ALL_ENTRIES).all(), self._known
+        if (sources := (written, self._file.read())) != known[0]:
+            rules, accepted = (
+                [json.loads(e) for k, _, e in written if k == key] for key in _TABLES
             )
+            deployed = sort_entries(rules, deployed_rules.name, accepted)
+            left = self._left_behind(sources[1], {rule.name for rule in deployed.rules})
+            deployed = replace(deployed, quarantined=(*deployed.quarantined, *left))
+            known = self._known = (sources, deployed)
         return known[1]
 
     def _left_behind(self, local: Deployed, shared: set[str]) -> Iterator[Quarantined]:
@@ -53,15 +58,16 @@ class RulesTable:
                 yield Quarantined("", rule.name, reason, may_gate=True)
 
     @contextmanager
-    def editing(self) -> Iterator[list[Any]]:
+    def editing(self, key: Literal["rules", "accepted"] = "rules") -> Iterator[list[Any]]:
         """Lock the rules and yield their entries. Changes to the list are then saved."""
         with self._store.writing() as transaction:
-            connection = transaction.connection
-            entries = [json.loads(entry) for entry in connection.scalars(_ENTRIES)]
+            connection, table = transaction.connection, _TABLES[key]
+            written = connection.scalars(select(table.c.entry).order_by(table.c.position))
+            entries = list(map(json.loads, written))
             yield entries
-            connection.execute(delete(deployed_rules))
+            connection.execute(delete(table))
             if rows := [{"position": n, "entry": json.dumps(e)} for n, e in enumerate(entries)]:
-                connection.execute(insert(deployed_rules), rows)
+                connection.execute(insert(table), rows)
 
 
 class AuditTable:

@@ -39,6 +39,11 @@ class Store:
         """Where the data is, without any password."""
         return self._backend.place
 
+    @property
+    def waiting(self) -> int:
+        """How many of this process's writes wait for their commit."""
+        return self._commits.waiting
+
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         """Yield a snapshot, which no writer waits for."""

@@ -146,7 +146,7 @@ findings = Table(
     _required("agent_name", AnyText),
     Column("run_id", AnyText),
     _required("message", AnyText),
-    Column("fingerprints", Text),  # of all that the rule found, with spaces between
+    Column("fingerprints", Text),  # of all that the rule found, in order, between spaces
 )
 _WORST_FIRST = ("status", "severity", "timestamp", "trace_seq")
 _index(findings, *_WORST_FIRST)
@@ -173,7 +173,7 @@ trace_totals = _totals(
 usage_totals = _totals(
     "usage_totals",
     {"agent_name": AnyText, "kind": Text, "name": AnyText},  # the kind is "model" or "tool"
-    "calls errors latency_ms tokens cost_usd unpriced",
+    "calls errors latency_ms tokens cost_usd unpriced estimated",
 )
 finding_totals = _totals(
     "finding_totals",
@@ -210,6 +210,24 @@ deletions = Table("deletions", metadata, _key("identity", Text))
 
 sessions = Table("sessions", metadata, _key("digest", Text), _required("expires_at", Moment))
 
-# These two are used under PostgreSQL. Beside SQLite they are files in the Iris home.
+alerts = Table(
+    "alerts",
+    metadata,
+    _key("alert_id", Text),
+    _required("kind", Text),  # a hash that like alerts share
+    Column("trace_id", AnyText),
+    _required("body", Text),
+    _required("count", Integer),
+    _required("attempts", Integer),
+    _required("first_due_at", Moment),
+    Column("due_at", Moment),  # Null once it is done with. The row then only times the next.
+)
+_index(alerts, "kind")
+_index(alerts, "due_at")
+
+watches = Table("watches", metadata, _key("agent", Text), _required("state", Text))
+
+# These three are used under PostgreSQL. Beside SQLite they are files in the Iris home.
 deployed_rules = Table("deployed_rules", metadata, _key("position"), _required("entry", Text))
+acceptances = Table("acceptances", metadata, _key("position"), _required("entry", Text))
 audit_log = Table("audit_log", metadata, _key("seq"), _required("entry", Text))

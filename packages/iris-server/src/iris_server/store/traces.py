@@ -8,6 +8,7 @@ from sqlalchemy import BindParameter, Connection, bindparam, delete, func, inser
 
 from iris_core.model.trace import StoredTrace
 
+from .alerts import Alerts
 from .columns import chunks, upsert
 from .evaluations import Evaluations
 from .findings import Findings
@@ -146,6 +147,8 @@ class Traces:
         """Delete traces with their findings and words, and return how many there were."""
         rows = self._rows(trace_ids)
         self._take_out(rows)
+        for some in chunks(trace_ids):
+            Alerts(self._connection).forget(some)
         return len(rows)
 
     def remember_deletion(self, trace_id: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from .alerts import Alerts
 from .evaluations import Evaluations
 from .findings import Findings
 from .listing import Listing
@@ -28,6 +29,7 @@ class Transaction:
         self.evaluations = Evaluations(connection, self.totals, self.runs)
         self.traces = Traces(connection, self.totals, self.evaluations, self.findings, self.runs)
         self.sessions = Sessions(connection)
+        self.alerts = Alerts(connection)
         self.spend = Spend(connection)
 
     def find_traces(self, query: TraceQuery, terms: Sequence[Term] = ()) -> tuple[list[str], Count]:

@@ -1,5 +1,6 @@
 """What each model and tool accounts for in one trace."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import chain
@@ -9,6 +10,7 @@ from iris_core.model.trace import ModelCall, ToolCall, Trace, TraceSpan
 from iris_core.subject.steps import Step
 
 _LONGEST_NAME = 200
+_SNAPSHOT = re.compile(r"[-@]\d{4}-?\d\d-?\d\d$")
 _NO_USAGE = dict.fromkeys(("calls", "errors", "latency_ms", "tokens", "cost_usd", "unpriced"), 0)
 
 
@@ -24,7 +26,39 @@ def usage_of(trace: Trace, steps: list[Step]) -> list[dict[str, Any]]:
         sums["tokens"] += (call.token_usage and call.token_usage.total_tokens) or 0
         sums["cost_usd"] += call.cost_usd or 0
         sums["unpriced"] += call.cost_usd is None
+    models = [sums for sums in usage.values() if sums["kind"] == "model"]
+    estimated = _estimated_models(trace)
+    for sums in models:
+        sums["estimated"] = sums["calls"] - sums["unpriced"] if sums["name"] in estimated else 0
+    if trace.cost_usd is not None and trace.cost_source == "reported":
+        _fit_to_total(models, trace.cost_usd, sum(sums["cost_usd"] for sums in usage.values()))
     return list(usage.values())
+
+
+def model_family(name: str | None) -> str | None:
+    """Return the one name of `gpt-4o`, `gpt-4o-2024-08-06` and `openai/gpt-4o`."""
+    return name and (_SNAPSHOT.sub("", name.strip().lower().rpartition("/")[2]) or name)
+
+
+def _fit_to_total(models: list[dict[str, Any]], total: float, itemised: float) -> None:
+    """The trace's own figure stands. What its calls leave open is the one unpriced model's."""
+    unpriced = [sums for sums in models if sums["unpriced"]]
+    if (own := sum(sums["cost_usd"] for sums in models)) > total:
+        for sums in models:
+            sums["cost_usd"] *= total / own
+    elif total >= itemised and len({model_family(sums["name"]) for sums in unpriced}) == 1:
+        unpriced[0]["cost_usd"] += total - itemised
+        for sums in unpriced:
+            sums["unpriced"] = 0
+
+
+def _estimated_models(trace: Trace) -> set[str]:
+    lines = (trace.cost_estimate or {}).get("calls") if trace.cost_source != "reported" else None
+    return {
+        str(line.get("model"))[:_LONGEST_NAME]
+        for line in (lines if isinstance(lines, list) else ())
+        if isinstance(line, dict) and line.get("price_source") != "reported"
+    }
 
 
 def calls_of(
@@ -79,4 +113,6 @@ def _with_prices(calls: list[ModelCall], estimated: list[ModelCall]) -> list[Mod
 
 def _timed(span: TraceSpan) -> ToolCall:
     seconds = ((span.end_time or span.start_time) - span.start_time).total_seconds()
-    return ToolCall(tool_name=span.name, latency_ms=max(0.0, seconds * 1000))
+    return ToolCall(
+        tool_name=span.name, started_at=span.start_time, latency_ms=max(0.0, seconds * 1000)
+    )

@@ -8,6 +8,7 @@ import regex
 
 from iris_core.text.json_reading import parsed_container
 
+NAMES = ("trace_id", "session_id", "case_key", "run_id", "agent_name")
 SEARCHED_FIELDS = ("input", "output", "expected", "messages", "tool_calls", "metadata", "spans")
 
 # These scripts put no space between words, so each sign is one and a search for two is a phrase.
@@ -82,6 +83,18 @@ def indexed_words(wire: Mapping[str, Any]) -> str:
             words += words_in(text)
             words.append(_BETWEEN_VALUES)
     return " ".join(words)
+
+
+def holds(wire: Mapping[str, Any], search: str) -> bool:
+    """Whether a search would find this JSON, by its words or by one of its names."""
+    words, typed = f" {indexed_words(wire)} ", as_name(search)
+    is_named = typed in map(wire.get, NAMES) or str(wire.get("trace_id")).startswith(typed)
+    return is_named or all(term.spelled in words for term in terms_of(search))
+
+
+def as_name(search: str) -> str:
+    """Return a search as the id or name that it may be."""
+    return search.strip().strip('"*')
 
 
 def _values(value: Any, depth: int = 0) -> Iterator[str]:

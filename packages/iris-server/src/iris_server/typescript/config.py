@@ -11,6 +11,13 @@ from .database import is_typescript_database
 _log = logging.getLogger(__name__)
 
 _EVERY_LOCAL_PAGE = "http://localhost:*"
+_SECTIONS = ("storage", "server", "security", "security.rate_limit", "notify", "notify.webhook")
+_EVENTS = {
+    "verdict_fail": "failure",
+    "detector_veto": "failure",
+    "regression_alarm": "pass_rate_fall",
+    "cost_anomaly": "cost_rise",
+}
 _WITHOUT_EFFECT = {
     "storage.type",
     "storage.search_index",
@@ -27,9 +34,12 @@ def in_todays_terms(section: dict[str, Any], place: str = "") -> dict[str, Any]:
         name = place + to_snake(key)
         if name == "security.allowed_origins":
             value = _without_every_local_page(value)
-        elif isinstance(value, dict) and any(old.startswith(name) for old in _WITHOUT_EFFECT):
+        elif name == "notify.webhook.events" and isinstance(value, list):
+            value = [_EVENTS.get(str(event), event) for event in value if event != "flaky_case"]
+        elif isinstance(value, dict) and name in _SECTIONS:
             value = in_todays_terms(value, f"{name}.")
-        if name not in _WITHOUT_EFFECT:
+        is_default = (name, value) in (("notify.webhook", None), ("notify.webhook.format", "iris"))
+        if name not in _WITHOUT_EFFECT and not is_default:
             kept[key] = value
     return kept
 

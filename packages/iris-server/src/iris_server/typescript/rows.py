@@ -16,8 +16,8 @@ from iris_core.model.parse import parse_trace
 from iris_core.model.trace import StoredTrace, Trace, TraceSpan
 from iris_core.model.vocabulary import Kind
 
-from ..store.packing import ANY_SIZE, Row
-from ..store.records import StoredEvaluation
+from ..store.packing import Row
+from ..store.records import ANY_SIZE, StoredEvaluation
 
 _JSON_COLUMNS = frozenset(
     "tool_calls token_usage metadata tools cost_estimate capture attributes events "

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
+from ...model.acceptance import Acceptance
 from ...model.base import Options
 from ...model.fields import Instant, String
 from ...model.validation import explain
@@ -47,12 +48,13 @@ class Deployed:
 
     rules: tuple[DeployedRule, ...] = ()
     quarantined: tuple[Quarantined, ...] = ()
+    acceptances: tuple[Acceptance, ...] = ()
 
 
 NOTHING_DEPLOYED = Deployed()
 
 
-def sort_entries(entries: Sequence[Any], where: str) -> Deployed:
+def sort_entries(entries: Sequence[Any], where: str, accepted: Sequence[Any] = ()) -> Deployed:
     """Tell the entries that can run from those that cannot. `where` names their file or table."""
     rules, quarantined = [], []
     for position, entry in enumerate(entries):
@@ -66,7 +68,15 @@ def sort_entries(entries: Sequence[Any], where: str) -> Deployed:
             quarantined.append(
                 Quarantined(str(written.get("id", "")), name, reason, not is_harmless)
             )
-    return Deployed(tuple(rules), tuple(quarantined))
+    acceptances = []
+    for position, entry in enumerate(accepted):
+        try:
+            acceptances.append(Acceptance.model_validate(entry))
+        except ValidationError as error:
+            name = f"accepted[{position}]"
+            reason = f"{where}: {name} accepts nothing: {explain(error, Acceptance)}"
+            quarantined.append(Quarantined("", name, reason, may_gate=False))
+    return Deployed(tuple(rules), tuple(quarantined), tuple(acceptances))
 
 
 def _usable(entry: Any) -> DeployedRule:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from ...errors import IrisError
 from .deployed import NOTHING_DEPLOYED, Deployed, Quarantined, sort_entries
@@ -38,14 +38,17 @@ class RulesFile:
             # Bytes are compared, since two edits can share a size and a modification time.
             content, known = self._content(), self._known
             if content != known[0]:
-                entries = self._document(content)["rules"]
-                known = self._known = (content, sort_entries(entries, str(self.path)))
+                document = self._document(content)
+                deployed = sort_entries(
+                    document["rules"], str(self.path), document.get("accepted", ())
+                )
+                known = self._known = (content, deployed)
         except RulesFileError as error:
             return Deployed(quarantined=(Quarantined("", FILE_NAME, str(error), may_gate=True),))
         return known[1]
 
     @contextmanager
-    def editing(self) -> Iterator[list[Any]]:
+    def editing(self, key: Literal["rules", "accepted"] = "rules") -> Iterator[list[Any]]:
         """Lock the file and yield its entries as written. Changes to the list are then saved."""
         from filelock import FileLock
 
@@ -53,7 +56,7 @@ class RulesFile:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(f"{self.path}.lock", timeout=_LOCK_SECONDS, mode=0o600):
                 document = self._document(self._content())
-                yield document["rules"]
+                yield document.setdefault(key, [])
                 self._replace(json.dumps(document, indent=2).encode() + b"\n")
         except OSError as error:
             raise RulesFileError(f"{self.path}: cannot write: {error.strerror or error}") from None
@@ -80,6 +83,8 @@ class RulesFile:
             raise RulesFileError(f"{self.path}: not valid JSON: {error}. Correct it.") from None
         if not isinstance(document, dict) or not isinstance(document.get("rules"), list):
             raise RulesFileError(f'{self.path}: should be {{"version": 1, "rules": [...]}}')
+        if not isinstance(document.get("accepted", []), list):
+            raise RulesFileError(f"{self.path}: accepted should be a list")
         if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
             raise RulesFileError(f"{self.path}: version should be 1. Is it from a newer Iris?")
         return document
