@@ -62,7 +62,7 @@ def test_the_models_add_up_to_the_spend(either):
     assert rows[:3] == [
         ("house-70b", "$40.00"),
         ("gpt-4o", "≈ $7.50"),
-        ("No model named, or not itemised", "$5.00"),
+        ("Unattributed", "$5.00"),
     ]
     assert page.text(".stat strong") == "≈ $52.50"
     assert either.get("/api/v1/summary").json()["total_cost_usd"] == 52.5

@@ -16,7 +16,7 @@ from iris_server.judge.templates import TEMPLATES
 from iris_server.services.errors import BudgetExceededError, UnknownTraceError
 from iris_server.services.evaluations import list_evaluations
 from iris_server.services.judging import JudgeRequest, judge_output
-from iris_server.services.recording import log_trace
+from iris_server.services.recording import log_traces
 from iris_server.services.spend import spent_today
 from iris_server.services.traces import delete_trace, get_trace
 from iris_server.store.queries import EvaluationQuery
@@ -62,7 +62,7 @@ def failure(iris, **fields):
 
 
 def stored_trace(iris, **fields):
-    return log_trace(iris, Trace(agent_name="a", **fields), source="tool").trace.trace_id
+    return log_traces(iris, [Trace(agent_name="a", **fields)], source="tool")[0].trace.trace_id
 
 
 def test_what_openai_is_sent(iris, model):
