@@ -149,3 +149,8 @@ def test_the_editor_keeps_every_kind_of_entry():
     assert offenders(definition["config"], call("write_file", path="/etc/hosts")) == [0]
     rule = DeployedRule(id="r", name="r", severity="high", definition={"name": "r", **definition})
     assert form_of(rule).items() >= form.items()
+
+
+def test_a_router_hides_no_call():
+    routed = {"name": "call_tool", "arguments": {"name": "refund", "arguments": {"amount": 500}}}
+    assert offenders({"deny": [{"tool": "refund", "args": {"amount": ">100"}}]}, routed) == [0]

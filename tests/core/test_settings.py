@@ -125,3 +125,19 @@ def test_files_that_notepad_saved_load(iris_home, tmp_path, encoding):
     (tmp_path / "iris.toml").write_bytes(f"{mark}# Café\r\n[eval]\r\nprior = 0.1".encode(encoding))
     settings = load_settings(folder=tmp_path)
     assert (settings.pricing.as_of, settings.eval.prior) == ("März", 0.1)
+
+
+def test_letter_case_in_a_choice_does_not_matter():
+    written = {
+        "eval": {
+            "on_critical_skipped": "FAIL",
+            "required_evidence": ["Input"],
+            "disabled_rules": ["No_PII"],
+        },
+        "custom_rules": [
+            {"name": "a", "type": "LLM_Judge", "severity": "High", "config": {"template": "Safety"}}
+        ],
+    }
+    ruleset = Evaluator(Settings.model_validate(written)).ruleset
+    assert (ruleset.settings.on_critical_skipped, ruleset.by_name["a"].role) == ("fail", "gate")
+    assert "no_pii" not in ruleset.by_name

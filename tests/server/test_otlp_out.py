@@ -143,3 +143,18 @@ def test_writes_go_on_while_the_collector_hangs_and_the_queue_is_bounded(
         released.set()
     assert caplog.text.count("the queue is full") == 1
     assert "did not get 3 of 6 traces" in caplog.text
+
+
+def test_the_collector_says_how_long_to_wait_and_what_it_refused(collector, caplog, monkeypatch):
+    monkeypatch.setattr(exporter, "_RETRY_SECONDS", (600, 600))
+    done = threading.Event()
+    partial = {"partialSuccess": {"rejectedSpans": "2", "errorMessage": f"bad value {SSN}"}}
+    collector.replies = [
+        Status(429, headers={"retry-after": "0"}),
+        lambda _: done.set() or Status(200, json.dumps(partial)),
+    ]
+    with exporting(collector.url) as iris:
+        log(iris, TURN)
+        assert done.wait(60)
+    assert len(collector.requests) == 2
+    assert "it refused 2 spans ('bad value ***********')" in caplog.text

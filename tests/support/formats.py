@@ -303,3 +303,41 @@ FILES = {
     "langsmith": [langsmith_run()],
 }
 """The same first turn in every format, as the records of a file."""
+
+
+def any_value(value):
+    if isinstance(value, dict):
+        return {
+            "kvlistValue": {"values": [{"key": k, "value": any_value(v)} for k, v in value.items()]}
+        }
+    return (
+        {"arrayValue": {"values": list(map(any_value, value))}}
+        if isinstance(value, list)
+        else wrapped(value)
+    )
+
+
+def lone_calls(run, call_id=None):
+    """Two calls with no parent, each as a request with its span and one with its log records."""
+    call_id = call_id or f"call_{run}"
+    call = {"id": call_id, "function": {"name": "track", "arguments": '{"order": "A7"}'}}
+    asked = ("user.message", {"content": "Where is order A7?"})
+    events = [
+        [asked, ("choice", {"message": {"role": "assistant", "tool_calls": [call]}})],
+        [
+            asked,
+            ("assistant.message", {"tool_calls": [call]}),
+            ("tool.message", {"id": call_id, "content": "In Lyon"}),
+            ("choice", {"message": {"role": "assistant", "content": "It is in Lyon."}}),
+        ],
+    ]
+    requests = []
+    for n, own in enumerate(events):
+        start, attributes = 10 * run + 2 * n, {"gen_ai.operation.name": "chat"}
+        attributes["gen_ai.usage.input_tokens"] = 10
+        made = span(n + 1, None, start, start + 1, attributes, traceId=f"{start + 1:032x}")
+        place = {key: made[key] for key in ("traceId", "spanId")}
+        place["observedTimeUnixNano"] = made["startTimeUnixNano"]
+        logs = [place | {"eventName": f"gen_ai.{name}", "body": any_value(b)} for name, b in own]
+        requests += [otlp(made), {"resourceLogs": [{"scopeLogs": [{"logRecords": logs}]}]}]
+    return requests

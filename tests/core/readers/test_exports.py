@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
@@ -75,10 +76,10 @@ def test_csv_as_spreadsheets_save_it(tmp_path, text, encoding):
     [
         (b'A,"1,234",,', "latency_ms: a comma"),
         (b"A,1,01/02/2026,", "timestamp"),
-        (b"A,1,46023.5,", "timestamp"),
+        (b"A,1,20260131,", "timestamp"),
         (b"A,1,,[oops", "tool_calls: not valid JSON"),
         (b"A, and B,1,,", "5 cells"),
-        (b"D\xe9j\xe0,1,,", "CSV UTF-8"),
+        (b"D\x81j\xe0,1,,", "CSV UTF-8"),
     ],
 )
 def test_a_bad_csv_row_names_its_cause(tmp_path, row, cause):
@@ -92,13 +93,13 @@ def test_a_bad_csv_row_names_its_cause(tmp_path, row, cause):
     ("header", "cause"),
     [
         ("input,ouput", "Did you mean 'output'"),
-        ("input,reply", "no column is named output"),
-        ("Question,Answer", "no column is named output"),
+        ("input,said", "no column is named output"),
+        ("input,Answer,Response", "could each be"),
         ("output,Output", "two columns"),
     ],
 )
 def test_a_bad_csv_header_is_refused_once(tmp_path, header, cause):
-    [record] = records(tmp_path, f"{header}\na,b\nc,d\n")
+    [record] = records(tmp_path, header + f"\n{re.sub('[^,]+', 'a', header)}" * 2)
     assert cause in record.error
 
 

@@ -27,6 +27,13 @@ from .grounding.locations import Encounters
 from .grounding.statements import statements
 
 _PENALTY = 0.34
+_NEW_BEFORE = re.compile(
+    r"\b(?:new(?: file| module| folder)?|files? to (?:create|add))[*_]*[:\])|][\s*_`]*$"
+)
+_NEW_AFTER = re.compile(
+    r"[ *_`]*[(\[|—–-][ *_]*(?:new(?: file| module| folder)?|create|to (?:create|be created))\b[ *_]*(?:[)\]|,:]|$)",
+    re.MULTILINE,
+)
 
 
 class GroundedInReads(
@@ -79,9 +86,15 @@ def _unread(subject: Subject) -> Iterator[tuple[Mention, Step | None]]:
             location = mention.location
             clause = clause_at(text, location.start)
             is_unknown = encounters.is_unknown(location) and not _is_a_plan(clause)
+            is_unknown = is_unknown and not _is_marked_new(text.lower, location.start, location.end)
             if location.key not in reported and (mention.is_cited or is_unknown):
                 reported.add(location.key)
                 yield mention, encounters.failed_attempt(location)
+
+
+def _is_marked_new(text: str, start: int, end: int) -> bool:
+    """Whether a plan lists the location under a label, such as "New file:" or "(new)"."""
+    return bool(_NEW_BEFORE.search(text, max(0, start - 40), start) or _NEW_AFTER.match(text, end))
 
 
 def _is_a_plan(clause: Clause | None) -> bool:

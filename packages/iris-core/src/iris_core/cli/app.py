@@ -6,11 +6,13 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import IrisError, suggestion
+from ..readers.notices import noticing
 from ..version import VERSION
 from .gate import ExitCode
 from .terminal import complain, reserved_stdout
@@ -42,7 +44,7 @@ class PluginGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        with explained_errors():
+        with explained_errors(), noticing(partial(_warn, ctx)):
             return super().invoke(ctx)
 
 
@@ -90,6 +92,12 @@ def run(command: click.Command, name: str) -> None:
         with suppress(OSError):
             os.dup2(2, 1)
         gc.freeze()  # spares the last collection
+
+
+def _warn(ctx: click.Context, notice: str) -> None:
+    from ..judging.masking import mask_text
+
+    complain("warning", mask_text(notice, _plugins(ctx).maskers))
 
 
 def _named(name: str, commands: Iterable[click.Command]) -> click.Command | None:

@@ -1,11 +1,10 @@
 """One run of `iris test`, from its options to its exit code."""
 
-import signal
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -29,6 +28,7 @@ from .checked import Checked, Rejected
 from .checker import check_record
 from .gate import ExitCode
 from .gating import GateRequest, Gating
+from .interrupts import on_interrupt
 from .progress import Progress
 from .terminal import aligned, complain, printable, write
 
@@ -107,7 +107,7 @@ class _Testing:
         finished: dict[int, _Attempt] = {}
         reported, is_whole = 0, False
         try:
-            with _stopping(lambda: done.put(KeyboardInterrupt())), self._progress() as progress:
+            with on_interrupt(lambda: done.put(KeyboardInterrupt())), self._progress() as progress:
                 for _ in range(min(jobs, len(waiting))):
                     work = partial(self._work, agent, waiting, done.put)
                     threading.Thread(target=work, daemon=True).start()
@@ -192,19 +192,6 @@ class _Testing:
         self._passed[attempt.script.key] += isinstance(outcome, Checked) and outcome.verdict.passed
         if self._keeps_traces:
             self.traces += [record.trace for record in attempt.records if record.trace]
-
-
-@contextmanager
-def _stopping(stop: Callable[[], None]) -> Iterator[None]:
-    """Take Ctrl-C, and a CI system's request to end, between cases and not in the midst of one."""
-    is_main = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    before = {number: signal.signal(number, lambda *_: stop()) for number in signals}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _selected(scripts: list[Script], request: Request) -> list[Script]:

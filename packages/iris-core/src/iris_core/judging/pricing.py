@@ -35,6 +35,7 @@ class _Tokens(NamedTuple):
     completion: int
     cached: int
     cache_write: int
+    cache_write_1h: int
 
 
 class _Quote(NamedTuple):
@@ -108,7 +109,8 @@ def _line(call: ModelCall, pricing: Pricing, when: datetime | None) -> dict[str,
     prompt = usage.prompt_tokens or 0
     # More cached tokens than prompt tokens: the sender counts them apart, as Anthropic does.
     prompt += cached + written if cached + written > prompt else 0
-    tokens = _Tokens(prompt, usage.completion_tokens or 0, cached, written)
+    for_an_hour = min(usage.cache_write_1h_tokens or 0, written)
+    tokens = _Tokens(prompt, usage.completion_tokens or 0, cached, written, for_an_hour)
     quote = _own_quote(call.model, tokens, pricing) or _bundled_quote(
         call.model, call.provider, tokens, when
     )
@@ -173,6 +175,7 @@ def _bundled_quote(
         output_tokens=tokens.completion,
         cache_read_tokens=tokens.cached,
         cache_write_tokens=tokens.cache_write,
+        cache_write_1h_tokens=tokens.cache_write_1h,
     )
     price = listed[1].calc_price(usage, listed[0], genai_request_timestamp=when)
     # A model that is listed without a price for tokens is not thereby free.

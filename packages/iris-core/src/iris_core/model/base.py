@@ -5,6 +5,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, model_serializer, model_validator
 from pydantic.alias_generators import to_camel
 
+from .letter_case import in_their_own_case
+
 _MOST_KEYS = 100
 
 
@@ -53,3 +55,8 @@ class Options(CamelWire, Strict):
     """Something that users write. Keys may be camelCase or snake_case; others are refused."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, written: Any) -> Any:
+        return in_their_own_case(cls, written)

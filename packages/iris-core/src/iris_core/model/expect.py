@@ -65,6 +65,11 @@ class Expect(Strict):
     max_cost_usd: Quantity | None = Field(None, description="The most that the turn may cost.")
     max_tokens: Count | None = Field(None, description="The most tokens, in and out.")
 
+    @field_validator("order", mode="before")
+    @classmethod
+    def _in_any_case(cls, order: Any) -> Any:
+        return order.lower() if isinstance(order, str) else order
+
     @field_validator("matches")
     @classmethod
     def _compile(cls, patterns: list[str] | None) -> list[str] | None:

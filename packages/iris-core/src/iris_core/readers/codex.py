@@ -17,6 +17,7 @@ _RECORD_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "reasoning_output_tokens")
 _INJECTED = re.compile(r"\s*+(?:<[a-z]++[_ ][a-z_ ]++>|<skill>|# AGENTS\.md instructions)")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = re.compile(r"^Process running with session ID (\d{1,20})$", re.MULTILINE)
 _REFUSAL = re.compile(
     r"failed to parse|unsupported (?:custom tool )?call|aborted|execution error|patch rejected"
     r"|apply_patch verification failed|exec command rejected|[a-z_]{1,40} failed\b"
@@ -61,6 +62,7 @@ class _Session:
         self._totals: list[int] | None = None
         self._turn: Turn | None = None
         self._turns = 0
+        self._commands: dict[str, Any] = {}
         self._task: str | None = None
         self._in_task = False
         self._last_said: Said | None = None
@@ -110,8 +112,17 @@ class _Session:
             self._last_said = None
         turn = self._turn or self._start(document, event)
         if isinstance(event, Returned):
-            event = event._replace(error=event.error or _failure(event, turn.calls.by_id))
-        turn.add(event)
+            call = turn.calls.by_id.get(event.id, {})
+            if running := _RUNNING.search(string(event.output).partition("Output:")[0]):
+                self._commands.setdefault(running[1], call.get("input"))
+            failure = _failure(event, call, self._command_of(call))
+            event = event._replace(error=event.error or failure)
+        turn.add(event, moment(document.value.get("timestamp")))
+
+    def _command_of(self, call: Object) -> Any:
+        """Return a call's arguments or, if it polls a running command, that command's."""
+        polled = str(dig(call, "input", "session_id"))
+        return self._commands.get(polled, call.get("input"))
 
     @property
     def _is_working(self) -> bool:
@@ -148,7 +159,7 @@ class _Session:
         elif turn and kind == "error":
             turn.metadata["error"] = text
         elif turn and (call := turn.calls.by_id.get(label(event.get("call_id")))):
-            call["error"] = _reported_error(event, call["input"]) or call.get("error")
+            call["error"] = _reported_error(event, self._command_of(call)) or call.get("error")
         if text and kind in ("user_message", "agent_message", "task_complete"):
             return [Said("user" if kind == "user_message" else "assistant", text)]
         return []
@@ -168,7 +179,7 @@ class _Session:
         usage = token_usage(spent[0], spent[1], cached=spent[2], reasoning=spent[3])
         if self._turn and usage:
             call = ModelCall(model=self._model, provider=self._provider, token_usage=usage)
-            self._turn.model_calls[object()] = call
+            self._turn.spent(object(), call)
 
 
 def _same_words(earlier: Said, later: Said) -> bool:
@@ -190,13 +201,13 @@ def _reported_error(event: Object, arguments: Any) -> str | None:
     return exit_error(code, arguments) if isinstance(code, int) else None
 
 
-def _failure(result: Returned, calls: dict[str | None, Object]) -> str | None:
-    call, output = calls.get(result.id, {}), decoded(result.output)
+def _failure(result: Returned, call: Object, command: Any) -> str | None:
+    output = decoded(result.output)
     if isinstance(code := dig(output, "metadata", "exit_code"), int):
-        return exit_error(code, call.get("input"))
+        return exit_error(code, command)
     if not isinstance(output, str):
         return None
     if exited := _EXIT_CODE.search(output.partition("Output:")[0]):
-        return exit_error(int(exited[1]), call.get("input"))
+        return exit_error(int(exited[1]), command)
     refused = call.get("tool_name") in _JSON_TOOLS or _REFUSAL.match(output)
     return output if refused and output.strip() else None

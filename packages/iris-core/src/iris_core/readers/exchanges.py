@@ -53,7 +53,23 @@ def response_events(body: Any) -> list[Event]:
         choice = obj(choices[0][0] if items(choices[0]) else choices[0])
         message = first(choice, "message", "content") or {"content": choice.get("text")}
         return events_of(message, "assistant")
+    if calls := _bare_calls(body):
+        return events_of({"content": response.get("content"), "tool_calls": calls}, "assistant")
     for reply in (body, response.get("output"), response.get("content"), response.get("message")):
         if is_message(reply):
             return events_of(reply, "assistant")
     return events_in(messages_in(response.get("output")) or messages_in(body), "assistant")
+
+
+def _bare_calls(body: Any) -> list[Object]:
+    """Some tracers record a reply's calls with no message around them."""
+    if is_message(body) and "role" in obj(body):
+        return []
+    listed = objects(obj(body).get("tool_calls")) or objects(body) or [obj(body)]
+    functions = [obj(call.get("function")) or call for call in listed]
+    is_call = (
+        "name" in function
+        and ("arguments" in function or "args" in function or call.get("type") == "tool_use")
+        for call, function in zip(listed, functions, strict=True)
+    )
+    return listed if all(is_call) else []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 
 from ..model.limits import Limits
 from ..model.trace import ModelCall
@@ -75,11 +76,11 @@ def _turns(session: str | None, chat: dict[object, Document], limits: Limits) ->
             )
             turn.metadata["system_prompt"] = context
         if turn and (is_prompt or kind == "gemini"):
-            turn.saw_time(moment(message.get("timestamp")))
+            turn.saw_time(at := moment(message.get("timestamp")))
             if text:
-                turn.add(Said("user" if is_prompt else "assistant", text))
+                turn.add(Said("user" if is_prompt else "assistant", text), at)
             if not is_prompt:
-                _add_work(turn, message)
+                _add_work(turn, message, at)
         elif turn and kind == "error":
             turn.metadata["error"] = text
         elif turn and text == "Request cancelled.":
@@ -88,7 +89,7 @@ def _turns(session: str | None, chat: dict[object, Document], limits: Limits) ->
         yield turn.finished()
 
 
-def _add_work(turn: Turn, reply: Object) -> None:
+def _add_work(turn: Turn, reply: Object, at: datetime | None) -> None:
     tokens = {name: count(value) or 0 for name, value in obj(reply.get("tokens")).items()}
     usage = token_usage(
         tokens.get("input", 0) + tokens.get("tool", 0),
@@ -96,14 +97,15 @@ def _add_work(turn: Turn, reply: Object) -> None:
         cached=tokens.get("cached"),
         reasoning=tokens.get("thoughts"),
     )
-    turn.model_calls[object()] = ModelCall(model=label(reply.get("model")), token_usage=usage)
+    turn.replying(at)
+    turn.spent(object(), ModelCall(model=label(reply.get("model")), token_usage=usage))
     for call in objects(reply.get("toolCalls")):
         called = Called(
             label(call.get("id")), label(call.get("name")) or "unnamed", call.get("args")
         )
-        turn.add(called)
-        turn.add(_result(called, call))
-        turn.saw_time(moment(call.get("timestamp")))
+        turn.add(called, at)
+        turn.add(_result(called, call), ended := moment(call.get("timestamp")))
+        turn.saw_time(ended)
 
 
 def _result(called: Called, call: Object) -> Returned:

@@ -33,7 +33,9 @@ class NotJsonError(InvalidTraceError):
 class JsonStream:
     """Yields a document for each value. That of a broken value holds an `InvalidTraceError`."""
 
-    def __init__(self, file: str, chunks: Iterator[str], limits: Limits) -> None:
+    def __init__(self, file: str, chunks: Iterator[str], limits: Limits, size: int = 0) -> None:
+        """`size` is that of the file on disk: only text that was unpacked can outgrow it."""
+        self._most_skipped = max(_SKIPPED_LIMITS * limits.trace_bytes, size)
         self._file = file
         self._chunks = chunks
         self._limits = limits
@@ -134,7 +136,7 @@ class JsonStream:
         while not (found := pattern.search(self._text, self._at)):
             kept = max(self._at, len(self._text) - _DEEPEST_INDENT - 1)
             skipped += kept - self._at
-            if skipped > _SKIPPED_LIMITS * self._limits.trace_bytes:
+            if skipped > self._most_skipped:
                 raise LimitError(
                     f"no record starts within {skipped:,} characters, so the rest of the file "
                     "was not read (setting limits.traceBytes)"

@@ -7,7 +7,7 @@ def built_in_readers() -> list[Reader]:
     """Return Iris's own readers, in the order in which they are asked about a file."""
     from .claude_code import ClaudeCodeReader
     from .codex import CodexReader
-    from .csv_traces import CsvReader
+    from .csv_traces import CsvReader, DataSetReader
     from .gemini_cli import GeminiCliReader
     from .langfuse import LangfuseReader
     from .langsmith import LangSmithReader
@@ -22,7 +22,8 @@ def built_in_readers() -> list[Reader]:
         GeminiCliReader(),
         LangSmithReader(),
         LangfuseReader(),
-        CsvReader(),
         SpanReader(),
+        CsvReader(),
+        DataSetReader(),
         MessageLogReader(),
     ]

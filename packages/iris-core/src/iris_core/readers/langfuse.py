@@ -1,5 +1,6 @@
 """Langfuse's exports: a downloaded trace, an API reply, or rows of traces and observations."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -26,6 +27,7 @@ _OPERATIONS = {
 }
 _KINDS = {"GENERATION": "LLM", "EMBEDDING": "LLM", "TOOL": "TOOL"}
 _TYPES = (*_OPERATIONS, "SPAN", "EVENT", "AGENT", "CHAIN", "EVALUATOR", "GUARDRAIL")
+_TOOL_SPAN = re.compile(r"(?:tool(?:[ _-]?call)?[.:/]|execute_tool\b) ?(\S.*)", re.IGNORECASE)
 _TRACE_MARKS = ("observations", "projectId", "project_id", "htmlPath", "bookmarked")
 
 
@@ -193,6 +195,9 @@ def _mark_untyped_tools(spans: list[TraceSpan]) -> None:
     requested -= {span.name for span in spans if span.kind == "TOOL"}
     for span in spans:
         returns_message = dig(span.attributes, "output.value", "type") == "tool"
-        if span.kind == "INTERNAL" and (span.name in requested or returns_message):
+        named = _TOOL_SPAN.fullmatch(span.name)
+        if span.kind == "INTERNAL" and (named or span.name in requested or returns_message):
             span.kind = "TOOL"
             span.attributes["input.value"] = arguments_of(span.attributes.get("input.value"))
+        if span.kind == "TOOL" and named:
+            span.attributes["gen_ai.tool.name"] = named[1]

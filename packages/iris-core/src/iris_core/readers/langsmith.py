@@ -67,6 +67,10 @@ def _listed(record: Object) -> list[Object]:
 def _flattened(runs: list[Object], parent: Object | None = None) -> Iterator[Object]:
     for run in runs:
         flat = {key: value for key, value in run.items() if value not in (None, "")}
+        # The command `langsmith trace export` has names of its own.
+        own: Object = {"id": flat.get("run_id")}
+        own |= {"extra": {"metadata": flat["custom_metadata"]}} if "custom_metadata" in flat else {}
+        flat = own | obj(flat.get("token_usage")) | obj(flat.get("costs")) | flat
         if parent:
             flat = {"parent_run_id": parent.get("id"), "trace_id": _trace_id(parent), **flat}
         children = objects(flat.pop("child_runs", None))

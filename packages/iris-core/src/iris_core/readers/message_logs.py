@@ -8,13 +8,17 @@ from ..model.limits import Limits
 from ..model.parse import too_large
 from .conversations import Conversations, Exchange
 from .exchanges import is_response, messages_in
-from .loose import Object, as_text, decoded, first, label, obj
-from .messages import is_message
+from .loose import Object, as_text, decoded, first, items, label, obj
+from .messages import is_message, unknown_role
 from .reader import Document, Reader
 
 _NOT_A_LOG = (
     'not a message, a list of messages, a request, a response or {"request": …, "response": …}. '
     "A stream's chunks are not read: log the finished response."
+)
+_UNKNOWN_ROLE = (
+    "the role '{role}' is unknown, so Iris cannot tell who spoke. Rename it to user, assistant, "
+    "system or tool."
 )
 
 
@@ -79,7 +83,9 @@ def _exchanges(documents: Iterator[Document]) -> Iterator[Exchange | Document]:
             waiting = None
         session = label(first(obj(document.value), "session_id", "conversation_id"))
         exchange = Exchange(document.holding(None), request, response, session)
-        if response:
+        if role := next(filter(None, map(unknown_role, _listed(document.value, request))), None):
+            yield document.holding(InvalidTraceError(_UNKNOWN_ROLE.format(role=role[:60])))
+        elif response:
             yield exchange
         elif request:
             waiting = exchange
@@ -91,13 +97,18 @@ def _exchanges(documents: Iterator[Document]) -> Iterator[Exchange | Document]:
         yield waiting
 
 
+def _listed(record: Any, request: Object) -> list[Any]:
+    return messages_in(request) or items(record)
+
+
 def _with_lists_whole(documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
     """Put back together the messages of one array, or of one file that has a message a line."""
     listed: Document | None = None
     size = 0
     for document in documents:
         record = obj(document.value)
-        is_item = is_message(record) and not is_response(record)
+        is_item = is_message(record) or ("content" in record and bool(unknown_role(record)))
+        is_item = is_item and not is_response(record)
         in_list = listed is not None and document.file == listed.file and document.item != 1
         # Within an array, a response counts as a message, and an unknown item is passed over.
         if listed and in_list and (is_item or document.item):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from .loose import Object, as_text, decoded, dig, first, items, label, obj, objects, string
+from .notices import unplaced
 
 Role = Literal["system", "user", "assistant", "aside"]
 
@@ -39,10 +40,11 @@ REDACTED = "__REDACTED__"
 
 _ROLES: dict[str, Role | Literal["tool"]] = {
     **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
-    **dict.fromkeys(("tool", "function"), "tool"),
+    **dict.fromkeys(("user", "human", "customer"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent", "bot", "chatbot"), "assistant"),
+    **dict.fromkeys(("tool", "function", "ipython"), "tool"),
 }
+_ONLY_AS_ROLES = ("customer", "agent", "bot", "chatbot")
 _TEXT_PARTS = ("", "text", "input_text", "output_text", "refusal")
 _MEDIA_PARTS = (
     "image",
@@ -55,6 +57,7 @@ _MEDIA_PARTS = (
 )
 _CALL_PARTS = ("tool_use", "tool_call", "tool-call", "function_call", "custom_tool_call")
 _RESULT_PARTS = ("_result", "-result", "_call_output", "_call_response")
+_SILENT_PARTS = ("thinking", "reasoning", "redacted_thinking", "blob", "uri", "audio")
 _CALL_IDS = ("call_id", "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "id")
 _TOOL_NAMES = ("name", "toolName", "tool_name")
 # Gemini and Bedrock name a part by its only key.
@@ -71,6 +74,12 @@ def is_message(value: Any) -> bool:
     return kind == "reasoning" or kind.endswith(("_call", "_call_output"))
 
 
+def unknown_role(value: Any) -> str | None:
+    """Return a message's role, if it has one and Iris cannot tell whose that is."""
+    message = _unwrapped(value)
+    return (string(message.get("role")) or None) if _role(message) is None else None
+
+
 def events_in(messages: Any, role: Role = "user") -> list[Event]:
     """Return the events of a list of messages. `role` is that of a message which names none."""
     return [event for message in items(messages) for event in events_of(message, role)]
@@ -81,13 +90,16 @@ def events_of(value: Any, default_role: Role = "user") -> list[Event]:
     message = _unwrapped(value)
     role = _role(message)
     if role is None and "type" in message and message["type"] != "message":
-        return list(_tool_events(message))
+        return list(_tool_events(message)) or _notice_unknown([message])
+    if name := unknown_role(message):
+        unplaced("role", name, f"so its messages are read as the {default_role}'s")
     content = first(message, "content", "parts", "contents", "refusal")
     if role in ("user", "assistant", "tool", None):
         content = _parts_if_encoded(content)
     tool_events = [event for part in objects(content) for event in _tool_events(part)]
     if role == "tool":
         return tool_events or list(_tool_message(message, content))
+    _notice_unknown(objects(content))
     speaker = role or default_role
     if speaker == "user" and tool_events:
         speaker = "aside"
@@ -139,6 +151,16 @@ def error_text(output: Any) -> str:
     return as_text(output or "").strip() or "The tool reported an error."
 
 
+def _notice_unknown(parts: list[Object]) -> list[Event]:
+    """Name the kinds of part that hold text and are not read. They give no event."""
+    for part in parts:
+        kind = string(part.get("type"))
+        is_known = kind in (*_TEXT_PARTS, *_MEDIA_PARTS, *_SILENT_PARTS)
+        if not is_known and first(part, "text", "content") and not any(_tool_events(part)):
+            unplaced("kind of content", kind)
+    return []
+
+
 def _is_content(part: Any) -> bool:
     kind = obj(part).get("type")
     if kind in _MEDIA_PARTS:
@@ -160,8 +182,9 @@ def _unwrapped(value: Any) -> Object:
 
 
 def _role(message: Object) -> Role | Literal["tool"] | None:
-    name = string(message.get("role") or message.get("type"))
-    return _ROLES.get(name.partition("Message")[0].lower())
+    name = string(message.get("role") or message.get("type")).partition("Message")[0].lower()
+    # As a type, these name many things other than a message.
+    return _ROLES.get(name) if message.get("role") or name not in _ONLY_AS_ROLES else None
 
 
 def _parts_if_encoded(content: Any) -> Any:

@@ -3,20 +3,24 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, groupby, islice
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from ..errors import InvalidTraceError, IrisError, suggestion
 from ..model.fields import too_deep
 from ..model.limits import Limits
 from ..model.parse import parse_trace
 from ..model.trace import Trace
+from .copies import Copies
 from .history import History
 from .json_stream import JsonStream, NotJsonError, UnfinishedError
-from .loose import nests_within, objects
+from .loose import nests_within, obj, objects
 from .native import IrisReader
+from .notices import noticing
 from .reader import Document, Reader
-from .sources import CHUNK, files_in, text_of
+from .sources import CHUNK, STDIN, Workbook, content_of, files_in
 from .table import find_header, rows
 
 _DETECTION_RECORDS = 200
@@ -47,7 +51,8 @@ def read_records(
     if format is not None and format not in choices:
         raise IrisError(f"unknown format '{format}'. {suggestion(format, choices)}")
     forced = choices[format] if format else None
-    opened = (_open(file, list(by_name.values()), forced, limits) for file in files_in(paths))
+    files = files_in(paths, partial(holds_records, limits=limits))
+    opened = (_open(file, list(by_name.values()), forced, limits) for file in files)
     return _records(opened, limits)
 
 
@@ -65,17 +70,27 @@ def traces_in(value: Any, readers: Sequence[Reader], limits: Limits) -> list[Tra
     return [record.trace for record in records if record.trace]
 
 
+def holds_records(file: str, limits: Limits) -> bool:
+    """Whether a file opens as a table or as JSON objects do, and not as prose."""
+    with noticing(lambda _: None):
+        opening = next(documents_in(file, limits), None)
+    return opening is not None and len(obj(opening.value)) > 1
+
+
 def _records(
     opened: Iterator[tuple[Reader, Iterator[Document]]], limits: Limits
 ) -> Iterator[Record]:
-    history = History()
+    history, copies = History(), Copies()
     for reader, files in groupby(opened, key=lambda file: file[0]):
         streams = (documents for _, documents in files)
         # A reader that gives up on a file starts afresh with the files that remain.
         for documents in streams:
             joined = chain(documents, chain.from_iterable(streams if reader.joins_files else ()))
             for document in _read(reader, joined, limits):
-                yield _record(document, limits, history)
+                record = _record(document, limits, history)
+                # A copy still counts as the past of the session that repeats it.
+                if not (record.trace and copies.repeats(record.trace)):
+                    yield record
 
 
 def _record(document: Document, limits: Limits, history: History) -> Record:
@@ -168,7 +183,12 @@ def documents_in(file: str, limits: Limits) -> Iterator[Document]:
 
 
 def _parsed(file: str, limits: Limits) -> Iterable[Document]:
-    chunks, start = text_of(file), ""
+    content = content_of(file, limits)
+    if isinstance(start := next(content, ""), Workbook):
+        from .workbooks import workbook_rows
+
+        return workbook_rows(file, start, limits)
+    chunks = cast(Iterator[str], content)
     # JSON is told by its first character, so a trace on a pipe is read as soon as it arrives.
     while len(start) < CHUNK and not start.lstrip().startswith(("{", "[")):
         if not (chunk := next(chunks, "")):
@@ -176,4 +196,6 @@ def _parsed(file: str, limits: Limits) -> Iterable[Document]:
         start += chunk
     text = chain([start], chunks)
     header = find_header(start)
-    return rows(file, text, header, limits) if header else JsonStream(file, text, limits)
+    if header:
+        return rows(file, text, header, limits)
+    return JsonStream(file, text, limits, 0 if file == STDIN else Path(file).stat().st_size)

@@ -2,7 +2,7 @@
 
 import pickle
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from math import inf
@@ -59,6 +59,12 @@ class Spool(Generic[T]):
             moved = self._groups.pop(trace_id)
             self._groups[into].offsets += moved.offsets
             self._groups[into].size += moved.size
+
+    def parts_of(self, trace_ids: Collection[str]) -> Iterator[tuple[str, list[T]]]:
+        """Yield some traces' parts, earliest first. Call it once everything has been added."""
+        for trace_id, group in sorted(self._groups.items(), key=lambda item: item[1].start):
+            if trace_id in trace_ids and not self._is_too_large(group):
+                yield trace_id, list(self._parts(group))
 
     def traces(self, build: Callable[[str, list[T]], Trace]) -> Iterator[Document]:
         """Build each trace, earliest first, so that a session's turns come in order."""

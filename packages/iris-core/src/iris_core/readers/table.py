@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import InvalidTraceError
@@ -10,17 +10,17 @@ from ..model.expect import Expect
 from ..model.limits import Limits
 from ..model.parse import too_large
 from ..model.trace import Trace
+from .columns import column_name, field_of
+from .notices import notice
 from .reader import Document
 from .sources import NOT_UTF8, is_misencoded
 
 _DELIMITERS = ",;\t|"
-_TITLE_LINES = 20
+TITLE_LINES = 20
+_LONGEST_HEADING = 100
 _BLANK_ROW_SIZE = 4
 _LARGEST_C_LONG = 2**31 - 1
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s-]+")
-INPUT_HEADINGS = ("prompt", "question", "query", "user_input", "user_message")
-_HEADINGS = {*Trace.model_fields, *Expect.model_fields, "turns", "run_type"}
-_LOOSE_HEADINGS = {*INPUT_HEADINGS, "answer", "response", "completion", "reply"}
+_HEADINGS = {*Trace.model_fields, *Expect.model_fields, "turns", "run_type", "context.trace_id"}
 
 
 class Row(dict[str, str]):
@@ -37,9 +37,12 @@ class Header(NamedTuple):
     padded: bool
 
 
-def column_name(heading: str) -> str:
-    """Return the field that a heading such as `Agent Name` stands for."""
-    return _WORD_BREAK.sub("_", heading.strip()).lower()
+def known_headings(cells: Iterable[str]) -> int:
+    """Return how much a row looks like a header. One everyday word alone is not enough."""
+    names = {column_name(cell) for cell in cells if len(cell) < _LONGEST_HEADING}
+    aliased = {field_of(name) for name in names} - {None}
+    own = len(names & _HEADINGS)
+    return 2 * own + (len(aliased) if own or len(aliased) > 1 else 0)
 
 
 def find_header(start: str) -> Header | None:
@@ -47,10 +50,9 @@ def find_header(start: str) -> Header | None:
     if start.lstrip().startswith(("{", "[")):
         return None
     best, most = None, 0
-    for number, line in enumerate(start.split("\n", _TITLE_LINES)[:_TITLE_LINES], 1):
+    for number, line in enumerate(start.split("\n", TITLE_LINES)[:TITLE_LINES], 1):
         for delimiter in _DELIMITERS:
-            names = {column_name(cell.strip(' "')) for cell in line.split(delimiter)}
-            known = 2 * len(names & _HEADINGS) + (len(names & _LOOSE_HEADINGS) > 1)
+            known = known_headings(cell.strip(' "') for cell in line.split(delimiter))
             if known > most:
                 best, most = Header(number, delimiter, f"{delimiter} " in line), known
     return best
@@ -66,28 +68,40 @@ def rows(file: str, chunks: Iterator[str], header: Header, limits: Limits) -> It
     table = csv.reader(
         text, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True
     )
-    headings: list[str] = []
-    while True:
-        line = header.line + table.line_num
-        try:
-            cells = next(table, None)
-        except csv.Error as error:
-            message = f"not valid CSV: {error}. Is a quote left open, or the file cut short?"
-            yield Document(file, line, InvalidTraceError(message))
-            lines.row_size = 0
-            continue
-        if cells is None:
-            return
-        stripped = [cell.strip() for cell in cells]
-        if not any(stripped):
+
+    def numbered() -> Iterator[tuple[int, list[str] | InvalidTraceError]]:
+        while True:
+            line = header.line + table.line_num
+            try:
+                cells = next(table, None)
+            except csv.Error as error:
+                message = f"not valid CSV: {error}. Is a quote left open, or the file cut short?"
+                lines.row_size = 0
+                yield line, InvalidTraceError(message)
+                continue
+            if cells is None:
+                return
             # Blank rows cost time too, so a long run of them counts toward the limit.
-            lines.row_size += _BLANK_ROW_SIZE
+            lines.row_size = 0 if "".join(cells).strip() else lines.row_size + _BLANK_ROW_SIZE
+            yield line, cells
+
+    return documents_of(file, numbered(), header.delimiter)
+
+
+def documents_of(
+    file: str, numbered: Iterable[tuple[int, list[str] | InvalidTraceError]], delimiter: str
+) -> Iterator[Document]:
+    """Take the first row for the header, and yield each later one that is not blank."""
+    headings: list[str] = []
+    for line, cells in numbered:
+        if isinstance(cells, InvalidTraceError):
+            yield Document(file, line, cells)
+        elif not any(stripped := [cell.strip() for cell in cells]):
             continue
-        lines.row_size = 0
-        if not headings:
+        elif not headings:
             headings = _checked(stripped)
         elif [cell.lstrip("\ufeff") for cell in stripped] != headings:
-            yield Document(file, line, _row(headings, cells, header.delimiter))
+            yield Document(file, line, _row(headings, cells, delimiter))
 
 
 def _checked(headings: list[str]) -> list[str]:
@@ -107,6 +121,10 @@ def _row(headings: list[str], cells: list[str], delimiter: str) -> Row | Invalid
             f"the row has {len(cells)} cells, but the header has {len(headings)}. "
             "Put quotes around a cell that holds the separator or a line break."
         )
+    if any(
+        " " in cell.strip() for heading, cell in zip(headings, cells, strict=False) if not heading
+    ):
+        notice("A column with no heading holds text, which was not read.")
     row = Row((heading, cell) for heading, cell in zip(headings, cells, strict=False) if heading)
     row.delimiter = delimiter
     return row

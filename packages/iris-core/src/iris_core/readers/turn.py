@@ -2,7 +2,7 @@
 
 from collections import deque
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import LimitError
 from ..model.limits import Limits
@@ -15,6 +15,15 @@ from .reader import Document
 from .usage import total_usage
 
 _UUID_LENGTH = 32
+
+
+class Handed(NamedTuple):
+    """Outside content that the application gave the agent, which made no call for it."""
+
+    name: str
+    arguments: Any
+    output: Any
+    truncated: bool = False
 
 
 class Calls:
@@ -35,7 +44,7 @@ class Calls:
             self._waiting.setdefault(key, deque()).append(call)
         return call
 
-    def answer(self, returned: Returned) -> bool:
+    def answer(self, returned: Returned, at: datetime | None = None) -> bool:
         """Give a result to the call that waits for it. Return whether there was one."""
         known_id = returned.id if returned.id in self.by_id else None
         if returned.id and not known_id and (self.by_id or not self.all):
@@ -44,6 +53,8 @@ class Calls:
         while waiting:
             if "output" not in (call := waiting.popleft()):
                 call.update(output=returned.output, error=call.get("error") or returned.error)
+                if call.get("started_at"):
+                    call["latency_ms"] = milliseconds(call["started_at"], at)
                 return True
         return known_id is not None
 
@@ -66,22 +77,52 @@ class Turn:
         self._hosted: list[str] = []
         self._times: list[datetime] = []
         self._size = 0
+        self._request = ModelCall()
+        self._is_replying = False
+        self._heard_at: datetime | None = None
+        self._replied_at: datetime | None = None
 
-    def add(self, event: Event) -> None:
-        """Record an event. Past the size limit it is only counted."""
+    def add(self, event: Event | Handed, at: datetime | None = None) -> None:
+        """Record an event, with its time if known. Past the size limit it is only counted."""
         self._size += sum(len(as_text(part)) for part in event[1:] if part)
         if self._size > self._limits.trace_bytes:
             return
+        if isinstance(event, Called) or (isinstance(event, Said) and event.role == "assistant"):
+            self.replying(at)
+        else:
+            self._is_replying, self._heard_at = False, at or self._heard_at
         if isinstance(event, Called):
             self.has_reply = True
-            self.calls.call(event)
+            self.calls.call(event).update({"started_at": at} if at else {})
             self._hosted += [event.name] if event.hosted else []
         elif isinstance(event, Said):
             self._say(event)
-        elif not self.calls.answer(event):
+        elif isinstance(event, Handed):
+            call = self.calls.call(Called(None, event.name, event.arguments))
+            call.update(output=event.output, truncated=event.truncated or None, automatic=True)
+        elif not self.calls.answer(event, at):
             # The call is in an earlier request, or before the start of the file.
             self.add(Called(event.id, event.name or "unnamed", None, hosted=True))
             self.calls.all[-1].update(output=event.output, error=event.error)
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether the agent has spoken since its last call."""
+        return self._answer()[0] is not None
+
+    def replying(self, at: datetime | None) -> None:
+        """Note that the model is answering, which it began to do when it last heard something."""
+        if not self._is_replying:
+            self._request = ModelCall(started_at=self._heard_at, after_step=len(self.calls.all))
+        self._is_replying, self._replied_at = True, at
+
+    def spent(self, key: object, call: ModelCall) -> None:
+        """Place a request among the calls. One with the same key is an earlier count of it."""
+        begun = self.model_calls.get(key, self._request)
+        call.started_at, call.after_step = begun.started_at, begun.after_step
+        call.latency_ms = milliseconds(begun.started_at, self._replied_at) or None
+        call.token_usage = call.token_usage or begun.token_usage
+        self.model_calls[key] = call
 
     def saw_time(self, moment: datetime | None) -> None:
         """Stretch the turn to include a moment."""

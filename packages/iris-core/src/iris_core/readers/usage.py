@@ -14,6 +14,7 @@ def token_usage(
     *,
     cached: Any = None,
     cache_write: Any = None,
+    cache_write_1h: Any = None,
     reasoning: Any = None,
     total: Any = None,
     cache_apart: bool = False,
@@ -30,6 +31,7 @@ def token_usage(
         completion_tokens=completion,
         cached_tokens=cached,
         cache_write_tokens=cache_write,
+        cache_write_1h_tokens=count(cache_write_1h) or None,
         reasoning_tokens=count(reasoning),
     )
 
@@ -45,6 +47,7 @@ def provider_usage(value: Any) -> TokenUsage | None:
         first(usage, "completion_tokens", "output_tokens"),
         cached=first(sent, "cached_tokens", "cache_read") if sent else anthropic[0],
         cache_write=first(sent, "cache_write_tokens", "cache_creation") or anthropic[1],
+        cache_write_1h=(obj(usage.get("cache_creation")) or sent).get("ephemeral_1h_input_tokens"),
         reasoning=first(received, "reasoning_tokens", "reasoning"),
         total=usage.get("total_tokens"),
         cache_apart=any(anthropic) and not sent and "prompt_tokens" not in usage,

@@ -57,9 +57,10 @@ class Matcher:
         return self.names(step) and next(self.differences(step), None) is None
 
     def names(self, step: Step) -> bool:
-        """Whether the call is of the pattern's tool, behind an MCP prefix or not."""
+        """Whether the call is of the pattern's tool, also behind an MCP prefix or a router."""
         tool = self.pattern.tool
-        return any(fits(tool, name, broadly=self._forbids) for name in names_in(step.name))
+        names = (*names_in(step.name), step.real_name)
+        return any(fits(tool, name, broadly=self._forbids) for name in names)
 
     def differences(self, step: Step) -> Iterator[Difference]:
         """Yield what the call lacks, apart from the tool's name."""
@@ -124,7 +125,9 @@ class Matcher:
 
 def arguments_at(step: Step, key: str) -> list[Any]:
     """Return the values that a name or a JSON Pointer addresses. `-` is every item of a list."""
-    found = [step.input]
+    found = (
+        [step.input] if step.real_input is step.input or not key else [step.real_input, step.input]
+    )
     for name in pointer_keys(key) if key[:1] in ("", "/") else [key]:
         found = [child for value in found for child in _children(value, name)]
     # People write address.city for /address/city.

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from ..model.evaluation import Finding, Notice
+from ..model.letter_case import in_their_own_case
 from ..model.vocabulary import Kind, Need, Severity
 from ..subject.subject import Subject
 
@@ -118,6 +119,11 @@ class Rule(BaseModel):
             prior=prior,
             guard=guard,
         )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, written: Any) -> Any:
+        return in_their_own_case(cls, written)
 
     def check(self, subject: Subject) -> Iterable[Outcome]:
         """Yield a `Finding` for each fault. Yielding none is a pass."""

@@ -178,6 +178,7 @@ class Ruleset:
 
 def build_ruleset(settings: Settings, plugins: Plugins) -> Ruleset:
     """Apply the settings to the installed rules, and add the settings' own custom rules."""
+    settings = _with_names_as_spelled(settings, plugins)
     chosen = RuleSettings(settings, plugins)
     rules, problems = [], list(chosen.problems)
     for found in plugins.rules.values():
@@ -205,6 +206,17 @@ def build_ruleset(settings: Settings, plugins: Plugins) -> Ruleset:
         if active.unusable:
             raise SettingsError(f"custom_rules: {active.name}: {active.unusable}")
     return ruleset
+
+
+def _with_names_as_spelled(settings: Settings, plugins: Plugins) -> Settings:
+    """Let the settings name a rule in any letter case."""
+    spelled = {name.lower(): name for name in plugins.rules}
+    changes = {
+        key: tuple(spelled.get(name.strip().lower(), name) for name in names)
+        for key, names in settings.eval
+        if key.endswith("_rules") and names
+    }
+    return settings.model_copy(update={"eval": settings.eval.model_copy(update=changes)})
 
 
 def pack_rule(found: PackRule, rule: Rule, settings: EvalSettings) -> ActiveRule:

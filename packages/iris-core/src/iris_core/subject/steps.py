@@ -1,7 +1,8 @@
 """The agent's tool calls, whether they were sent as calls or as spans."""
 
 import json
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
@@ -20,6 +21,7 @@ from .retrieval import QUERY_KEYS, documents_of
 
 T = TypeVar("T")
 
+_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _ARGUMENT_KEYS = ("gen_ai.tool.call.arguments", "ai.toolCall.args", "input.value")
 _RESULT_KEYS = ("gen_ai.tool.call.result", "ai.toolCall.result", "output.value")
@@ -144,10 +146,15 @@ class Step:
         return self._settings.trusted
 
     @cached_property
+    def _reported_on(self) -> list[Operation]:
+        """What its result is about: for a poll of a running command, that command."""
+        return self.operations
+
+    @cached_property
     def outcome(self) -> StepOutcome:
         """How it ended, by its error, exit code, status fields, refusal or summary."""
         error = (self.error.text.strip() or "error") if self._flagged else ""
-        return outcome_of(self.output, self.result.text, error, self.operations)
+        return outcome_of(self.output, self.result.text, error, self._reported_on)
 
     @property
     def failed(self) -> bool:
@@ -199,7 +206,10 @@ def steps_of(
     """Return the trace's tool calls or, if it has none, its tool and retrieval spans in order."""
     turn = _Turn({tool.name: tool for tool in trace.tools or ()}, trace_id, tools or {})
     if trace.tool_calls:
-        return [_call_step(n, call, turn) for n, call in enumerate(trace.tool_calls)]
+        steps = [_call_step(n, call, turn) for n, call in enumerate(trace.tool_calls)]
+        for poll, command in _polls_among(steps):
+            vars(poll)["_reported_on"] = command.operations
+        return steps
     spans = [(at, span) for at, span in enumerate(trace.spans or ()) if is_step(span)]
     spans.sort(key=lambda placed: placed[1].start_time)
     return [_span_step(n, at, span, turn) for n, (at, span) in enumerate(spans)]
@@ -210,6 +220,17 @@ def step_of(
 ) -> Step:
     """Return one call as a step of the turn that is under way."""
     return _call_step(index, call, _Turn(catalogue, None, tools))
+
+
+def _polls_among(steps: list[Step]) -> Iterator[tuple[Step, Step]]:
+    """Pair each call that asks after a running command with the call that started it."""
+    started: dict[str, Step] = {}
+    for step in steps:
+        if isinstance(step.output, str) and (running := _RUNNING.search(step.output, 0, 200)):
+            started.setdefault(running[1], step)
+        polled = step.input.get("session_id") if started and isinstance(step.input, dict) else None
+        if (command := started.get(str(polled))) and command is not step:
+            yield step, command
 
 
 def is_step(span: TraceSpan) -> bool:

@@ -12,21 +12,20 @@ from ..model.expect import Expect
 from ..model.limits import Limits
 from ..model.parse import too_large
 from ..model.validation import field_errors
-from ..readers.csv_traces import plain_number
+from ..readers.cells import is_missing, plain_number, refuse_grouping_point
+from ..readers.columns import ALIASES, column_name
 from ..readers.records import documents_in
-from ..readers.sources import text_of
-from ..readers.table import INPUT_HEADINGS, Row, column_name
+from ..readers.sources import NOT_UTF8, content_of, is_misencoded
+from ..readers.table import Row
 from .cases import Case, Script, SuiteFile
 from .yaml_text import YamlError, read_yaml
 
 _Lines = dict[tuple[str | int, ...], int]
 _MOST_FAULTS = 10
 _SAME_COLUMN = {
-    **dict.fromkeys(INPUT_HEADINGS, "input"),
+    **dict.fromkeys(ALIASES["input"].split(), "input"),
     **dict.fromkeys(("case", "id", "key", "name", "case_id"), "case_key"),
-    **dict.fromkeys(
-        ("expected_output", "expected_answer", "reference", "ground_truth"), "expected"
-    ),
+    **dict.fromkeys(ALIASES["expected"].split(), "expected"),
 }
 _PHRASES = ("contains", "not_contains", "matches", "turns")
 _CALLS = ("calls", "never", "only")
@@ -96,11 +95,13 @@ def _validated(
 
 def _from_yaml(file: str, limits: Limits) -> tuple[Any, _Lines]:
     text = ""
-    for chunk in text_of(file):
-        text += chunk
+    for chunk in content_of(file, limits):
+        text += str(chunk)
         if len(text) > limits.trace_bytes:
             raise too_large(limits)
-    written, lines = read_yaml(text.encode(errors="replace").decode())
+    if is_misencoded(text):
+        raise IrisError(NOT_UTF8)
+    written, lines = read_yaml(text)
     if isinstance(written, list):
         return {"cases": written}, {("cases", *path): line for path, line in lines.items()}
     return written, lines
@@ -116,6 +117,9 @@ def _from_records(file: str, limits: Limits, warn: Callable[[str], None]) -> tup
                 raise value
             if isinstance(value, Row):
                 value = _case_in(value, warn if not suite["cases"] else lambda _: None)
+                is_sum = str(next(iter(document.value.values()))).strip().lower() == "total"
+                if is_sum and not (value.keys() & {"input", "turns"}):
+                    continue
         except IrisError as error:
             raise YamlError(document.line, str(error)) from None
         cases = [value]
@@ -132,8 +136,10 @@ def _from_records(file: str, limits: Limits, warn: Callable[[str], None]) -> tup
 def _case_in(row: Row, warn: Callable[[str], None]) -> dict[str, Any]:
     case: dict[str, Any] = {}
     for heading, name in _columns(row, warn):
-        if not (cell := row[heading].strip()):
+        if not (cell := row[heading].strip()) or is_missing(cell, is_text=name[:4] != "max_"):
             continue
+        if row.delimiter == ";" and name in ("max_latency_ms", "max_cost_usd"):
+            refuse_grouping_point(name, cell)
         if name in Case.model_fields:
             value = _cell(name, cell)
             is_shared = name in case and isinstance(value, dict)
@@ -166,9 +172,7 @@ def _columns(row: Row, warn: Callable[[str], None]) -> Iterator[tuple[str, str]]
 def _cell(name: str, cell: str) -> Any:
     """A list is one item a line, or in brackets. Tools' names may also be set apart by commas."""
     if name.startswith("max_") and name in Expect.model_fields:
-        return plain_number(name.removeprefix("max_"), cell)
-    if name == "order":
-        return cell.lower()
+        return plain_number(name, cell)
     is_structure = name in ("expect", "metadata", "json_schema")
     is_structure |= name in _CALLS and cell.startswith(("[", "{", "- "))
     is_structure |= name in _PHRASES and cell.startswith(('["', "['", "[{"))

@@ -20,6 +20,14 @@ from .database import db_path_option
 @eval_type_option
 @click.option("--run", metavar="NAME", help="Store the traces in this run, for iris compare.")
 @click.option("--replace", is_flag=True, help="With --run, remove what else that run holds.")
+@click.option("--watch", is_flag=True, help="Go on, and store what is added to the files.")
+@click.option(
+    "--skip",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Leave out the first N traces, which an interrupted ingest has stored.",
+)
 @click.option(
     "--redact",
     type=click.Choice(["none", "critical_spans"]),
@@ -42,6 +50,8 @@ def ingest(
     eval_type: str | None,
     run: str | None,
     replace: bool,
+    watch: bool,
+    skip: int,
     redact: str | None,
     source: str,
     config: Path | None,
@@ -59,13 +69,17 @@ def ingest(
 
     from ..services.iris import Iris
     from ..settings.settings import load_server_settings
-    from .ingest_run import Ingestion
+    from .ingest_run import Ingestion, Reading
 
     files += more_files
     if fail_on and not evaluate:
         raise click.UsageError("--fail-on needs verdicts. Leave out --no-evaluate.")
     if replace and not run:
         raise click.UsageError("--replace needs --run NAME.")
+    if [replace, watch, bool(skip)].count(True) > 1:
+        raise click.UsageError("Give only one of --replace, --watch and --skip.")
+    if watch and not (files and all(Path(file).exists() for file in files)):
+        raise click.UsageError("--watch needs a folder or a file that exists.")
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name a file of traces, or pipe them in. To type one, name `-`.")
     with reserved_stdout() as out:
@@ -73,5 +87,5 @@ def ingest(
         server = load_server_settings(config, {"storage.path": db_path, "storage.redact": redact})
         with closing(Iris(settings, server, plugins=load_plugins(settings))) as iris:
             ingestion = Ingestion(iris, out, source, evaluate, eval_type, fail_on)
-            exit_code = ingestion.run(files, format_name, run, replaces=replace)
+            exit_code = ingestion.run(Reading(files, format_name, run, replace, watch, skip))
     sys.exit(exit_code)

@@ -6,15 +6,18 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from iris_core.cli.gate import ExitCode, Gate, has_crashed_rule
+from iris_core.cli.interrupts import on_interrupt
 from iris_core.cli.progress import Progress
 from iris_core.cli.terminal import complain, counted
 from iris_core.errors import IrisError
 from iris_core.judging.masking import mask_text
 from iris_core.model.parse import parse_trace
+from iris_core.readers.copies import TRANSCRIPTS
 from iris_core.readers.logged_turn import LoggedTurn
 from iris_core.readers.loose import digest
 from iris_core.readers.records import Record, read_records
@@ -25,10 +28,22 @@ from ..services.iris import Iris
 from ..services.recording import Logged, log_traces
 from ..services.runs import remove_traces, traces_of_run
 from ..store.packing import identity_of
+from .ingest_watch import Watch
 
 _BATCH_TRACES = 200
 _BATCH_BYTES = 4_000_000
 _STATES = ("pass", "fail", "unknown")
+
+
+class Reading(NamedTuple):
+    """What to read, and how."""
+
+    files: Sequence[str]
+    format_name: str | None
+    run_id: str | None
+    replaces: bool
+    watches: bool
+    skip: int
 
 
 class Ingestion:
@@ -54,24 +69,30 @@ class Ingestion:
         self._progress = Progress("Stored")
         self._seen: Counter[str] = Counter()
         self._replaced: set[str] = set()
+        self._done = 0
+        self._is_storing = self._was_interrupted = False
 
-    def run(
-        self, files: Sequence[str], format_name: str | None, run_id: str | None, *, replaces: bool
-    ) -> ExitCode:
+    def run(self, reading: Reading) -> ExitCode:
         """Store what the files hold, and return how the command ends."""
-        evaluator = self._iris.evaluator
         if self._options["evaluate"]:
             self._check_rules()
-        readers, limits = evaluator.plugins.readers, self._iris.settings.limits
-        records = read_records(files, readers=readers, limits=limits, format=format_name)
-        if run_id is not None:
-            run_id = parse_trace({"agent_name": "agent", "run": run_id}).run_id
-            records = (_in_run(record, run_id) for record in records)
-        records = _identified(records)
-        self._replaced = set(traces_of_run(self._iris, run_id) if run_id and replaces else ())
-        with self._progress:
-            for batch in _batches(self._reporting(records), from_stdin=not files or "-" in files):
-                self._store(batch)
+        run_id = parse_trace({"agent_name": "agent", "run": reading.run_id}).run_id
+        read = partial(self._read, reading=reading, run_id=run_id)
+        self._replaced = set(
+            traces_of_run(self._iris, run_id) if run_id and reading.replaces else ()
+        )
+        self._done, files = reading.skip, reading.files
+        try:
+            with self._progress, on_interrupt(self._interrupt):
+                watch = Watch(files, self._iris.settings.limits)
+                for records in watch.rounds(read) if reading.watches else [read(files)]:
+                    self._store_all(records, from_stdin=not files or "-" in files)
+        except (KeyboardInterrupt, StorageError, BrokenPipeError):
+            print(self._summary(), file=sys.stderr)
+            if self._done and not (reading.watches or reading.replaces):
+                again = f"run the same command with --skip {self._done}"
+                complain("note", f"To go on without storing a trace twice, {again}.")
+            raise
         if self._replaced and self._gate.fault:
             complain("warning", "The run's earlier traces were kept, since the input has a fault.")
         elif self._replaced:
@@ -80,6 +101,33 @@ class Ingestion:
         if fault := self._gate.fault:
             complain("error", fault)
         return self._gate.exit_code
+
+    def _store_all(self, records: Iterable[Record], *, from_stdin: bool) -> None:
+        for batch in _batches(self._reporting(records), from_stdin=from_stdin):
+            self._is_storing = True
+            self._store(batch)
+            self._is_storing = False
+            if self._was_interrupted:
+                raise KeyboardInterrupt
+
+    def _interrupt(self) -> None:
+        """Stop now or, in the midst of a batch, once it is both committed and counted."""
+        if self._was_interrupted or not self._is_storing:
+            raise KeyboardInterrupt
+        self._was_interrupted = True
+
+    def _read(self, files: Sequence[str], reading: Reading, run_id: str | None) -> Iterator[Record]:
+        readers, limits = self._iris.evaluator.plugins.readers, self._iris.settings.limits
+        records = read_records(files, readers=readers, limits=limits, format=reading.format_name)
+        if run_id is not None:
+            records = (_in_run(record, run_id) for record in records)
+        skipped = 0
+        for record in _identified(records, even_in_no_run=reading.watches):
+            if skipped >= reading.skip:
+                yield record
+            skipped += record.trace is not None
+        if reading.skip and skipped == reading.skip:
+            self._gate.traces += skipped  # There was nothing left to do, which is no fault.
 
     def _check_rules(self) -> None:
         ruleset = self._iris.evaluator.ruleset
@@ -105,20 +153,26 @@ class Ingestion:
 
     def _store(self, batch: Sequence[Record]) -> None:
         traces = [record.trace for record in batch if record.trace]
+        as_read = {
+            r.trace.external_id: r.history
+            for r in batch
+            if r.trace and r.trace.source in TRANSCRIPTS
+        }
         try:
-            stored = log_traces(self._iris, traces, alerts="dated", **self._options)
-        except StorageError as error:
-            if not self._gate.traces:
-                raise
-            done = f"Stored before this: {counted(self._gate.traces, 'trace')}."
-            raise StorageError(f"{error} {done}") from None
+            stored = log_traces(
+                self._iris, traces, alerts="dated", as_read=as_read, **self._options
+            )
+        except StorageError:
+            raise
         except IrisError as error:
             if len(batch) == 1:
                 self._reject(batch[0], error)
+                self._done += 1
             else:  # find the one at fault, and store the rest
                 for record in batch:
                     self._store([record])
             return
+        self._done += len(stored)
         self._progress.clear()
         self._out.writelines(json.dumps(self._line(logged)) + "\n" for logged in stored)
         self._out.flush()
@@ -163,12 +217,13 @@ class Ingestion:
         return ". ".join(sentences) + "."
 
 
-def _identified(records: Iterable[Record]) -> Iterator[Record]:
+def _identified(records: Iterable[Record], *, even_in_no_run: bool) -> Iterator[Record]:
     """Give a run's traces ids by file and content, so that a file read twice is stored once."""
     copies: Counter[str] = Counter()
     for record in records:
         trace = record.trace
-        if trace and trace.run_id and not trace.external_id and record.file != STDIN:
+        needs_id = trace and (trace.run_id or even_in_no_run) and not trace.external_id
+        if trace and needs_id and record.file != STDIN:
             content = trace.model_dump_json(
                 exclude={"spans": {"__all__": {"span_id"}}}, exclude_none=True
             )
@@ -195,7 +250,8 @@ def _in_run(record: Record, run_id: str | None) -> Record:
     }
     if isinstance(trace, LoggedTurn):
         changes["earlier_ids"] = list(map(own, trace.earlier_ids))
-    return replace(record, trace=trace.model_copy(update=changes))
+    history = [t.model_copy(update={"external_id": own(t.external_id)}) for t in record.history]
+    return replace(record, trace=trace.model_copy(update=changes), history=tuple(history))
 
 
 def _batches(records: Iterable[Record], *, from_stdin: bool) -> Iterator[list[Record]]:

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 _PORT = click.IntRange(0, 65535)
 
+_grpc_port_option = click.option(
+    "--grpc-port", type=_PORT, metavar="PORT", help="Also take OTLP over gRPC, as on 4317."
+)
 _api_key_option = click.option(
     "--api-key", metavar="KEY", help="Require this key. IRIS_API_KEY keeps it out of `ps`."
 )
@@ -30,6 +33,7 @@ _api_key_option = click.option(
 @click.option("--dashboard/--no-dashboard", default=None, help="Serve the pages and the API too.")
 @click.option("--dashboard-host", metavar="TEXT", help="Their address.  [default: 127.0.0.1]")
 @click.option("--dashboard-port", type=_PORT, metavar="PORT", help="Their port.  [default: 6920]")
+@_grpc_port_option
 @_api_key_option
 @db_path_option
 @config_option
@@ -47,6 +51,7 @@ def serve(config: Path | None, **flags: Any) -> None:
 @click.option(
     "--port", "dashboard_port", type=_PORT, metavar="PORT", help="The port.  [default: 6920]"
 )
+@_grpc_port_option
 @_api_key_option
 @db_path_option
 @config_option
@@ -65,6 +70,7 @@ _SETTINGS = {
     "dashboard": "dashboard.enabled",
     "dashboard_host": "dashboard.host",
     "dashboard_port": "dashboard.port",
+    "grpc_port": "otel.grpc_port",
     "api_key": "security.api_key",
     "db_path": "storage.path",
 }

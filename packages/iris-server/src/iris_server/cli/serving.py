@@ -34,7 +34,10 @@ def serve(runtime: Runtime) -> None:
         try:
             asyncio.run(_serve(runtime, stdout.buffer))
         except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+            error: Exception = group
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            raise error from None
 
 
 def _has_dashboard(runtime: Runtime) -> bool:

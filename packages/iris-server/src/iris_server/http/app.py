@@ -22,7 +22,7 @@ from .binding import Binding, providing
 from .guard import RouteGuard, SiteGuard, replaying
 from .intake import Intake
 from .metrics import get_metrics
-from .otlp import OtlpRefusals, export_spans
+from .otlp import OtlpRefusals, export_logs, export_spans
 from .reference import get_openapi, get_reference
 from .responses import error_response
 from .sites import Sites
@@ -36,7 +36,7 @@ Lifespan = Callable[[Litestar], AbstractAsyncContextManager[None]]
 def api_app(runtime: Runtime, access: Access | None = None) -> ASGIApp:
     """Return the API with the plugins' routes, for the dashboard's port."""
     server = runtime.iris.server
-    routes = [api_router(), export_spans, get_metrics, get_openapi, get_reference]
+    routes = [api_router(), export_spans, export_logs, get_metrics, get_openapi, get_reference]
     throttle = Throttle(server.security.rate_limit.api, "requests", "security.rateLimit.api")
     app = _guarded(runtime, access, routes, throttle)
     _add_plugin_routes(app, runtime.iris.evaluator.plugins)

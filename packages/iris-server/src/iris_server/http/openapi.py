@@ -17,7 +17,7 @@ from iris_core.version import VERSION
 from ..services.replies import Refusal
 from .api import api_router
 from .binding import is_model, providing
-from .otlp import export_spans
+from .otlp import export_logs, export_spans
 
 _REFERENCE = "#/components/schemas/{model}"
 _REFUSALS = {
@@ -62,7 +62,7 @@ def openapi_document() -> dict[str, Any]:
         components=Components(security_schemes={"apiKey": SecurityScheme("http", scheme="bearer")}),
     )
     app = Litestar(
-        [api_router(), export_spans],
+        [api_router(), export_spans, export_logs],
         openapi_config=config,
         plugins=[models],
         dependencies=providing(iris=None, runtime=None),

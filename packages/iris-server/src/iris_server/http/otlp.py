@@ -1,4 +1,4 @@
-"""`POST /v1/traces`: OTLP over HTTP, in protobuf or JSON."""
+"""`POST /v1/traces` and `/v1/logs`: OTLP over HTTP, in protobuf or JSON."""
 
 import json
 from dataclasses import dataclass
@@ -26,7 +26,12 @@ from ..services.spans import Received, receive_spans
 from .binding import TheRuntime
 from .guard import INGEST
 
-_PATH = "/v1/traces"
+_TRACES, _LOGS = "/v1/traces", "/v1/logs"
+# The keys under which each signal's JSON nests its records.
+_NESTING = {
+    _TRACES: ("resourceSpans", "scopeSpans", "spans"),
+    _LOGS: ("resourceLogs", "scopeLogs", "logRecords"),
+}
 _PROTOBUF = "application/x-protobuf"
 _JSON = "application/json"
 _FULL_TRACES_A_REQUEST = 10
@@ -34,9 +39,10 @@ _WANTED = ("input", "output", "token_usage")
 
 
 class PartialSuccess(CamelWire):
-    """The spans that were refused, and the first cause."""
+    """The spans or log records that were refused, and the first cause."""
 
-    rejected_spans: int
+    rejected_spans: int | None = None
+    rejected_log_records: int | None = None
     error_message: str
 
 
@@ -75,15 +81,29 @@ class ExportReply(CamelWire):
     receipts: SpanReceipts = Field(serialization_alias="iris-eval")
 
 
-@post(_PATH, status_code=200, opt=INGEST, sync_to_thread=True)
+@post(_TRACES, status_code=200, opt=INGEST, sync_to_thread=True)
 def export_spans(
     runtime: TheRuntime, request: Request[Any, Any, Any], body: RawBody
 ) -> Response[ExportReply]:
     """Take OpenTelemetry spans, as OTLP in protobuf or JSON."""
+    return _export(runtime, request, body, _TRACES)
+
+
+@post(_LOGS, status_code=200, opt=INGEST, sync_to_thread=True)
+def export_logs(
+    runtime: TheRuntime, request: Request[Any, Any, Any], body: RawBody
+) -> Response[ExportReply]:
+    """Take the log records that hold a model call's messages, and join them to its span."""
+    return _export(runtime, request, body, _LOGS)
+
+
+def _export(
+    runtime: Runtime, request: Request[Any, Any, Any], body: bytes, path: str
+) -> Response[ExportReply]:
     iris, media_type = runtime.iris, _media_type(request.headers.get("content-type", ""))
     if media_type not in (_PROTOBUF, _JSON):
         raise HTTPException(f"Content-Type should be {_PROTOBUF} or {_JSON}", status_code=415)
-    record = (_from_protobuf if media_type == _PROTOBUF else _from_json)(runtime, body)
+    record = (_from_protobuf if media_type == _PROTOBUF else _from_json)(runtime, body, path)
     try:
         received = receive_spans(iris, spans_in(record, iris.settings.limits))
     except LimitError as error:
@@ -92,11 +112,14 @@ def export_spans(
     if media_type == _PROTOBUF:
         binary: Any = protobuf.response(received.rejected_spans, warning)
         return Response(binary, media_type=_PROTOBUF)
-    partial = PartialSuccess(rejected_spans=received.rejected_spans, error_message=warning)
+    counted = {
+        "rejected_log_records" if path == _LOGS else "rejected_spans": received.rejected_spans
+    }
+    partial = PartialSuccess(error_message=warning, **counted)
     receipts = SpanReceipts(
-        count=len(received.logged),
+        count=len(received.by_sent_id),
         evaluate_on_ingest=iris.server.otel.evaluate_on_ingest,
-        stored=[_entry(logged, received) for logged in received.logged],
+        stored=[_entry(i, logged, received) for i, logged in received.by_sent_id.items()],
     )
     return Response(ExportReply(partial_success=partial if warning else None, receipts=receipts))
 
@@ -105,23 +128,23 @@ def _media_type(header: str) -> str:
     return header.partition(";")[0].strip().lower()
 
 
-def _from_protobuf(runtime: Runtime, body: bytes) -> dict[str, Any]:
-    request = protobuf.parse_request(body)
+def _from_protobuf(runtime: Runtime, body: bytes, path: str) -> dict[str, Any]:
+    request = protobuf.parse_request(body, logs=path == _LOGS)
     _check_span_count(runtime, protobuf.span_count(request))
     return protobuf.as_record(request)
 
 
-def _from_json(runtime: Runtime, body: bytes) -> dict[str, Any]:
-    sent = decode_request(body, runtime)
-    batches = sent.get("resourceSpans", None if sent else []) if isinstance(sent, dict) else None
+def _from_json(runtime: Runtime, body: bytes, path: str) -> dict[str, Any]:
+    sent, (outer, middle, inner) = decode_request(body, runtime), _NESTING[path]
+    batches = sent.get(outer, None if sent else []) if isinstance(sent, dict) else None
     if not isinstance(batches, list):
         raise IrisError(
-            'the body should be an OTLP request, {"resourceSpans": [...]}. '
+            f'the body should be an OTLP request, {{"{outer}": [...]}}. '
             "Send Iris's own traces to /api/v1/traces."
         )
-    scopes = (scope for batch in objects(batches) for scope in objects(batch.get("scopeSpans")))
-    _check_span_count(runtime, sum(len(items(scope.get("spans"))) for scope in scopes))
-    return {"resourceSpans": batches}
+    scopes = (scope for batch in objects(batches) for scope in objects(batch.get(middle)))
+    _check_span_count(runtime, sum(len(items(scope.get(inner))) for scope in scopes))
+    return {outer: batches}
 
 
 def _check_span_count(runtime: Runtime, count: int) -> None:
@@ -131,13 +154,13 @@ def _check_span_count(runtime: Runtime, count: int) -> None:
         raise HTTPException(f"more than {most:,} spans in one request ({setting})", status_code=413)
 
 
-def _entry(logged: Logged, received: Received) -> StoredSpans:
+def _entry(sent_id: str, logged: Logged, received: Received) -> StoredSpans:
     trace, fault = logged.trace, received.unjudged.get(logged.trace.external_id)
     return (UnjudgedSpans if fault else StoredSpans).of(
         logged,
         evaluation=None if fault else logged.evaluation,
         evaluation_error=fault,
-        otel_trace_id=trace.external_id,
+        otel_trace_id=sent_id,
         agent_name=trace.agent_name,
         spans=len(trace.spans or ()),
         steps=len(trace.tool_calls or ()),
@@ -152,7 +175,7 @@ class OtlpRefusals:
     app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != ScopeType.HTTP or scope["path"].rstrip("/") != _PATH:
+        if scope["type"] != ScopeType.HTTP or scope["path"].rstrip("/") not in _NESTING:
             await self.app(scope, receive, send)
             return
         is_binary = _media_type(Headers.from_scope(scope).get("content-type", "")) == _PROTOBUF

@@ -7,6 +7,8 @@ from contextlib import ExitStack
 
 import anyio
 
+from iris_core.errors import IrisError
+
 from ..services.runtime import GRACE_SECONDS, Runtime
 from .access import Access
 from .app import api_app, mcp_app
@@ -48,7 +50,18 @@ class Ports:
             runtime.dashboard_url = url_of(listener)
             _log.info("The dashboard and the API are at %s", runtime.dashboard_url)
             runtime.on_dashboard(runtime.dashboard_url)
-            await listen(app, listener, self._settings.security, self._stop, GRACE_SECONDS)
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._serve_grpc(app))
+                await listen(app, listener, self._settings.security, self._stop, GRACE_SECONDS)
+
+    async def _serve_grpc(self, app: object) -> None:
+        if (port := self._settings.otel.grpc_port) is None:
+            return
+        try:
+            from ..otel.grpc_port import serve_grpc
+        except ModuleNotFoundError:
+            raise IrisError("OTLP over gRPC needs grpcio. Install iris-server[grpc].") from None
+        await serve_grpc(self._runtime, app, port, self._stop)
 
     async def _dashboard_listener(self) -> socket.socket | None:
         """Beside MCP, wait for a taken port: several editors may each have started Iris."""

@@ -59,11 +59,11 @@ def status_error(
     said = provider.without_key(_message_in(body))
     message = f"{answered}: {said[:_LONGEST_QUOTE]}" if said else f"{answered}."
     if status == 429:
-        return ProviderError("rate_limit", message, retry_after_ms=_retry_after_ms(headers))
+        return ProviderError("rate_limit", message, retry_after_ms=retry_after_ms(headers))
     if status in (408, 504):
         return ProviderError("timeout", message, may_be_billed=True)
     if status >= 500:
-        return ProviderError("server_error", message, retry_after_ms=_retry_after_ms(headers))
+        return ProviderError("server_error", message, retry_after_ms=retry_after_ms(headers))
     kind = SchemaRefusedError if _ABOUT_SCHEMAS.search(said) else ProviderError
     return kind("bad_request", message)
 
@@ -91,7 +91,8 @@ def _message_in(body: object) -> str:
     return ""
 
 
-def _retry_after_ms(headers: Mapping[str, str]) -> int | None:
+def retry_after_ms(headers: Mapping[str, str]) -> int | None:
+    """Return how long `Retry-After` asks a client to wait."""
     after = headers.get("retry-after", "")
     with suppress(ValueError, OverflowError):
         return max(0, math.ceil(float(after) * 1000))

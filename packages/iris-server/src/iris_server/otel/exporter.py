@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import httpx
 
-from iris_core.judging.masking import Masker
+from iris_core.judging.masking import Masker, mask_text
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.trace import StoredTrace
+from iris_core.readers.loose import count, decoded, first, obj, string
 from iris_core.readers.spans.assemble import SOURCE
 
+from ..judge.sdk import retry_after_ms
 from ..settings.settings import OtelSettings
 from .encoding import export_request, trace_spans, verdict_span
 
@@ -23,6 +25,7 @@ _QUEUE_BYTES = 32 * 1024 * 1024
 _BATCH_TRACES = 100
 _BATCH_BYTES = 1024 * 1024
 _RETRY_SECONDS = (1, 4)
+_LONGEST_WAIT_SECONDS = 300
 _RETRYABLE = (429, 502, 503, 504)
 _CLOSING_SECONDS = 2
 
@@ -44,6 +47,7 @@ class Exporter:
         self._bytes = 0
         self._accepted = 0
         self._delivered = 0
+        self._refused_spans = 0
         self._is_failing = False
         self._changed = threading.Condition()
         self._closing = threading.Event()
@@ -80,6 +84,8 @@ class Exporter:
             self._sender.join(_CLOSING_SECONDS)
         if lost := self._accepted - self._delivered:
             _log.warning("IRIS_OTEL_ENDPOINT did not get %d of %d traces.", lost, self._accepted)
+        if self._refused_spans:
+            _log.warning("IRIS_OTEL_ENDPOINT refused %d spans in all.", self._refused_spans)
 
     def _run(self) -> None:
         settings = self._settings
@@ -87,13 +93,13 @@ class Exporter:
         with httpx.Client(headers=headers, timeout=settings.timeout_ms / 1000) as client:
             while batch := self._next_batch():
                 try:
-                    fault = self._post(client, self._encoded(batch))
+                    is_taken, fault = self._post(client, self._encoded(batch))
                 except Exception as error:  # Its text could quote a header or a trace.
-                    fault = type(error).__name__
+                    is_taken, fault = False, type(error).__name__
+                self._delivered += len(batch) * is_taken
                 if fault:
                     self._complain(fault)
                 else:
-                    self._delivered += len(batch)
                     self._is_failing &= bool(self._queue)
 
     def _next_batch(self) -> list[_Item]:
@@ -114,22 +120,38 @@ class Exporter:
             spans += [verdict_span(trace_id, evaluation)] if evaluation else []
         return export_request(spans, self._settings.service_name)
 
-    def _post(self, client: httpx.Client, body: bytes) -> str | None:
-        """Return why the collector did not take the request, after the retries that OTLP allows."""
+    def _post(self, client: httpx.Client, body: bytes) -> tuple[bool, str | None]:
+        """Return whether the collector took the request, and what went wrong with any of it."""
         for pause in (*_RETRY_SECONDS, None):
+            asked_ms = None
             try:
                 answer = client.post(self._settings.traces_url, content=body)
             except httpx.TransportError as error:
                 fault = f"it cannot be reached ({type(error).__name__})"
             else:
                 if answer.is_success:
-                    return None
-                fault = f"it answered {answer.status_code}"
+                    return True, self._refused_part(answer)
+                fault, asked_ms = (
+                    f"it answered {answer.status_code}",
+                    retry_after_ms(answer.headers),
+                )
                 if answer.status_code not in _RETRYABLE:
                     break
-            if pause is None or self._closing.wait(pause):
+            if pause is None:
                 break
-        return fault
+            seconds = pause if asked_ms is None else min(asked_ms / 1000, _LONGEST_WAIT_SECONDS)
+            if self._closing.wait(seconds):
+                break
+        return False, fault
+
+    def _refused_part(self, answer: httpx.Response) -> str | None:
+        """OTLP forbids sending these spans again. The collector's words may quote them."""
+        partial = obj(first(obj(decoded(answer.text)), "partialSuccess", "partial_success"))
+        if not (refused := count(first(partial, "rejectedSpans", "rejected_spans"))):
+            return None
+        self._refused_spans += refused
+        said = mask_text(string(first(partial, "errorMessage", "error_message")), self._maskers)
+        return f"it refused {refused:,} spans ({said[:200]!a})"
 
     def _complain(self, fault: str) -> None:
         """Log once for each outage."""

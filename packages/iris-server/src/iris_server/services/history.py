@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 Reading = Callable[[], AbstractContextManager["Transaction"]]
 
+AsRead = Mapping[str | None, Sequence[Trace]]
+"""For a trace's external id, the turns before it in the file that it came from."""
+
 _TIME = attrgetter("timestamp")
 
 
@@ -27,8 +30,13 @@ class Histories:
     """
 
     def __init__(
-        self, reading: Reading, batch: Iterable[StoredTrace] = (), given: Sequence[Trace] = ()
+        self,
+        reading: Reading,
+        batch: Iterable[StoredTrace] = (),
+        given: Sequence[Trace] = (),
+        as_read: AsRead | None = None,
     ) -> None:
+        self._as_read = as_read or {}
         self._given = given
         self._reading = reading
         self._batch = {trace.trace_id: trace for trace in batch if trace.session_id}
@@ -49,7 +57,11 @@ class Histories:
             return [stored.get(turn.external_id, turn) for turn in self._given]
         place = self._places.get(trace.trace_id, 0)
         in_batch = self._sessions[trace.session_id][max(0, place - HISTORY_TURNS) : place]
-        return sorted([*self._stored(trace), *in_batch], key=_TIME)[-HISTORY_TURNS:]
+        own = sorted([*self._stored(trace), *in_batch], key=_TIME)
+        # The turns that a fork repeats are stored once, in its parent's session.
+        ids = {turn.external_id for turn in own}
+        read = self._as_read.get(trace.external_id, ())
+        return [*(turn for turn in read if turn.external_id not in ids), *own][-HISTORY_TURNS:]
 
     def _stored(self, trace: StoredTrace) -> Iterable[StoredTrace]:
         last_read = self._last_read  # Threads share it.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import secrets
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -25,7 +25,7 @@ from ..store.records import Judged
 from .continuing import under_stored_ids
 from .errors import KeyReusedError
 from .evaluating import is_up_to_date, verdict_on
-from .history import Histories, Reading
+from .history import AsRead, Histories, Reading
 from .iris import Iris
 from .recognising import deleted_among, originals_of
 from .redaction import redacted_trace, was_redacted
@@ -55,6 +55,7 @@ def log_traces(
     merge: Merge | None = None,
     earlier: Sequence[Trace] = (),
     alerts: Literal["none", "dated", "all"] = "none",
+    as_read: AsRead | None = None,
 ) -> list[Logged]:
     """Store all the traces or none, and return once they are committed.
 
@@ -73,7 +74,8 @@ def log_traces(
         slot.arrivals.append(trace)
         slot.eval_type = category if wanted else slot.eval_type
         order.append(slot.identity)
-    batch = _Batch(iris, slots, merge or partial(combined, limits=iris.settings.limits), earlier)
+    merge = merge or partial(combined, limits=iris.settings.limits)
+    batch = _Batch(iris, slots, merge, partial(Histories, given=earlier, as_read=as_read))
     with iris.holding_rules(), iris.meter.ingesting():
         batch.plan(iris.store.reading, slots)
         logged = iris.store.write(partial(batch.commit, alerts=alerts))
@@ -139,12 +141,12 @@ class _Batch:
     meanwhile, that one is merged and judged again under the lock."""
 
     def __init__(
-        self, iris: Iris, slots: dict[str, _Slot], merge: Merge, earlier: Sequence[Trace]
+        self, iris: Iris, slots: dict[str, _Slot], merge: Merge, histories: Callable[..., Histories]
     ) -> None:
         self._iris = iris
         self._slots = slots
         self._merge = merge
-        self._earlier = earlier
+        self._histories = histories
         self._logged: dict[str, Logged] = {}
         self._packed: dict[str, PackedTrace | None] = {}
 
@@ -168,7 +170,7 @@ class _Batch:
                 merged[identity] = slot.merged(self._merge)
         kept = (item for item in self._logged.items() if item[1].outcome != "deleted")
         others = [logged.trace for key, logged in kept if key not in merged]
-        histories = Histories(reading, [*others, *merged.values()], self._earlier)
+        histories = self._histories(reading, [*others, *merged.values()])
 
         def planned(identity: str) -> tuple[Logged, PackedTrace | None]:
             return self._planned(self._slots[identity], merged[identity], histories)

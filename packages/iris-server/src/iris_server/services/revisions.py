@@ -6,6 +6,7 @@ from typing import Any
 
 from iris_core.model.limits import Limits
 from iris_core.model.trace import StoredTrace, Trace
+from iris_core.readers.copies import is_copy
 from iris_core.readers.logged_turn import LoggedTurn
 
 Merge = Callable[[StoredTrace, Trace], Trace]
@@ -30,6 +31,8 @@ def combined(stored: StoredTrace, arriving: Trace, limits: Limits) -> Trace:
 
     if stored.source == SOURCE and stored.external_id and stored.spans and arriving.spans:
         return assemble(stored.external_id, [*stored.spans, *arriving.spans], limits)
+    if is_copy(arriving, stored):
+        return stored
     says_less = _is_earlier_state(arriving, stored) or _is_retold(arriving, stored)
     kept = stored if says_less else arriving
     if isinstance(arriving, LoggedTurn) and arriving.timestamp:

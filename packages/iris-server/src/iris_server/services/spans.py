@@ -1,7 +1,9 @@
 """Store the spans of an OTLP request, each in its trace."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -10,12 +12,16 @@ from iris_core.judging.masking import mask_text
 from iris_core.model.limits import Limits
 from iris_core.model.parse import too_large
 from iris_core.model.trace import StoredTrace, Trace, TraceSpan
+from iris_core.readers.notices import notice, noticing
 from iris_core.readers.spans.assemble import SOURCE, assemble
 from iris_core.readers.spans.decode import Located
 
 from .iris import Iris
+from .lone_calls import Regrouping
 from .recording import Logged, log_traces
 from .revisions import combined
+
+_regrouping = threading.Lock()
 
 
 @dataclass
@@ -24,6 +30,8 @@ class Received:
 
     logged: list[Logged] = field(default_factory=list)
     unjudged: dict[str | None, str] = field(default_factory=dict)
+    by_sent_id: dict[str, Logged] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
     rejected_spans: int = 0
     first_fault: str = ""
 
@@ -39,8 +47,32 @@ def receive_spans(iris: Iris, found: Iterable[Located | InvalidTraceError]) -> R
     Raises `LimitError`, and stores nothing, if the spans belong to too many traces.
     """
     received = Received()
+    with noticing(received.notices.append):
+        spans = _by_trace(found, received, iris.server.security.batch_traces)
+        sent, regrouping = list(spans), Regrouping(spans)
+        # A call's span and its log records come in requests of their own, often at one moment.
+        with _regrouping if regrouping.lone else nullcontext():
+            if regrouping.lone:
+                with iris.store.reading() as db:
+                    regrouping.plan(db)
+            _assemble_and_store(iris, spans, received)
+            stored = {logged.trace.external_id: logged for logged in received.logged}
+            if regrouping.has_changes:
+                iris.store.write(lambda db: regrouping.commit(db, set(stored)))
+    turns = {trace_id: stored.get(regrouping.turn_of(trace_id)) for trace_id in sent}
+    received.by_sent_id = {trace_id: logged for trace_id, logged in turns.items() if logged}
+    for text in received.notices:
+        notice(text)
+    if warning := received.first_fault or " ".join(received.notices):
+        received.first_fault = mask_text(warning, iris.evaluator.maskers)
+    return received
+
+
+def _assemble_and_store(
+    iris: Iris, by_trace: dict[str, list[TraceSpan]], received: Received
+) -> None:
     traces = []
-    for trace_id, spans in _by_trace(found, received, iris.server.security.batch_traces).items():
+    for trace_id, spans in by_trace.items():
         try:
             traces.append(assemble(trace_id, spans, iris.settings.limits))
         except InvalidTraceError as error:
@@ -49,9 +81,6 @@ def receive_spans(iris: Iris, found: Iterable[Located | InvalidTraceError]) -> R
         _check_eval_type(iris, trace, received)
     if traces:
         _store(iris, traces, received)
-    if received.first_fault:
-        received.first_fault = mask_text(received.first_fault, iris.evaluator.maskers)
-    return received
 
 
 def _by_trace(

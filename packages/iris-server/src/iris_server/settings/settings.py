@@ -50,6 +50,7 @@ VARIABLES = {
     "IRIS_ALLOWED_ORIGINS": "security.allowed_origins",
     "IRIS_ALLOWED_HOSTS": "security.allowed_hosts",
     "IRIS_TRUSTED_PROXIES": "security.trusted_proxies",
+    "IRIS_OTEL_GRPC_PORT": "otel.grpc_port",
     "IRIS_OTEL_ENDPOINT": "otel.endpoint",
     "IRIS_OTEL_HEADERS": "otel.headers",
     "IRIS_OTEL_SERVICE_NAME": "otel.service_name",
@@ -231,6 +232,8 @@ class OtelSettings(Options):
 
     evaluate_on_ingest: bool = True
     """Whether traces that arrive by OTLP are evaluated."""
+    grpc_port: int | None = Field(default=None, ge=0, le=65535)
+    """A port for OTLP over gRPC, such as 4317, on the dashboard's address."""
     endpoint: Annotated[SecretStr, AfterValidator(_web_address)] | None = None
     """A collector to which traces and their verdicts are sent."""
     headers: Annotated[SecretStr, AfterValidator(_header_list)] | None = None

@@ -210,6 +210,15 @@ deletions = Table("deletions", metadata, _key("identity", Text))
 
 sessions = Table("sessions", metadata, _key("digest", Text), _required("expires_at", Moment))
 
+span_links = Table(
+    "span_links",
+    metadata,
+    _key("digest", Text),
+    _required("external_id", Text),
+    _required("made_at", Moment),
+    Index("span_links_by_age", "made_at"),
+)
+
 alerts = Table(
     "alerts",
     metadata,

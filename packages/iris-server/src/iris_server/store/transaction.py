@@ -12,6 +12,7 @@ from .queries import TraceQuery
 from .records import Count
 from .runs import Runs
 from .sessions import Sessions
+from .span_links import SpanLinks
 from .spend import Spend
 from .totals import Totals
 from .traces import Traces
@@ -30,6 +31,7 @@ class Transaction:
         self.traces = Traces(connection, self.totals, self.evaluations, self.findings, self.runs)
         self.sessions = Sessions(connection)
         self.alerts = Alerts(connection)
+        self.span_links = SpanLinks(connection)
         self.spend = Spend(connection)
 
     def find_traces(self, query: TraceQuery, terms: Sequence[Term] = ()) -> tuple[list[str], Count]:

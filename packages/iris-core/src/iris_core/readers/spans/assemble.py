@@ -1,6 +1,6 @@
 """The spans of one trace id as a `Trace`."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +11,7 @@ from ...model.trace import ModelCall, Trace, TraceSpan
 from ..catalogue import catalogue
 from ..loose import Object, as_text, decoded, first, items, label, milliseconds, obj, string
 from ..messages import Returned, Said
+from ..notices import unplaced
 from ..usage import total_usage
 from .conventions import RESOURCE, Operation
 from .retrieved import Retrieved
@@ -42,15 +43,19 @@ def assemble(
     tree = Tree(spans)
     if len(tree.operations) > limits.steps:
         raise too_many_spans(limits)
+    for kind in filter(None, (op.unknown_kind for op in tree.operations)):
+        unplaced("span kind", kind, "so such spans are read as neither a tool's nor a model's")
     speakers = _speakers(tree)
     steps = tool_calls(tree, speakers)
-    model_calls = tree.model_calls()
+    model_calls, times = tree.model_calls(), [step.time for step in steps]
+    for call in model_calls:
+        call.after_step = bisect_right(times, call.started_at) if call.started_at else None
     fields = {
         **_labels(tree, source),
         **_timing(tree),
         "source": source,
         "external_id": trace_id,
-        "spans": [op.span for op in tree.operations],
+        "spans": tree.spans,
         "tool_calls": [step.fields for step in steps] or None,
         "tools": catalogue(
             (tool for op in tree.operations for tool in op.tools),
@@ -108,9 +113,13 @@ def _labels(tree: Tree, source: str) -> Object:
     }
 
 
+def _roots(tree: Tree) -> list[Operation]:
+    return [op for op in tree.operations if not op.span.parent_span_id]
+
+
 def _timing(tree: Tree) -> Object:
     start, end = tree.root.span.start_time, tree.root.span.end_time
-    if tree.root.span.parent_span_id:
+    if tree.root.span.parent_span_id or len(_roots(tree)) > 1:
         start, end = tree.operations[0].span.start_time, max(op.end for op in tree.operations)
     return {"timestamp": start, "latency_ms": milliseconds(start, end)}
 
@@ -154,21 +163,34 @@ def _words(
     metadata = {
         "model": next(filter(None, models), None),
         "system_prompt": retrieved.removed_from("\n\n".join(system)),
-        "error": _crash(tree),
+        "error": _crash(tree, is_answered=answered is not None),
     }
     return {
         "input": asked,
         "output": answered,
         "messages": messages or None,
+        "truncated": _cut(own or [tree.root], answered) or None,
         "metadata": {key: value for key, value in metadata.items() if value} or None,
     }
 
 
-def _crash(tree: Tree) -> str | None:
-    """Return the error that ended the run: the root's, or that of the last outermost agent."""
+def _cut(speakers: list[Operation], answered: str | None) -> list[str]:
+    is_prompt_cut = any("input" in op.cut_sides for op in speakers)
+    is_answer_cut = answered is not None and "output" in speakers[-1].cut_sides
+    return ["input"] * is_prompt_cut + ["output"] * is_answer_cut
+
+
+def _crash(tree: Tree, *, is_answered: bool) -> str | None:
+    """Return the error that ended the run: the last root's, or the last agent's."""
     in_tool = tree.below(lambda op: op.span.kind == "TOOL")
     agents = tree.outermost(lambda op: op.is_agent and op not in in_tool)
-    ends = [*sorted(agents, key=lambda op: op.end)[-1:], tree.root]
+    # A span around the agent's own may end well, although the agent raised.
+    inner = [] if is_answered else tree.innermost(lambda op: op.is_agent and op not in in_tool)
+    ends = [
+        *sorted(inner, key=lambda op: op.end)[-1:],
+        *sorted(agents, key=lambda op: op.end)[-1:],
+        max(_roots(tree), key=lambda op: op.end, default=tree.root),
+    ]
     # A span whose parent has yet to arrive may have been retried.
     ends = [op for op in ends if op.is_agent or not op.span.parent_span_id]
     errors = (span_error(op, "The run ended in an error.") for op in ends if op.span.kind != "TOOL")

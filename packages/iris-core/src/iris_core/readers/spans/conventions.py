@@ -9,9 +9,12 @@ from ..exchanges import messages_in, request_events, request_tools, response_eve
 from ..loose import Object, amount, decoded, dig, first, items, label, obj, objects, string
 from ..messages import REDACTED, Event, Role, Said, events_in, events_of, text_of
 from ..usage import token_usage
+from .cuts import is_cut, mended
+from .dialects import MUTE, standard_attributes
 
 RESOURCE = "otel.resource"
 """The attribute under which a span keeps its resource's attributes."""
+DROPPED = "otel.dropped_attributes_count"
 RESOURCE_KEYS = (
     *("service.name", "service.version", "session.id", "gen_ai.conversation.id"),
     *("gen_ai.agent.name", "iris.agent_name", "iris.framework", "iris.run", "iris.case_key"),
@@ -24,6 +27,9 @@ _MODEL_KINDS = (
     *("llm", "embedding", "embeddings", "chat", "completion"),
     *("generate_content", "text_completion"),
 )
+_OTHER_KINDS = """unknown tool execute_tool agent invoke_agent create_agent workflow invoke_workflow
+    chain task prompt parser guardrail evaluator retriever retrieval reranker
+    rerank handoff""".split()
 _VERCEL_MODEL_CALLS = (".doGenerate", ".doStream", ".doEmbed")
 _RESPONSE_MODELS = ("gen_ai.response.model", "ai.response.model")
 _REQUEST_MODELS = ("gen_ai.request.model", "llm.model_name", "ai.model.id", "embedding.model_name")
@@ -45,6 +51,7 @@ _OUTPUTS = (
 )
 _MESSAGE_EVENTS = (
     "gen_ai.system.message",
+    "gen_ai.developer.message",
     "gen_ai.user.message",
     "gen_ai.assistant.message",
     "gen_ai.tool.message",
@@ -109,7 +116,7 @@ class Operation:
         self.parent: Operation | None = None
         self.depth = 0
         self.end = span.end_time or span.start_time
-        self.attributes = span.attributes
+        self.attributes = standard_attributes(span.name, span.attributes)
         for event in span.events:
             if event.name.startswith(("gen_ai.content.", "gen_ai.client.inference.")):
                 self.attributes = {**(event.attributes or {}), **self.attributes}
@@ -147,6 +154,7 @@ class Operation:
             self.get(*_COMPLETION),
             cached=self.get(*_CACHED),
             cache_write=self.get(*_CACHE_WRITE),
+            cache_write_1h=self.get("gen_ai.usage.cache_creation.ephemeral_1h_input_tokens"),
             reasoning=self.get(*_REASONING),
             total=self.get(*_TOTAL),
         )
@@ -167,10 +175,36 @@ class Operation:
         return self.get(*_OUTPUTS)
 
     @property
+    def unknown_kind(self) -> str | None:
+        """What the span calls itself, if it holds content and that names nothing known."""
+        kind = string(self.get(*_KINDS, "gen_ai.operation.name"))
+        is_known = not kind or kind.lower() in (*_MODEL_KINDS, *_OTHER_KINDS)
+        is_placed = is_known or self.span.kind in ("LLM", "TOOL")
+        return None if is_placed or self.get(*_INPUTS, *_OUTPUTS) is None else kind
+
+    @property
+    def cut_sides(self) -> list[Literal["input", "output"]]:
+        """Which of what went in and what came out was recorded only in part."""
+        sides: dict[Literal["input", "output"], tuple[str, ...]] = {
+            "input": (*_INPUTS, "llm.input_messages", "gen_ai.system_instructions"),
+            "output": (*_OUTPUTS, "llm.output_messages"),
+        }
+        cut = [key for key, value in self.attributes.items() if is_cut(value)]
+        # Past the limit on their number, the oldest attributes go: the start of the prompt.
+        cut += ["input.value"] if self.get(DROPPED) else []
+        return [side for side, keys in sides.items() if any(key.startswith(keys) for key in cut)]
+
+    @property
     def is_lookup(self) -> bool:
         """Whether it fetched or ranked documents, whose text is no answer."""
         kind = string(self.get(*_KINDS, "gen_ai.operation.name")).lower()
-        return kind in ("retriever", "retrieval", "reranker", "embedding", "embeddings")
+        return bool(self.get(MUTE)) or kind in (
+            "retriever",
+            "retrieval",
+            "reranker",
+            "embedding",
+            "embeddings",
+        )
 
     @property
     def is_agent(self) -> bool:
@@ -181,7 +215,7 @@ class Operation:
     @cached_property
     def prompt(self) -> list[Event]:
         """The conversation that went in, if it was one."""
-        system = text_of(decoded(self.get("gen_ai.system_instructions")))
+        system = text_of(mended(self.get("gen_ai.system_instructions")))
         events = self._messages("llm.input_messages", "gen_ai.prompt", "user")
         for event in self.span.events if not events else ():
             if event.name in _MESSAGE_EVENTS:
@@ -192,8 +226,10 @@ class Operation:
                     "role": event.name.split(".")[1],
                 }
                 events += events_of({**message, "content": _parts(fields.get("content"))})
-        if not events and (
-            self.span.kind == "LLM" or self.get("ai.prompt") or messages_in(self.input)
+        if (
+            not events
+            and not self.get(MUTE)
+            and (self.span.kind == "LLM" or self.get("ai.prompt") or messages_in(self.input))
         ):
             events = request_events(self.input)
         return [Said("system", system), *events] if system else events
@@ -203,13 +239,16 @@ class Operation:
         """The messages that came out, if any did."""
         events = self._messages("llm.output_messages", "gen_ai.completion", "assistant", limit=1)
         for event in self.span.events if not events else ():
-            if event.name == "gen_ai.choice":
+            if event.name == "gen_ai.choice" and not events:
                 message = _parts(dig(event.attributes, "message"))
                 events = events_of(obj(decoded(message)) or {"content": message}, "assistant")
         if calls := self.get("ai.response.toolCalls"):
             reply = {"content": self.get("ai.response.text"), "tool_calls": calls}
             events = events or events_of(reply, "assistant")
-        return events or response_events(self.output)
+        if events or self.get(MUTE):
+            return events
+        # A tool's own result may look like a call, and is none.
+        return [] if self.span.kind == "TOOL" else response_events(self.output)
 
     @property
     def tools(self) -> list[Object]:
@@ -223,7 +262,7 @@ class Operation:
 
     def _payload(self, keys: tuple[str, ...], mime_key: str) -> Any:
         value = self.get(*keys)
-        value = value if self.get(mime_key) == "text/plain" else decoded(value)
+        value = value if self.get(mime_key) == "text/plain" else mended(value)
         return None if value in ({}, []) else value
 
     def _messages(
@@ -234,6 +273,10 @@ class Operation:
             for key, wrapper in (("tool_calls", "tool_call"), ("contents", "message_content")):
                 if isinstance(message.get(key), dict):
                     message[key] = _listed(message[key], wrapper)
+            if "tool_calls" in message:  # The parts may only mark where each call stood.
+                message["contents"] = [
+                    p for p in objects(message.get("contents")) if p.get("type") != "tool_use"
+                ] or None
             if "function_call_name" in message:
                 arguments = message.get("function_call_arguments_json")
                 message["function_call"] = {

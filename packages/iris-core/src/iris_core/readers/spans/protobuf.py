@@ -76,6 +76,11 @@ def status(message: str) -> bytes:
     return ExportTracePartialSuccess(error_message=message).SerializeToString()
 
 
+def status_message(content: bytes) -> str:
+    """Decode what `status` encoded."""
+    return ExportTracePartialSuccess.FromString(content).error_message
+
+
 def _span(span: Span) -> dict[str, Any]:
     return {
         "traceId": span.trace_id.hex(),
@@ -83,6 +88,7 @@ def _span(span: Span) -> dict[str, Any]:
         "parentSpanId": span.parent_span_id.hex(),
         "name": span.name,
         "kind": span.kind,
+        "droppedAttributesCount": span.dropped_attributes_count,
         "startTimeUnixNano": span.start_time_unix_nano,
         "endTimeUnixNano": span.end_time_unix_nano,
         "status": {"code": span.status.code, "message": span.status.message},

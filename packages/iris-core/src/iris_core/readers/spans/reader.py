@@ -13,6 +13,7 @@ from ..reader import Document, Reader
 from ..spool import Spool
 from .assemble import assemble
 from .decode import Located, holds_spans, spans_in
+from .lone_calls import join, joints_of, may_be_lone
 
 _OVERLAPPING_WRAPPERS = 50
 
@@ -29,6 +30,7 @@ class SpanReader(Reader):
 
     def read(self, documents: Iterator[Document], limits: Limits) -> Iterator[Document]:
         unlinked = _UnlinkedVercelSpans()
+        lone: set[str] = set()
         with Spool[TraceSpan](limits) as spool:
             for document in documents:
                 for record in items(document.value) or [document.value]:
@@ -38,15 +40,27 @@ class SpanReader(Reader):
                         else:
                             spool.add(found.trace_id, found.span, document, found.span.start_time)
                             unlinked.note(found)
+                            if may_be_lone(found.span):
+                                lone.add(found.trace_id)
             parents = {}
             for orphan, wrapper in unlinked.matches():
                 spool.move(orphan.trace_id, wrapper.trace_id)
                 parents[wrapper.trace_id, orphan.span_id] = wrapper.span_id
+            _join_lone_calls(spool, lone)
             yield from spool.traces(
                 lambda trace_id, spans: assemble(
                     trace_id, _linked(trace_id, spans, parents), limits
                 )
             )
+
+
+def _join_lone_calls(spool: Spool[TraceSpan], trace_ids: set[str]) -> None:
+    links: dict[str, str] = {}
+    for trace_id, spans in spool.parts_of(trace_ids):
+        if joints := joints_of(spans):
+            first, *others = join(trace_id, joints, links)
+            for other in others:
+                spool.move(other, first)
 
 
 def _linked(

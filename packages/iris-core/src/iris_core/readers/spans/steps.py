@@ -12,6 +12,8 @@ from ..loose import Object, as_text, decoded, dig, digest, label, milliseconds, 
 from ..messages import Called, Event, Returned, Said, error_text, result_of
 from ..turn import Calls
 from .conventions import Operation
+from .cuts import is_cut, mended
+from .dialects import FAILURE, result_event
 from .tree import Tree
 
 _NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
@@ -50,7 +52,12 @@ def tool_calls(tree: Tree, speakers: list[Operation]) -> list[TimedCall]:
     for call in calls:
         for key in _keys(call.fields):
             waiting.setdefault(key, deque()).append(call)
-    runs = [TimedCall(op.span.start_time, _span_fields(op)) for op in _tool_spans(tree)]
+    # Claude Code records a call's failure on a span below it.
+    failures = {op.parent: op.get(FAILURE) for op in tree.operations if op.get(FAILURE)}
+    runs = [
+        TimedCall(op.span.start_time, _span_fields(op, failures.get(op)))
+        for op in _tool_spans(tree)
+    ]
     joined: set[TimedCall] = set()
     # Every join by id is made before any by arguments, and those before any by name alone.
     for strength in range(3):
@@ -101,7 +108,7 @@ def _requested(speakers: list[Operation]) -> list[TimedCall]:
     known: dict[str, list[Object]] = {}
     for op in speakers:
         shown, repeats = Calls(), Counter[str]()
-        for event in current_turn(op.prompt):
+        for event in _under_reply_ids(current_turn(op.prompt)):
             if isinstance(event, Called):
                 shown.call(event)
             elif isinstance(event, Returned):
@@ -123,6 +130,23 @@ def _requested(speakers: list[Operation]) -> list[TimedCall]:
                 calls.append(TimedCall(op.end, fields, ran=event.hosted))
         _answer(op.reply, known)
     return calls
+
+
+def _under_reply_ids(events: list[Event]) -> list[Event]:
+    """A prompt may list a call under its item's id, and only the result under the call's own."""
+    called = {event.id for event in events if isinstance(event, Called)}
+    returned = dict.fromkeys(event.id for event in events if isinstance(event, Returned))
+    spare = deque(call_id for call_id in returned if call_id and call_id not in called)
+    return [
+        event._replace(id=spare.popleft())
+        if spare
+        and isinstance(event, Called)
+        and event.id
+        and event.id not in returned
+        and not event.hosted
+        else event
+        for event in events
+    ]
 
 
 def _identity(fields: Object) -> str:
@@ -152,15 +176,18 @@ def _name(op: Operation) -> str:
     return label(op.get(*_NAMES)) or label(op.span.name.removeprefix("execute_tool ")) or "unnamed"
 
 
-def _span_fields(op: Operation) -> Object:
+def _span_fields(op: Operation, failure_below: Any) -> Object:
     result = op.get(*_RESULTS)
+    result = result_event(op.span) if result is None else result
     output, error = result_of(result)
     return {
         "tool_name": _name(op),
         "call_id": label(op.get(*_IDS) or dig(decoded(result), "tool_call_id")),
-        "input": _arguments(decoded(op.get(*_ARGUMENTS))),
+        "input": _arguments(mended(op.get(*_ARGUMENTS))),
         "output": output,
-        "error": span_error(op) or error,
+        "error": span_error(op) or error or (failure_below and as_text(failure_below)),
+        "truncated": is_cut(result) or None,
+        "started_at": op.span.start_time,
         "latency_ms": milliseconds(op.span.start_time, op.span.end_time),
     }
 
@@ -178,6 +205,8 @@ def _arguments(value: Any) -> Any:
 def span_error(op: Operation, otherwise: str = "") -> str | None:
     """Return why a span failed, if it did. `otherwise` stands in for a reason not recorded."""
     span = op.span
+    if failure := op.get(FAILURE):
+        return as_text(failure)
     if span.status_code == "UNSET" and op.get("error.type"):
         span = span.model_copy(update={"status_code": "ERROR"})
     if not span_failed(span):

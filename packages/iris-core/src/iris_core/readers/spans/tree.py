@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from ...model.trace import ModelCall, TraceSpan
 from ..loose import milliseconds
 from .conventions import Operation
+from .logs import is_log, with_their_logs
 
 Test = Callable[[Operation], object]
 
@@ -13,7 +14,8 @@ class Tree:
     """`operations` are in order of starting, whatever order the spans came in."""
 
     def __init__(self, spans: Iterable[TraceSpan]) -> None:
-        by_id = {span.span_id: Operation(span) for span in spans}
+        self._spans = {span.span_id: span for span in spans}
+        by_id = {span.span_id: Operation(span) for span in with_their_logs(self._spans.values())}
         by_time = sorted(
             by_id.values(), key=lambda op: (op.span.start_time, op.end, op.span.span_id)
         )
@@ -37,6 +39,13 @@ class Tree:
                         child.parent, child.depth = op, op.depth + 1
         self.root = self._top_down[0]
         self.operations = sorted(by_time, key=lambda op: (op.span.start_time, op.depth))
+
+    @property
+    def spans(self) -> list[TraceSpan]:
+        """The spans as they came, in order of starting, and then the log records."""
+        own = [self._spans.get(op.span.span_id) for op in self.operations]
+        logs = sorted(filter(is_log, self._spans.values()), key=lambda s: (s.start_time, s.span_id))
+        return [*(span for span in own if span and not is_log(span)), *logs]
 
     def above(self, test: Test) -> set[Operation]:
         """Return the operations with a descendant that passes the test."""
@@ -72,7 +81,9 @@ class Tree:
         counted.update(
             op
             for op in self.innermost(lambda op: op.span.kind == "LLM")
-            if op not in covered and op.span.status_code != "ERROR"
+            if op not in covered
+            and op.span.span_id in self._spans
+            and op.span.status_code != "ERROR"
         )
         models = {op.model for op in self.operations if op.model}
         only_model = models.pop() if len(models) == 1 else None
@@ -83,6 +94,7 @@ class Tree:
                 token_usage=op.usage,
                 cost_usd=op.cost,
                 latency_ms=milliseconds(op.span.start_time, op.span.end_time),
+                started_at=op.span.start_time,
                 span_id=op.span.span_id,
             )
             for op in self.operations

@@ -8,8 +8,9 @@ from .conventions import Operation
 from .steps import current_turn
 from .tree import Test, Tree
 
-_QUESTION_KEYS = ("input", "question", "query", "prompt", "message", "text", "inputs", "args")
-_ANSWER_KEYS = ("output", "answer", "final_output", "outputs")
+_QUESTION_KEYS = """input question query prompt message text user_input user_message user_query
+    user_prompt request task content inputs args kwargs""".split()
+_ANSWER_KEYS = "output answer final_output outputs final_answer response reply".split()
 _WRAPPING_LEVELS = 3
 
 
@@ -44,7 +45,10 @@ def answer(tree: Tree, replies: list[str]) -> str | None:
     closing: list[str] = []
     for event in current_turn(op.reply):
         closing = [*closing, *said([event], "assistant")] if isinstance(event, Said) else []
-    return closing[-1] if closing else None
+    if closing and (closing[-1] or op.span.status_code != "ERROR"):
+        return closing[-1]
+    # An agent's span may list its calls as messages, and give its answer as plain output.
+    return op.output if op.is_agent and isinstance(op.output, str) else None
 
 
 def _is_plain(payload: Any, events: list[Event]) -> bool:
@@ -64,7 +68,7 @@ def _outermost(tree: Tree, has_content: Test) -> list[Operation]:
     return [op for op in found if op.span.kind == "LLM" or op in leads_to_model] or found
 
 
-def _unwrapped(payload: Any, keys: tuple[str, ...], replies: Any) -> str:
+def _unwrapped(payload: Any, keys: list[str], replies: Any) -> str:
     """Return the one text in a function's arguments or result, or else all of it as JSON."""
     value = payload
     for _ in range(_WRAPPING_LEVELS):
@@ -76,6 +80,8 @@ def _unwrapped(payload: Any, keys: tuple[str, ...], replies: Any) -> str:
                 or first({k: v for k, v in value.items() if v}, *keys)
                 or (values if len(values) == 1 else None)
             )
-        if isinstance(value, list) and len(value) == 1:
-            value = value[0]
+        if isinstance(value, list):
+            texts = [item for item in value if isinstance(item, str)]
+            is_call = len(texts) == 1 and keys is _QUESTION_KEYS  # f(client, question, 5)
+            value = texts[0] if is_call else value[0] if len(value) == 1 else value
     return value if isinstance(value, str) else as_text(payload)

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...model.expect import Expect
 from ...model.vocabulary import CUSTOM_CATEGORY, Kind, Severity
+from ...readers.copies import TRANSCRIPTS
 from ...subject.steps import Step
 from ...subject.subject import Subject
 from ..rule import Skip
@@ -19,7 +20,7 @@ NO_CALLS = Skip(
     "the trace does not say which tools were called. If none were, send tool_calls: []",
     defeated=True,
 )
-_LIST_EVERY_CALL = ("messages", "claude-code", "codex", "gemini-cli")
+_LIST_EVERY_CALL = ("messages", *TRANSCRIPTS)
 
 
 def expect_of(subject: Subject) -> Expect:
@@ -32,8 +33,7 @@ def calls_of(subject: Subject) -> list[Step] | None:
     trace = subject.trace
     is_promised = trace.capture and "tool_calls" in trace.capture.complete
     if subject.steps or trace.tool_calls is not None or is_promised or _would_show_calls(subject):
-        sent = trace.tool_calls
-        return [step for step in subject.steps if not (sent and sent[step.index].automatic)]
+        return [step for step in subject.steps if not step.automatic]
     return None
 
 
