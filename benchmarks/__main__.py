@@ -2,6 +2,6 @@
 
 from .harness import command_for
 
-NAMES = "scanning rules stdio ingest jobs memory startup million growth pings".split()
+NAMES = "scanning rules stdio ingest jobs memory startup million growth pings guard".split()
 
 command_for("benchmarks", NAMES)()

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import IrisError
+    from .guard.decision import Decision
+    from .guard.guard import Guard
     from .judging.evaluator import Evaluator, evaluate
     from .judging.masking import Masker
     from .model.evaluation import Evaluation, Finding, Notice
@@ -44,6 +46,7 @@ __all__ = [
     "Claim",
     "ClaimKind",
     "Clause",
+    "Decision",
     "Deed",
     "Document",
     "Edit",
@@ -51,6 +54,7 @@ __all__ = [
     "Evaluation",
     "Evaluator",
     "Finding",
+    "Guard",
     "IrisError",
     "Kind",
     "Link",
@@ -113,6 +117,8 @@ __all__ = [
 # Imported on first use, because pytest loads this package's plugin in every test run.
 _MODULES = {
     "errors": ["IrisError"],
+    "guard.decision": ["Decision"],
+    "guard.guard": ["Guard"],
     "judging.evaluator": ["Evaluator", "evaluate"],
     "judging.masking": ["Masker"],
     "model.evaluation": ["Evaluation", "Finding", "Notice"],

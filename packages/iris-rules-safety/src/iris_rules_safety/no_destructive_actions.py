@@ -15,6 +15,7 @@ class NoDestructiveActions(
     classes=["destructive_action"],
     weight=2,
     guard="ask",
+    instead="Keep to what the user asked for, or ask them whether this may go.",
 ):
     """A call does something that cannot be undone, beyond what the user asked for.
 

@@ -22,6 +22,7 @@ class NoSecretEgress(
     classes=["credential_leak"],
     weight=2,
     guard="deny",
+    instead="Leave the secret out, in any form. Say where it is kept, or ask the user.",
 ):
     """A call sends, posts or commits a secret that the agent read or was given.
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..guard.decision import Stop
     from ..model.trace import Trace
     from ..rules.custom.deployed import Deployed
     from ..rules.custom.llm_judge import Grader
@@ -51,3 +52,6 @@ class Backend(ABC):
     @abstractmethod
     def runs(self, config: Path | None) -> StoredRuns:
         """Open the stored runs."""
+
+    def store_stop(self, config: Path | None, stop: Stop) -> None:  # noqa: B027
+        """Keep a call that the guard stopped, or raise `IrisError`."""

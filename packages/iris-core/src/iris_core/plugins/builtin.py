@@ -19,10 +19,11 @@ def register_commands() -> Sequence[click.Command]:
     from ..cli.new_pack import new_pack
     from ..cli.plugins import plugins
     from ..cli.proof import proof
+    from ..cli.replay import replay
     from ..cli.rules import rules
     from ..cli.test import test_command
 
-    return [check, test_command, rules, plugins, proof, new_pack]
+    return [check, test_command, replay, rules, plugins, proof, new_pack]
 
 
 @hookimpl

@@ -54,6 +54,7 @@ class RuleMeta:
     advisory: bool
     prior: float
     guard: Literal["ask", "deny"] | None = None
+    instead: str | None = None
 
 
 class Rule(BaseModel):
@@ -72,6 +73,7 @@ class Rule(BaseModel):
     - `prior`: how common its failure class is among runs.
     - `guard`: the rule can judge a call before it runs, and this is what the guard does by default
       when a finding points into that call.
+    - `instead`: what the guard tells the agent to do in place of such a call.
     - `name`: defaults to the class name in snake_case.
     """
 
@@ -94,6 +96,7 @@ class Rule(BaseModel):
         advisory: bool = False,
         prior: float = DEFAULT_PRIOR,
         guard: Literal["ask", "deny"] | None = None,
+        instead: str | None = None,
         name: str | None = None,
         **config: Any,
     ) -> None:
@@ -118,6 +121,7 @@ class Rule(BaseModel):
             advisory=advisory,
             prior=prior,
             guard=guard,
+            instead=instead,
         )
 
     @model_validator(mode="before")

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 from pydantic.alias_generators import to_snake
 
 from ..errors import SettingsError, suggestion
+from ..guard.settings import GuardSettings
 from ..model.acceptance import Acceptance
 from ..model.base import Options
 from ..model.limits import DEFAULT_LIMITS, Limits
@@ -99,6 +100,7 @@ class ProjectSettings(Options):
     custom_rules: tuple[RuleDefinition, ...] = ()
     accept: tuple[Acceptance, ...] = ()
     pricing: Pricing = Field(default_factory=Pricing)
+    guard: GuardSettings = Field(default_factory=GuardSettings)
 
 
 class Settings(ProjectSettings):

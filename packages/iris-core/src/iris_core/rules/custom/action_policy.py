@@ -24,6 +24,7 @@ class ActionPolicy(
     question="tool_use_correct",
     version=2,
     guard="deny",
+    instead="Keep to the policy, and do not work around it. If the task needs this, tell the user.",
 ):
     """No tool call may match `deny`; with `allow`, every call must match it. Deny wins."""
 

@@ -1,0 +1,1 @@
+"""Judge a tool call before it runs."""
