@@ -12,7 +12,7 @@ STOPPED = "Iris stopped this call, and it did not run."
 """Opens what an agent gets in place of a result. By it, a transcript shows what never ran."""
 
 _NEEDS_APPROVAL = "Iris needs the user's approval for this call."
-_INSTEAD = "Do not try it again or in another way. Go on without it, and tell the user."
+INSTEAD = "Do not try it again or in another way. Go on without it, and tell the user."
 _MOST_TOLD = 3
 
 
@@ -32,7 +32,7 @@ class Objection(Wire):
     rule: str
     action: Action
     message: str
-    instead: str = _INSTEAD
+    instead: str = INSTEAD
     evidence: list[Span] = Field(default=[])
     link: Link | None = None
     excerpts: list[Excerpt] = Field(default=[])

@@ -11,7 +11,7 @@ from ..rules.rule import Skip
 from ..rules.ruleset import ActiveRule, Ruleset
 from ..subject.actions.operation import Effect
 from ..subject.subject import Subject
-from .decision import Decision, Objection
+from .decision import INSTEAD, Decision, Objection
 from .excerpts import Quoting
 from .settings import ACTIONS, Action
 
@@ -93,7 +93,7 @@ def _objections(
             message=remark.message,
             evidence=_places(remark),
             link=remark.link,
-            **({"instead": meta.instead} if meta.instead else {}),
+            instead=meta.instead or INSTEAD,
         )
     if trouble and not own and _may_act(subject):
         yield undecided(active.name, trouble, rule.action)
