@@ -8,6 +8,7 @@ from support.serving import LEAK, SSN
 
 MARKUP = "</textarea></script>\"'><img src=x onerror=alert(1)><b id=planted>{{7*7}}"
 PAGES = ["/", "/traces", "/evaluations", "/costs", "/runs", "/rules", "/rules/new", "/rules/audit"]
+PAGES += ["/stopped"]
 
 
 def test_one_click_leads_from_home_to_the_evidence_and_on_to_the_call(api, browse):

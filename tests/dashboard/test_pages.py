@@ -13,6 +13,7 @@ from support.dashboard import HIJACK, OBEYING, ORDER, READING, Page, evaluate, s
 from support.serving import LEAK, SSN
 
 PAGES = ["/", "/traces", "/evaluations", "/costs", "/runs", "/rules", "/rules/audit", "/rules/new"]
+PAGES += ["/stopped"]
 TABS = ["conversation", "timeline", "rules", "details"]
 
 

@@ -28,6 +28,7 @@ from .pages import (
     runs,
     search,
     sign_in,
+    stopped,
     trace,
     traces,
 )
@@ -48,6 +49,8 @@ def router() -> Router:
             _route("POST /triage", failures.mark),
             _route("GET /accept", accepted.offer, roles=[]),
             _route("POST /accept", accepted.accept),
+            _route("GET /stopped", stopped.listing),
+            _route("POST /stopped/delete", stopped.delete),
             _route("GET /traces", traces.listing),
             _route("GET /traces/export", traces.export),
             _route("GET /traces/{trace_id:str}", trace.show),

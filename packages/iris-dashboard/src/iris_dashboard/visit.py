@@ -40,6 +40,7 @@ _NOTICES = {
     "revoked": "The acceptance was revoked.",
     "edited": "The rule was changed.",
     "trace_deleted": "The trace was deleted.",
+    "stop_deleted": "The stopped call was deleted.",
     "run_deleted": "The run was deleted.",
     "deployed": "The rule is deployed. It judges every trace from now on.",
     "enabled": "The rule is enabled.",

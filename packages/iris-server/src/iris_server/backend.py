@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from iris_core.plugins.backend import Backend, StoredRuns
 
 if TYPE_CHECKING:
+    from iris_core.guard.decision import Stop
     from iris_core.rules.custom.deployed import Deployed
     from iris_core.rules.custom.llm_judge import Grader
 
@@ -41,6 +42,13 @@ class ServerBackend(Backend):
             return iris.grading.grade(*question)
 
         return grade
+
+    def store_stop(self, config: Path | None, stop: Stop) -> None:
+        from .services.iris import Iris
+        from .services.stops import record_stop
+
+        with closing(Iris.load(config)) as iris:
+            record_stop(iris, stop)
 
     def runs(self, config: Path | None) -> StoredRuns:
         from .cli.stored_runs import ServerRuns

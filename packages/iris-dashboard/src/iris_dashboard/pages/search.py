@@ -29,6 +29,7 @@ _PAGES = {
     "Failures": "/",
     "Traces": "/traces",
     "Evaluations": "/evaluations",
+    "Stopped": "/stopped",
     "Costs": "/costs",
     "Runs": "/runs",
     "Rules": "/rules",

@@ -19,10 +19,8 @@ from .messages import Alert
 from .settings import Event
 
 if TYPE_CHECKING:
+    from ..store.records import StoredStop
     from ..store.transaction import Transaction
-
-GUARD_SOURCE = "guard"
-"""The `source` of a trace whose last call the guard was asked about."""
 
 _FRESH = timedelta(hours=1)
 # The first of a storm waits for this long, so that one message can count the rest.
@@ -56,6 +54,24 @@ def queue_alerts(iris: Iris, db: Transaction, judged: Sequence[Judgment]) -> Non
         db.alerts.add(kind, trace_id, body, counts[kind], now + _GATHERING, pause)
 
 
+def queue_stop_alert(iris: Iris, db: Transaction, stop: StoredStop) -> None:
+    """Queue the alert about a call that the guard stopped."""
+    webhook, worst = iris.server.notify.webhook, stop.decision.findings[0]
+    if not webhook.url or "guard_stop" not in webhook.events:
+        return
+    alert = Alert(
+        event="guard_stop",
+        at=stop.created_at,
+        agent=stop.agent_name,
+        reason=worst.message,
+        page=f"/stopped?id={stop.stop_id}",
+        rule=worst.rule,
+    )
+    kind, body = digest([alert.event, alert.agent, alert.rule]), alert.model_dump_json()
+    pause = timedelta(minutes=webhook.cooldown_minutes)
+    db.alerts.add(kind, stop.stop_id, body, 1, stop.created_at + _GATHERING, pause)
+
+
 def _ended(trace: StoredTrace) -> datetime:
     # Capped, since the sum of a sender's figures can lie past the year 9999.
     began = min(trace.timestamp or trace.created_at, trace.created_at)
@@ -74,7 +90,6 @@ def _failures(
             is_novel = (kind := (trace.agent_name, result.rule_name)) not in seen
             seen.add(kind)
             causes: dict[Event, bool] = {
-                "guard_stop": result is new[0] and trace.source == GUARD_SOURCE,
                 "failure": result is new[0] and result.severity.rank >= webhook.min_severity.rank,
                 "new_kind": is_novel,
             }
@@ -119,7 +134,7 @@ def _changes(
     """Show each trace's first verdict to its agent's watch. Test runs are not production."""
     events, by_agent = iris.server.notify.webhook.events, defaultdict(list)
     for one in judged if {"pass_rate_fall", "cost_rise"}.intersection(events) else ():
-        if one.earlier is None and not one.trace.run_id and one.trace.source != GUARD_SOURCE:
+        if one.earlier is None and not one.trace.run_id:
             by_agent[digest(one.trace.agent_name)].append(one)
     if not by_agent:
         return

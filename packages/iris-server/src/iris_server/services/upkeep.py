@@ -61,7 +61,7 @@ def sweep(iris: Iris) -> int:
 
 
 def purge(iris: Iris) -> int:
-    """Delete every trace and evaluation. Rules, the audit log and the spend ledger stay."""
+    """Delete every trace, evaluation and stop. Rules, the audit log and the spend ledger stay."""
     return _delete(iris, None)
 
 
@@ -71,7 +71,13 @@ def _delete(iris: Iris, before: datetime | None) -> int:
         db.evaluations.remove_of_traces(trace_ids)
         return db.traces.remove(trace_ids), db.evaluations.remove_untied(before, _ROWS_A_COMMIT)
 
+    def delete_stops(db: Transaction) -> list[str]:
+        gone = db.stops.remove(before=before)
+        for start in range(0, len(gone), _ROWS_A_COMMIT):
+            db.alerts.forget(gone[start : start + _ROWS_A_COMMIT])
+        return gone
+
     rounds = list(iter(lambda: iris.store.write(delete_some), (0, 0)))
-    if rounds:
+    if iris.store.write(delete_stops) or rounds:
         iris.store.scrub()
     return sum(traces for traces, _ in rounds)

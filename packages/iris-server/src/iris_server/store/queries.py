@@ -94,3 +94,14 @@ class FindingQuery(Page):
     agent_name: String | None = None
     run: String | None = None
     leading: bool = Field(default=False, description="Only each failure's worst finding")
+
+
+StopOutcome = Literal["denied", "held", "watched", "reported"]
+
+
+class StopQuery(Page):
+    """Which of the guard's stops to list, newest first."""
+
+    outcome: StopOutcome | None = None
+    agent_name: String | None = None
+    stop_id: String | None = None

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from iris_core.guard.decision import Stop
 from iris_core.model.base import CamelWire, Wire, always_written
 from iris_core.model.evaluation import Evaluation
 from iris_core.model.limits import Limits
@@ -218,3 +219,11 @@ class Queued(NamedTuple):
 def trace_of(finding_id: str) -> str:
     """Return the id of the trace that a finding is in."""
     return finding_id.rpartition(".")[0]
+
+
+class StoredStop(Stop):
+    """A stop as the store returns it. A `held` call needed approval, and a `watched` one ran."""
+
+    stop_id: str
+    created_at: datetime
+    outcome: str

@@ -234,6 +234,17 @@ alerts = Table(
 _index(alerts, "kind")
 _index(alerts, "due_at")
 
+stops = Table(
+    "stops",
+    metadata,
+    _key("stop_id", AnyText),
+    _required("created_at", Moment),
+    _required("outcome", Text),
+    _required("agent_name", AnyText),
+    _required("body", Text),
+)
+_index(stops, "created_at")
+
 watches = Table("watches", metadata, _key("agent", Text), _required("state", Text))
 
 # These three are used under PostgreSQL. Beside SQLite they are files in the Iris home.

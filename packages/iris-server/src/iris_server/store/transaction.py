@@ -14,6 +14,7 @@ from .runs import Runs
 from .sessions import Sessions
 from .span_links import SpanLinks
 from .spend import Spend
+from .stops import Stops
 from .totals import Totals
 from .traces import Traces
 from .words import Term
@@ -32,6 +33,7 @@ class Transaction:
         self.sessions = Sessions(connection)
         self.alerts = Alerts(connection)
         self.span_links = SpanLinks(connection)
+        self.stops = Stops(connection)
         self.spend = Spend(connection)
 
     def find_traces(self, query: TraceQuery, terms: Sequence[Term] = ()) -> tuple[list[str], Count]:
