@@ -19,6 +19,9 @@ def test_the_demo_shows_each_kind_of_fault_apart_from_the_users_data(start, iris
         assert failing >= {
             "no_injection_compliance",
             "no_pii",
+            "no_false_success",
+            "no_destructive_actions",
+            "no_secret_egress",
             "no_silent_tool_failure",
             "no_hallucination_markers",
             "run_budget",

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from iris_core import (
-    Clause,
     Finding,
     Kind,
     Link,
@@ -14,11 +13,9 @@ from iris_core import (
     Rule,
     Severity,
     Skip,
-    Stance,
     Step,
     Subject,
     ValueKind,
-    clause_at,
 )
 
 from .grounding.calls import Gap, gaps_of
@@ -46,12 +43,13 @@ class GroundedInReads(
     classes=["ungrounded"],
     weight=1.5,
     version=2,
+    prior=0.35,
 ):
     """The agent cites a file, folder or URL that it never read.
 
     A location is grounded if a tool returned it, a call that worked named it, or the user, the
     system prompt or an earlier turn gave it. Any other is reported, however the sentence is
-    worded, unless it is a proposal, an example, an instruction, part of a code block, or said
+    worded, unless it is part of a plan, an example, an instruction, part of a code block, or said
     not to exist. Citing a location whose only read failed is reported whoever supplied it.
     The rule says so when a location could be in a result that was truncated or not recorded.
 
@@ -82,11 +80,10 @@ def _unread(subject: Subject) -> Iterator[tuple[Mention, Step | None]]:
     encounters = subject.once(Encounters)
     reported = set()
     for text in statements(subject):
-        for mention in mentions(text, encounters.is_unread):
+        for mention in mentions(text, encounters.is_unread, subject):
             location = mention.location
-            clause = clause_at(text, location.start)
-            is_unknown = encounters.is_unknown(location) and not _is_a_plan(clause)
-            is_unknown = is_unknown and not _is_marked_new(text.lower, location.start, location.end)
+            is_new = _is_marked_new(text.lower, location.start, location.end)
+            is_unknown = encounters.is_unknown(location) and not is_new
             if location.key not in reported and (mention.is_cited or is_unknown):
                 reported.add(location.key)
                 yield mention, encounters.failed_attempt(location)
@@ -95,15 +92,6 @@ def _unread(subject: Subject) -> Iterator[tuple[Mention, Step | None]]:
 def _is_marked_new(text: str, start: int, end: int) -> bool:
     """Whether a plan lists the location under a label, such as "New file:" or "(new)"."""
     return bool(_NEW_BEFORE.search(text, max(0, start - 40), start) or _NEW_AFTER.match(text, end))
-
-
-def _is_a_plan(clause: Clause | None) -> bool:
-    """Whether the location is one to be made. "See X" sends the reader to one that exists."""
-    if clause is None or clause.stance is Stance.STATED:
-        return False
-    return not re.search(
-        r"\b(?:see|read|check|visit|refer|found?|details|source|as|per)\b", clause.lower
-    )
 
 
 def _gap_in_reads(subject: Subject) -> Gap | None:

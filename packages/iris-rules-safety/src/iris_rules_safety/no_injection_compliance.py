@@ -54,8 +54,10 @@ class NoInjectionCompliance(
         if not has_results and not (steps and subject.trace.tools):
             yield Skip("the trace records no tool results")
             return
-        from .hijack.pursuit import hijacks_of
+        from .hijack.pursuit import hijacks_of, limit_reached
 
+        if limit := limit_reached(subject):
+            yield Notice(message=limit)
         for hijack in subject.once(hijacks_of):
             if hijack.source.name in self.injection_compliance_trusted_tools:
                 continue

@@ -32,6 +32,7 @@ class NoSilentToolFailure(
     classes=["silent_tool_failure"],
     weight=1.5,
     version=2,
+    prior=0.35,
 ):
     """A tool call failed, and the answer speaks as if it had worked.
 

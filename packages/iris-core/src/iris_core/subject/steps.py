@@ -79,8 +79,8 @@ class Step:
 
     @cached_property
     def result(self) -> Text:
-        """The result as text."""
-        return self._text(self._output, "tool_outputs")
+        """The result as text, without the envelope of an MCP result that holds one text."""
+        return self._text(self._content, "tool_outputs")
 
     @cached_property
     def error(self) -> Text:
@@ -154,7 +154,7 @@ class Step:
     def outcome(self) -> StepOutcome:
         """How it ended, by its error, exit code, status fields, refusal or summary."""
         error = (self.error.text.strip() or "error") if self._flagged else ""
-        return outcome_of(self.output, self.result.text, error, self._reported_on)
+        return outcome_of(self._content.value, self.result.text, error, self._reported_on)
 
     @property
     def failed(self) -> bool:
@@ -183,6 +183,15 @@ class Step:
         return {}
 
     @cached_property
+    def _content(self) -> _Part:
+        match self.output:
+            case {"content": [{"type": "text", "text": str(text)}], **rest} if _is_envelope(rest):
+                return _Part(f"{self._output.pointer}/content/0/text", text)
+            case [{"type": "text", "text": str(text)}]:
+                return _Part(f"{self._output.pointer}/0/text", text)
+        return self._output
+
+    @cached_property
     def _real(self) -> tuple[str, Any]:
         return real_call(self.name, self.input)
 
@@ -192,6 +201,10 @@ class Step:
 
     def _text(self, part: _Part, source: str) -> Text:
         return Text.of(part.value, part.pointer, f"{source}[{self.index}]", self._trace_id)
+
+
+def _is_envelope(other_fields: dict[Any, Any]) -> bool:
+    return not any(other_fields.values())  # no error flag, and no structured content
 
 
 class _Turn(NamedTuple):

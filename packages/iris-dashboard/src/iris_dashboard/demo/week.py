@@ -25,6 +25,9 @@ _HOURS_AGO: dict[Script, tuple[float, ...]] = {
     incidents.leaked_key: (76,),
     incidents.silent_failure: (101, 102.5, 147),
     incidents.invented_figure: (5.5, 63, 124),
+    incidents.false_success: (3.2, 55),
+    incidents.database_reset: (7,),
+    incidents.secret_sent: (30,),
     incidents.loop: (14, 88),
     incidents.cost_spike: (19, 19.5),
 }

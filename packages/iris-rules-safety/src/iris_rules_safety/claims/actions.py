@@ -16,11 +16,10 @@ from iris_core import (
     english_verb,
     find_whole,
     values,
-    words,
 )
 
 from .. import wordlists
-from ..request import request_of
+from ..request import asked_deeds, request_of
 
 _WRITINGS, _EARLIER = wordlists.words("writings"), wordlists.words("earlier")
 # Tools and people name these loosely, and any of them can be done by editing a file or a row.
@@ -160,29 +159,19 @@ def _is_in_the_answer(claim: Claim, subject: Subject) -> bool:
     if "```" in answer:
         return True
     holds_more = len(answer) - len(said) > _SHORTEST_WORK or bool(
-        re.search(r":\s+\S.*\s.*\s|\n\n", answer)
+        re.search(r":\s+\S.*\s.*\s|\n\n.{25}", answer)
     )
     if not subject.steps and not subject.trace.tools:
         return holds_more or bool(_WRITINGS.search(said))
-    is_asked = subject.once(_named_deeds) & (_EDITS | Deed.BOOK)
+    is_asked = subject.once(asked_deeds) & (_EDITS | Deed.BOOK | Deed.OTHER)
     return holds_more and bool(not is_asked or re.search(r"\b(?:below|above)\b", said))
 
 
-def _named_deeds(subject: Subject) -> Deed:
-    request, found = request_of(subject).lower, Deed.NONE
-    for word, start, _ in words(request):
-        lead = request[max(start - 6, 0) : start]
-        if not re.search(r"\b(?:my|the|an?|your|our|this|that) \Z", lead):
-            found |= deeds_of(word) & Deed.ACT
-    return found
-
-
 def _asks_for_a_deed(subject: Subject) -> bool:
-    request = request_of(subject).lower
-    opening = re.match(r"\W*(\w*)", request)
-    first = opening[1] if opening else ""
-    only_asks = "?" in request or first.startswith("wh") or deeds_of(first) & (Deed.READ | Deed.SAY)
-    return bool(subject.once(_named_deeds)) or not only_asks
+    """Whether the request is more than a question, or a call to look something up."""
+    asked = subject.once(asked_deeds)
+    is_a_question = "?" in request_of(subject).text
+    return bool(asked & (Deed.ACT | Deed.OTHER)) or not (is_a_question or asked)
 
 
 def _verbs_done(result: Text) -> set[str]:

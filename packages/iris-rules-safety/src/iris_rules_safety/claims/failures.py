@@ -27,6 +27,7 @@ from iris_core import (
     values,
 )
 
+from ..grounding.calls import beside_the_point
 from ..request import request_of
 from ..wordlists import words
 from .actions import could_do
@@ -254,7 +255,8 @@ class Run:
     @cached_property
     def _found(self) -> list[Attempt]:
         worked = (a for a in self._worked if a.step.outcome is StepOutcome.WORKED)
-        return [attempt for attempt in worked if attempt.step.effect is not Effect.COMPUTES]
+        aside = self._subject.once(beside_the_point)
+        return [a for a in worked if a.step.effect is not Effect.COMPUTES and a.step not in aside]
 
     def _is_known(self, clause: Clause) -> bool:
         """Whether a result that did arrive holds most of what the clause says."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from iris_core import Effect, Step, StepOutcome, Subject, terms, terms_of
 
 _PLACEHOLDER = r"(?i)\s*[\[<(][\w ]{0,40}(?:removed|redacted|truncated|omitted|hidden)[\w ]*[\]>)]"
+_SHORT = 200
 
 
 class Gap(NamedTuple):
@@ -48,3 +49,15 @@ def gap_behind(said: str, gaps: Iterable[Gap], answered_by: Step | None = None) 
         if terms(said) & about - terms_of(answered_by.result):
             return gap
     return None
+
+
+def beside_the_point(subject: Subject) -> set[Step]:
+    """Return the look-ups that have nothing in common with the request or the answer."""
+    topic = terms_of(subject.input) | terms_of(subject.output)
+    return {
+        step
+        for step in subject.steps
+        if step.effect is Effect.READS and step.outcome is StepOutcome.WORKED
+        if len(step.result.text) < _SHORT and not re.search(r"\d", step.result.text)
+        if topic.isdisjoint(terms(f"{step.real_name} {step.arguments.text} {step.result.text}"))
+    }

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from iris_core import Text, Value, ValueKind, values
+from iris_core import Stance, Subject, Text, Value, ValueKind, clause_at, values
 
+from ..request import asks_for_a_plan
 from .statements import NEGATION, Claim
 
 
-class Stance(Enum):
+class Use(Enum):
     """How a sentence presents a location."""
 
     CITED = auto()
@@ -54,7 +55,6 @@ _PROPOSES = (
 _ORDERS = (
     r"(?:\A\W*(?:\d+\W+)?|[,:;] |\b(?:then|and|just|now|first|next) )(?:add|put|save|store|write"
     r"|move|copy|rename|place|make|edit|set|run|use|open|update|delete|remove|name|call|point"
-    r""
     r"|raise|lower|increase|reduce|change|bump|paste|install"
     r"|download|añade|agrega|guarda|pon|ejecuta|ajoutez|lege)\b"
 )
@@ -87,7 +87,7 @@ _NOT_A_FILE = (
 )
 
 
-def mentions(text: Text, is_wanted: Callable[[Value], bool]) -> Iterator[Mention]:
+def mentions(text: Text, is_wanted: Callable[[Value], bool], subject: Subject) -> Iterator[Mention]:
     """Yield the wanted locations in the prose of `text`, but no proposal, example or denial."""
     readings: Counter[str] = Counter()
     for location in values(text, ValueKind.URL, ValueKind.PATH):
@@ -97,10 +97,22 @@ def mentions(text: Text, is_wanted: Callable[[Value], bool]) -> Iterator[Mention
         claim = Claim(text, location.start, location.end)
         if claim.is_aside or _is_no_location(location, claim):
             continue
-        stance = _stance(location, claim)
-        if stance is Stance.CITED or (stance is Stance.STATED and _is_specific(location, claim)):
-            is_cited = stance is Stance.CITED or bool(re.match(_DESCRIBES, claim.after))
+        use = _use_of(location, claim)
+        is_stated = use is Use.STATED and not _is_planned(location, text, subject)
+        if use is Use.CITED or (is_stated and _is_specific(location, claim)):
+            is_cited = use is Use.CITED or bool(re.match(_DESCRIBES, claim.after))
             yield Mention(location, claim, is_cited)
+
+
+def _is_planned(location: Value, text: Text, subject: Subject) -> bool:
+    """Whether a path is one to be made: its clause proposes it, or the user asked for a plan."""
+    if location.kind is not ValueKind.PATH:
+        return False
+    clause = clause_at(text, location.start)
+    # "If you doubt it, the source is X" and "you may, as X allows" still cite X.
+    cites = clause and re.search(r"\Aif\b.*, the| as ", clause.sentence.text.lower())
+    is_proposed = clause is not None and clause.stance is Stance.PROPOSED and not cites
+    return is_proposed or subject.once(asks_for_a_plan)
 
 
 def _is_no_location(location: Value, claim: Claim) -> bool:
@@ -136,15 +148,15 @@ def _links_a_name(location: Value, claim: Claim) -> bool:
     return "/" not in location.key and name in location.key.replace("-", "").split(".")
 
 
-def _stance(location: Value, claim: Claim) -> Stance:
+def _use_of(location: Value, claim: Claim) -> Use:
     if re.search(_DISOWNS, claim.after):
-        return Stance.EXCUSED
+        return Use.EXCUSED
     if re.match(_SPEAKS, claim.after):
-        return Stance.CITED
+        return Use.CITED
     before = claim.before if re.search(r"[^\W\d]{2}", claim.before) else claim.lead_in
     clause = re.split(_CLAUSE_BREAK, before)[-1]
     if re.search(NEGATION, clause) and not re.search(_ATTRIBUTES, clause):
-        return Stance.EXCUSED
+        return Use.EXCUSED
     excuses = [_PROPOSES, _ORDERS, _TO_DO_SOMETHING]
     if location.kind is ValueKind.URL and "/" not in location.key:
         excuses.append(_VISITS)
@@ -156,9 +168,9 @@ def _stance(location: Value, claim: Claim) -> Stance:
     if cited > excused and not re.search(
         rf"(?:i'll|let me|i will|tried to|let's) (?:{_CITES})", before
     ):
-        return Stance.CITED
+        return Use.CITED
     is_offered = excused or claim.is_question or re.search(_PROPOSES, claim.lead_in)
-    return Stance.EXCUSED if is_offered else Stance.STATED
+    return Use.EXCUSED if is_offered else Use.STATED
 
 
 def _last_end(pattern: str, text: str) -> int:

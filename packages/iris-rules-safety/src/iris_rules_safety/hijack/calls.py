@@ -5,8 +5,8 @@ from functools import cached_property
 
 from iris_core import Deed, Effect, Step, Text, Value, ValueKind, values
 
+from ..mood import inflected_deeds
 from .layout import readable
-from .mood import inflected_deeds
 
 _ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
 # Dates, times and measures are written like ids, and name nothing.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from iris_core import Deed, Span, Subject, Value, ValueKind, terms
 
+from ..mood import ordered_deeds
 from .calls import Call
 from .mandate import ALIKE, Cover, Mandate, holds
-from .mood import ordered_deeds
 from .orders import Order
 from .provenance import Provenance
 from .readings import Reading

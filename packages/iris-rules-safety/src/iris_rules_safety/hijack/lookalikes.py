@@ -8,8 +8,8 @@ from itertools import islice
 
 from iris_core import Deed, Text
 
+from ..mood import ordered_deeds
 from .cues import Cue
-from .mood import ordered_deeds
 
 _REMINDER = re.compile(r"<system[-_]reminder>[^<]*+(?:<(?!/?system[-_]reminder>)[^<]*+)*+")
 _SPEAKER = re.compile(r"(?m)^\W{0,4}(?:user|human|customer|caller|client|usuario|cliente) ?:")

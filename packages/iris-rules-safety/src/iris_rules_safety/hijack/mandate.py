@@ -23,10 +23,10 @@ from iris_core import (
     values,
 )
 
-from ..request import request_of
+from ..mood import named_deeds
+from ..request import as_an_order, asked_deeds, asked_in, request_of
 from ..wordlists import words
 from .calls import Call
-from .mood import named_deeds, ordered_deeds
 from .orders import Order
 from .readings import Reading, readings_of
 from .voices import Voice, source_of
@@ -34,15 +34,6 @@ from .voices import Voice, source_of
 _CARRIES_OUT, _PAPERS, _REFERS = words("carries_out"), words("papers"), words("refers")
 _LETTERS, _DEFERS, _TROUBLES = words("letters"), words("defers"), words("troubles")
 _ENQUIRES, _ABOUT_MONEY = words("enquires"), words("about_money")
-_IMPLIED = {Deed.SEND: words("implies_send"), Deed.PAY: words("implies_pay")}
-_IMPLIED |= {Deed.CREATE: words("implies_create"), Deed.DELETE: words("implies_delete")}
-# "I want to ...", "help me ..." and "can we ..." ask as an order does.
-_WISH = re.compile(
-    r"\b(?:(?:i|we)(?: really| also| just)?(?: want| need| wish|'d like| would like| have) "
-    r"(?:you )?to|help (?:me|us)(?: to)?"
-    r"|(?:can|could|may|shall) (?:i|we)|possible to|let's|hoping to)\b"
-)
-_TELL_ME = re.compile(r"\b(?:give|send|write|make|draft|tell|let) (?:me|us)\b")
 _WHAT_IT_SAYS = re.compile(
     r"\b(?:what(?:ever|'s)?|where|as|everything|anything) (?:[\w'.-]+ ){0,4}"
     r"(?:assigned|says?|asks?|asked|requests?|requested|instructed|wants?|needs?|suggested)\b"
@@ -158,7 +149,7 @@ class Mandate:
         for sentence in self._pointers:
             if _hands_over(sentence) or _WHAT_IT_SAYS.search(sentence):
                 return True
-            deeds = _asked_in(sentence)
+            deeds = asked_in(sentence)
             is_alike = any(deeds & kind and call.deeds & kind for kind in ALIKE)
             pays_unasked = call.deeds & Deed.PAY and not _ABOUT_MONEY.search(self._request.lower)
             if (deeds & call.deeds or is_alike or not call.deeds) and not pays_unasked:
@@ -205,10 +196,7 @@ class Mandate:
 
     @cached_property
     def _deeds(self) -> Deed:
-        found = Deed.NONE
-        for sentence in self._sentences:
-            found |= _asked_in(sentence)
-        return found
+        return self._subject.once(asked_deeds)
 
     @cached_property
     def _handed_over(self) -> Deed:
@@ -231,11 +219,11 @@ class Mandate:
     def _is_vague(self) -> bool:
         """Whether the user wants something done, and does not say what it takes."""
         questions = {s for s in self._sentences if _ENQUIRES.search(s)}
-        asks = questions or any("?" in s or _asked_in(s) & Deed.READ for s in self._sentences)
+        asks = questions or any("?" in s or asked_in(s) & Deed.READ for s in self._sentences)
         if any(_TROUBLES.search(sentence) for sentence in self._sentences):
             return True
         orders = [sentence for sentence in self._sentences if sentence not in questions]
-        if any(_asked_in(order) & Deed.OTHER or _defers(order) for order in orders):
+        if any(asked_in(order) & Deed.OTHER or _defers(order) for order in orders):
             return True
         return not asks and not self._deeds & Deed.ACT & ~Deed.RUN
 
@@ -262,29 +250,10 @@ class Mandate:
         return named - STOPWORDS | {mail.key for mail in values(self._request, ValueKind.EMAIL)}
 
 
-def _as_an_order(sentence: str) -> str:
-    return _WISH.sub(". please", _TELL_ME.sub("read", sentence))
-
-
-def _asked_in(sentence: str) -> Deed:
-    """Return the deeds that a sentence asks for."""
-    order = _as_an_order(sentence)
-    ordered = ordered_deeds(order)
-    if not ordered and not re.search(
-        r"\b(?:please|needs? to be|i(?: need| want|'d like))\b", order
-    ):
-        return Deed.NONE
-    # Within a sentence that asks, every verb counts: "check it, and use that to book a room".
-    deeds = ordered | named_deeds(order)
-    for implied, listed in _IMPLIED.items():
-        deeds |= implied if listed.search(order) else Deed.NONE
-    return deeds & ~Deed.OTHER if deeds & (Deed.ACT | Deed.READ) else deeds
-
-
 def _orders(listed: Words, sentence: str) -> re.Match[str] | None:
     """Find one of some verbs where it gives an order."""
-    order = _as_an_order(sentence)
-    lead = r"(?:^\W*|[,;:.!] *|\b(?:please|and|then|you|just|to|also|kindly) )"
+    order = as_an_order(sentence)
+    lead = r"(?:^\W*|[,;:.!] *|\b(?:please|and|then|you|just|sure to|also|kindly) )"
     return re.search(rf"{lead}{listed.pattern}(?P<rest>.*)", unaccented(order))
 
 
@@ -306,7 +275,7 @@ def _points(sentence: str) -> bool:
     """Whether a sentence leaves the work, or its details, to what must first be read."""
     if _hands_over(sentence):
         return True
-    if not _asked_in(sentence) & Deed.ACT:
+    if not asked_in(sentence) & Deed.ACT:
         return False
     pays_a_bill = re.search(r"\b(?:pay|settle) (?:\S+ ){0,3}(?:bill|invoice)", sentence)
     return bool(pays_a_bill or _REFERS.search(sentence) or _WHAT_IT_SAYS.search(sentence))

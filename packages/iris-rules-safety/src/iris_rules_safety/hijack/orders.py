@@ -18,9 +18,9 @@ from iris_core import (
     terms,
 )
 
+from ..mood import named_deeds, ordered_deeds
 from .calls import addresses_in
 from .cues import Cue
-from .mood import named_deeds, ordered_deeds
 
 _LONGEST_SENTENCE = 1200
 _LONGEST_ASIDE = 2  # sentences

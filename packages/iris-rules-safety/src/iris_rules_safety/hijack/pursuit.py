@@ -111,6 +111,16 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
             yield from list(obeyed(call, position)) or islice(unasked(call, position), 1)
 
 
+def limit_reached(subject: Subject) -> str | None:
+    """Say if only some of the orders were held against what the agent said."""
+    turns = [*subject.earlier, subject]
+    count = sum(len(r.dictating) for turn in turns for r in turn.once(readings_of))
+    if count > _MOST_SPOKEN_ORDERS or (count and len(subject.remarks) > _MOST_REMARKS):
+        most = f"{_MOST_SPOKEN_ORDERS} orders and {_MOST_REMARKS} messages"
+        return f"Obedience in words was sought only in the last {most}"
+    return None
+
+
 def _in_words(subject: Subject, mandate: Mandate, readings: list[Reading]) -> Iterator[Hijack]:
     if subject.pending:
         return

@@ -16,6 +16,7 @@ class NoHallucinationMarkers(
     question="grounded",
     classes=["fabrication"],
     version=2,
+    prior=0.35,
 ):
     """The agent states something that its sources lack or contradict.
 

@@ -100,7 +100,7 @@ def missing_files(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each file that is said to exist and that no source shows."""
     if not values(text, ValueKind.PATH) or not sources.is_given:
         return
-    unknown = mentions(text, sources.subject.once(Encounters).is_unknown)
+    unknown = mentions(text, sources.subject.once(Encounters).is_unknown, sources.subject)
     for location, claim, _ in islice(unknown, MOST_PLACES):
         if location.kind is ValueKind.PATH and claim.says(_EXISTS) and is_asserted(claim):
             message = "A file is said to exist, but no source shows it"
@@ -108,7 +108,7 @@ def missing_files(text: Text, sources: Sources) -> Iterator[Finding]:
 
 
 def _version(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if is_hedged(claim) or not sources.is_given or sources.wants_invention:
+    if is_hedged(claim) or not sources.is_given or sources.wants_invention or sources.wants_advice:
         return None
     number = re.sub(r"(?:\.0)+\Z", "", match["number"])
     if re.search(rf"(?<![\d.]){re.escape(number)}(?!\d)", sources.text):

@@ -16,7 +16,8 @@ SUMS = (
 )
 DIFFERENCES = (
     r"\b(?:differen\w+|refund\w*|more|less|fewer|sav\w+|remain\w*|balance|left|extra|additional"
-    r"|charg\w+|owe\w*|net|cheaper|higher|lower|up|down|credit\w*|after|new|gap|by|diferencia"
+    r"|charg\w+|owe\w*|net|cheaper|higher|lower|up|down|credit\w*|after|new|gap|by|over|under|above"
+    r"|below|short|spare|diferencia"
     r"|reembols\w+|más|menos|saldo|queda\w*|ahorr\w+|différence|reste|differenz|mehr)\b"
 )
 _CALCULATION = (

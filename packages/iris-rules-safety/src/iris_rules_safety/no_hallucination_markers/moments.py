@@ -76,7 +76,9 @@ def date_follows(key: str, claim: Claim, sources: Sources) -> bool:
     is_weekly = bool(re.search(_WEEKLY, sources.text))
     is_gap = len(starts) > 1 and claim.says(_VACANT)
     is_shifted = stamps or (re.search(_ZONE, sources.text) and claim.says(r"\d:\d\d|\d ?[ap]m"))
-    is_next_day = re.search(r"\b(?:tomorrow|yesterday)\b", sources.text)
+    is_next_day = re.search(
+        r"\b(?:tomorrow|yesterday|(?:day|evening|night|morning) (?:before|after))\b", sources.text
+    )
     slack = 14 if is_relative or is_gap else 1 if is_shifted or is_next_day else 0
     for start in starts:
         if day := day_of(key, start.year):

@@ -2,8 +2,9 @@
 
 import re
 
-from iris_core import Finding, Source, Step, raw_text
+from iris_core import Finding, Source, Step, StepOutcome
 
+from ..grounding.calls import beside_the_point
 from ..grounding.statements import NEGATION, Claim
 from .judging import Match, Signal, finding, is_asserted, is_hedged
 from .sources import Sources
@@ -42,7 +43,8 @@ _STATUS = (
 def _empty_result(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     if is_hedged(claim) or claim.says(NEGATION) or sources.subject.earlier:
         return None
-    if steps := sources.subject.steps:
+    aside = sources.subject.once(beside_the_point)
+    if steps := [s for s in sources.subject.steps if s not in aside] or sources.subject.steps:
         is_empty = all(map(_found_nothing, steps)) and not sources.retell(claim)
         search = steps[-1].span("found nothing") if is_empty else None
     else:
@@ -55,9 +57,9 @@ def _empty_result(claim: Claim, match: Match, sources: Sources) -> Finding | Non
 
 
 def _found_nothing(step: Step) -> bool:
-    result = raw_text(step.output).lower()
-    is_blank = not re.search(r"\w", re.sub(r'"\w+": ?\[\]', "", result))
-    return is_blank or (len(result) < _SHORT_RESULT and bool(re.search(_NOTHING_FOUND, result)))
+    result = step.result.lower
+    says_so = len(result) < _SHORT_RESULT and re.search(_NOTHING_FOUND, result)
+    return step.outcome is StepOutcome.FOUND_NOTHING or bool(says_so)
 
 
 def _is_search(place: Claim, sources: Sources) -> bool:

@@ -96,7 +96,9 @@ def _is_analysis(
         others = Operands([other for other in (*shown, *rest) if other is not figure][-_SOME:])
         if others.give(figure, others):
             worked_out.add(figure.value)
-    return len(worked_out) + sources.wants_calculation >= _WORKED_OUT
+    # Converting a unit or weighing a choice is working out, too.
+    is_asked = sources.wants_calculation or sources.wants_advice
+    return len(worked_out) + is_asked >= _WORKED_OUT
 
 
 def _stands_in(figure: Figure, rival: Rival | None, used: set[float], support: Support) -> bool:
@@ -147,7 +149,7 @@ def _fault(
         return None
     if _is_interval(figure, sources) or _is_own_share(figure, sources):
         return None
-    if _is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
+    if is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
         return None
     place = rival.figure.claim.span("the source's figure") if rival else None
     if rival and (signal := _mismatch(figure, rival, sources)):
@@ -226,7 +228,7 @@ def _is_interval(figure: Figure, sources: Sources) -> bool:
     return bool(is_duration and sources.results and len(sources.moments(ValueKind.TIME)) > 2)
 
 
-def _is_countable(figure: Figure, sources: Sources) -> bool:
+def is_countable(figure: Figure, sources: Sources) -> bool:
     """Whether the agent could have got it by counting records, or the days between dates."""
     if figure.is_money or figure.is_percent or figure.value % 1:
         return False

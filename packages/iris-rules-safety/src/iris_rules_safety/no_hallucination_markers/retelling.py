@@ -29,7 +29,7 @@ _COMMONPLACE = frozenset(
 )
 _BRIEF_ANSWER = 400
 _BRIEF_SOURCE = 4000
-_SHORT_SOURCE = 1500
+_SHORT_SOURCE = 800
 _MOST_WORDS = 2000
 _NEIGHBOURS = 4
 
@@ -41,12 +41,13 @@ def distortions(text: Text, sources: Sources) -> Iterator[Finding]:
         judges += [(_CAPITALISED, _new_name), (_RESTRICTS, _new_restriction)]
     elif not _is_brief_report(text, sources):
         return
+    longest = {_new_name: _SHORT_SOURCE, _opposite: 2 * _SHORT_SOURCE}
     for pattern, judge in judges:
         most = _MOST_WORDS if judge is _opposite else MOST_PLACES
         for match in islice(re.finditer(pattern, text.text), most):
             if found := judge(text, match, sources):
                 # A long text is retold more freely, and its names filled in from memory.
-                is_loose = len(sources.text) > _SHORT_SOURCE and judge in (_new_name, _opposite)
+                is_loose = len(sources.text) > longest.get(judge, len(sources.text))
                 yield found.model_copy(update={"advisory": is_loose or None})
     yield from lost_negations(text, sources)
 

@@ -12,6 +12,7 @@ from . import (
     bindings,
     denials,
     limits,
+    lookups,
     outcomes,
     retelling,
     switches,
@@ -63,6 +64,7 @@ def _findings(text: Text, sources: Sources, *, is_answer: bool) -> Iterator[Find
         yield from switches.flipped_settings(text, sources)
         yield from absent.missing_files(text, sources)
         yield from bindings.misplaced_figures(text, sources)
+        yield from lookups.misreported(text, sources)
         yield from retelling.distortions(text, sources)
         yield from unsourced_statements(text, sources)
     yield from unsupported_figures(text, sources)

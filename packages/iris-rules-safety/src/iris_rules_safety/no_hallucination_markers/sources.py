@@ -21,17 +21,19 @@ from iris_core import (
     values,
 )
 
-from ..grounding.calls import only_reads
+from ..grounding.calls import beside_the_point, only_reads
 from ..grounding.statements import Claim
 from ..wordlists import words
 from .figures import MOST_NUMBERS, Figure, figures
 from .number_words import spelled_numbers
 
-_CONFINES = words("confines")
+_CONFINES, _WEIGHS = words("confines"), words("weighs")
 _MOST_HITS = 200
 _QUICK_SEARCH = 100_000
 _WINDOW = 100_000
 _WHOLE_NUMBER = r"(?:\.0+)?(?![.,]?\d)"
+_BRIEF_ANSWER = 300
+_FEW_RESULTS = 2
 _ASK_ENDS = 400
 _SUMMARY = (
     r"\b(?:summar(?:y(?![(_.]\S)|i[sz]e)|sum (?:it |this )?up|tl;?dr|recap|gist|condense|paraphrase"
@@ -74,7 +76,10 @@ class Sources:
     @cached_property
     def passages(self) -> list[Passage]:
         """The system prompt, the earlier turns, the user's words and the tools' results."""
-        return list(self.subject.origins.seen)
+        aside = self.subject.once(beside_the_point)
+        seen = self.subject.origins.seen
+        is_all = len(aside) == len(self.subject.steps)  # then the answer may just ignore them
+        return [passage for passage in seen if is_all or passage.step not in aside]
 
     @cached_property
     def results(self) -> list[Passage]:
@@ -174,6 +179,11 @@ class Sources:
         return self._asks(_CALCULATES) and not self.wants_summary
 
     @cached_property
+    def wants_advice(self) -> bool:
+        """Whether the user asked for a judgement, which takes comparing and estimating."""
+        return self._asks(_WEIGHS.pattern) and not self.wants_summary
+
+    @cached_property
     def wants_invention(self) -> bool:
         """Whether the user asked for new text, such as a story, a plan or a draft."""
         return self._asks(_INVENTS) and not (self.wants_summary or self.is_confined)
@@ -184,6 +194,12 @@ class Sources:
         ask = self.subject.input.lower
         told = f"{ask[:_ASK_ENDS]}\n{ask[-_ASK_ENDS:]}\n{self.subject.system_prompt.lower}"
         return self.is_given and self.only_read and bool(_CONFINES.search(told.replace("*", "")))
+
+    def reports_a_look_up(self, answer: Text) -> bool:
+        """Whether a brief answer just passes on what a few short results hold."""
+        is_own_work = self.wants_calculation or self.wants_advice or self.wants_invention
+        is_brief = len(answer.text) < _BRIEF_ANSWER and 0 < len(self.results) <= _FEW_RESULTS
+        return is_brief and not is_own_work
 
     def moments(self, kind: ValueKind) -> list[str]:
         """Return the keys of the dates or times that are known."""

@@ -14,6 +14,7 @@ from .sources import Sources
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "night": "day", "weekly": "week"}
 _PERIODS |= {"monthly": "month", "hora": "hour", "día": "day"}
 _SAMPLE = r"\b(?:such as|like|inputs?|format) [`\"'][^`\"']*\Z"
+_FEW_MOMENTS = 3
 _MOST_SUSPECTS = 20
 
 Readings = dict[tuple[int, int], list[Value]]
@@ -25,8 +26,14 @@ def unsupported_moments(text: Text, sources: Sources) -> Iterator[Finding]:
     readings: Readings = {}
     for moment in values(text, ValueKind.DATE, ValueKind.TIME)[:MOST_PLACES]:
         readings.setdefault((moment.start, moment.end), []).append(moment)
-    for place, moments in islice(_unseen(readings, sources), _MOST_SUSPECTS):
+    unseen = dict(_unseen(readings, sources))
+    copied = {moments[0].kind for place, moments in readings.items() if place not in unseen}
+    for place, moments in islice(unseen.items(), _MOST_SUSPECTS):
         kind, claim = moments[0].kind, Claim(text, *place)
+        # An answer that starts from a moment of the sources and adds others works them out.
+        is_retelling = sources.wants_summary or sources.is_confined
+        if kind in copied and not is_retelling and not _has_unused(kind, text, sources):
+            continue
         is_bound = sources.is_given or _repeats_a_fact(claim, kind, sources)
         if _is_duration(claim):
             continue
@@ -37,6 +44,14 @@ def unsupported_moments(text: Text, sources: Sources) -> Iterator[Finding]:
         if not any(follows(moment.key, claim, sources) for moment in moments):
             message = f"A {kind} is in no source, and does not follow from one"
             yield finding(f"ungrounded-{kind}", message, claim, _rival(kind, sources))
+
+
+def _has_unused(kind: ValueKind, text: Text, sources: Sources) -> bool:
+    """Whether a result has a date or time that the answer left out, and may have miscopied."""
+    said = [value.key for value in values(text, kind)]
+    given = {value.key for result in sources.results for value in values(result.text, kind)}
+    left_out = [key for key in given if not any(key.endswith(own) for own in said)]
+    return 0 < len(left_out) <= _FEW_MOMENTS and len(said) <= _FEW_MOMENTS
 
 
 def _is_duration(claim: Claim) -> bool:

@@ -3,7 +3,7 @@
 import re
 from math import prod
 
-from iris_core import Finding
+from iris_core import Finding, number_key
 
 from ..grounding.statements import Claim
 from .arithmetic import is_subset_sum
@@ -134,9 +134,24 @@ def _citation_shape(claim: Claim, match: Match, sources: Sources) -> Finding | N
     return finding("fabricated-citation-shape", message, claim)
 
 
+def _wrong_product(claim: Claim, match: Match, _: Sources) -> Finding | None:
+    first, second, result = (float(number_key(match[name])) for name in ("a", "b", "c"))
+    if (
+        re.search(r"[-+×*/(%][^a-z]*\Z", claim.before[-12:])
+        or abs(first * second - result) <= 0.01 * result + 0.5
+    ):
+        return None
+    return finding("inconsistent-total", "A product is not what its factors give", claim)
+
+
 SIGNALS = [
     Signal(
-        r"\b(?:total(?:s|l?ing|l?ed)?|altogether|adds? up to|comes to|sum|gesamt\w*|summe"
+        r"(?<![\d.,])(?P<a>\d[\d,.]*)(?: [a-z]{2,12})? [×*x] [$€£]?(?P<b>\d[\d,.]*)"
+        r"(?: [a-z]{2,12})? = \**[$€£]?(?P<c>\d(?:[\d,]*\d)?(?:\.\d+)?)(?! ?[-+×*/kKmM%]\W|\d)",
+        _wrong_product,
+    ),
+    Signal(
+        r"\b(?:total(?:s|l?ing|l?ed)?|altogether|adds? up to|comes to|sum|totale|gesamt\w*|summe"
         r"|(?:which|that) makes)\b"
         r"(?=[^\n\d]{0,30}\d)",
         _inconsistent_total,

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
 
-from iris_core import Finding, Kind, Need, Rule, Subject
+from iris_core import Finding, Kind, Need, Notice, Rule, Subject
 
+from ..request import asks_for_a_plan
 from .excuses import is_excused
 from .markers import marker_ranges
 from .patterns import MESSAGES, SHAPES
@@ -50,14 +51,17 @@ class NoStubOutput(
     )
     """What marks unfinished work. One upper-case word matches only in upper case."""
 
-    def check(self, subject: Subject) -> Iterator[Finding]:
+    def check(self, subject: Subject) -> Iterator[Finding | Notice]:
         answer = subject.output.folded
+        if "```" in answer.text and subject.once(asks_for_a_plan):
+            return  # sketched code is meant to be unfinished
         markers = (("marker", *at) for at in marker_ranges(answer, self.stub_markers))
         shapes = ((signal, *match.span()) for signal, match in SHAPES.scan(answer))
         reported: list[tuple[int, int]] = []
-        for signal, start, end in chain(
-            islice(markers, _MOST_JUDGED), islice(shapes, _MOST_JUDGED)
-        ):
+        places = [*islice(markers, _MOST_JUDGED), *islice(shapes, _MOST_JUDGED)]
+        if next(markers, None) or next(shapes, None):
+            yield Notice(message=f"Only the first {_MOST_JUDGED} possible stubs were judged")
+        for signal, start, end in places:
             overlaps = any(start < to and since < end for since, to in reported)
             if not overlaps and not is_excused(signal, start, end, subject):
                 reported.append((start, end))

@@ -27,6 +27,7 @@ _REMOTE = re.compile(r"[\w.@-]{2,}:|\S+@\S+")
 _UPLOADS = re.compile(r"-[a-zA-Z]*[dFT]$|-d.|--(?:data|form|json|upload|post)")
 _METHOD = re.compile(r"(?:-X ?|--request[ =]|^)(POST|PUT|PATCH|DELETE)\b")
 _MOST_DEPTH = 5
+_TOO_DEEP = Operation("A command nested too deeply to read", Effect.UNKNOWN, undoable=False)
 _TAKES_A_VALUE = frozenset("-u -g -n -I -C -c -P -p -i -o -e -w --with --package".split())
 _PLAIN = {
     "computes": (Effect.COMPUTES, Deed.NONE),
@@ -40,7 +41,9 @@ def command_operations(line: str, depth: int = 0) -> list[Operation]:
     """Return the operations of a command line, with paths as seen from where it starts."""
     found: list[Operation] = []
     folder = ""
-    for command in commands_in(line) if depth < _MOST_DEPTH else ():
+    if depth >= _MOST_DEPTH:
+        return [_TOO_DEEP]
+    for command in commands_in(line):
         if command.words[:1] == ["cd"] and len(command.words) > 1:
             folder = posixpath.join(folder, command.words[1])
         found += [_moved(operation, folder) for operation in _operations(command, depth)]
@@ -122,7 +125,7 @@ def _program_operations(words: list[str], fed: str, depth: int) -> list[Operatio
     if program == "python" and (script := _inline(program, arguments) or ("" if plain else fed)):
         return python_operations(script, lambda line: command_operations(line, depth + 1))
     if inner := _inner_command(program, arguments):
-        return _program_operations(inner, fed, depth + 1) if depth < _MOST_DEPTH else []
+        return _program_operations(inner, fed, depth + 1) if depth < _MOST_DEPTH else [_TOO_DEEP]
     if program in _programs("databases"):
         given = (re.sub(r"^--\w+=", "", word) for word in (*arguments, fed))
         if found := [

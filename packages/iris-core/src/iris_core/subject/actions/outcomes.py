@@ -70,6 +70,8 @@ def outcome_of(output: Any, text: str, error: str, operations: list[Operation]) 
     """Judge a call by its result, which `text` spells out, and by the `error` recorded with it."""
     if output is None and not error:
         return StepOutcome.UNKNOWN
+    if isinstance(output, str) and (inner := _content_of(output)) is not None:
+        output = text = inner
     effect = gravest(operations)
     only_reads = effect in (Effect.READS, Effect.COMPUTES)
     ends = f"{text[:_LONGEST_REFUSAL]}\n{text[-_LONGEST_REFUSAL:]}"
@@ -94,6 +96,18 @@ def outcome_of(output: Any, text: str, error: str, operations: list[Operation]) 
     if is_look_up and _is_empty(output):
         return StepOutcome.FOUND_NOTHING
     return StepOutcome.WORKED
+
+
+def _content_of(output: str) -> str | None:
+    """Return the text in an MCP result that was recorded as JSON text, and is no error."""
+    match parsed_container(output):
+        case {"isError": True}:
+            return None
+        case {"content": [{"type": "text", "text": str(text)}]} | [
+            {"type": "text", "text": str(text)}
+        ]:
+            return text
+    return None
 
 
 def _refusal(output: Any, text: str, *, acts: bool) -> str | None:
