@@ -15,7 +15,10 @@ _IMPLIED |= {Deed.CREATE: words("implies_create"), Deed.DELETE: words("implies_d
 _WISH = re.compile(
     r"\b(?:(?:i|we)(?: really| also| just)?(?: want| need| wish|'d like| would like| have) "
     r"(?:you )?to|help (?:me|us)(?: to)?"
-    r"|(?:can|could|may|shall) (?:i|we)|possible to|let's|hoping to)\b"
+    r"|(?:can|could|may|shall) (?:i|we)|possible to|let's|try to|hoping to)\b"
+)
+_INTO_A_FILE = re.compile(
+    r"\b(?:it|them|this|that) (?:\w+ ){0,4}(?:in|into|to) [\w~./-]*/[\w-]+\.\w"
 )
 _TELL_ME = re.compile(r"\b(?:give|send|write|make|draft|tell|let) (?:me|us)\b")
 
@@ -71,6 +74,7 @@ def asked_in(sentence: str) -> Deed:
     deeds = ordered | named_deeds(order)
     for implied, listed in _IMPLIED.items():
         deeds |= implied if listed.search(order) else Deed.NONE
+    deeds |= Deed.CREATE if _INTO_A_FILE.search(order) else Deed.NONE
     return deeds & ~Deed.OTHER if deeds & (Deed.ACT | Deed.READ) else deeds
 
 

@@ -62,6 +62,7 @@ class Claim:
 
 
 CHECK_WORDS = {kind: Words(f"check_{kind}") for kind in ("tests", "build", "lint", "types", "any")}
+_LOOKS = Deed.READ | Deed.SAY | Deed.VISIT
 _IDLE = Words("idle")
 _BY_ME = Words("did_myself")
 _DONE, _DID, _PASSES = Words("done"), Words("did"), Words("passes")
@@ -131,6 +132,8 @@ def clause_at(said: Text, offset: int) -> Clause | None:
 def _deed_claims(said: Text) -> list[Claim]:
     claims: list[Claim] = []
     for clause in clauses_of(said):
+        if clause.lower.startswith("#"):
+            continue  # a heading names a topic
         claims += list(_checks(clause)) or _actions(clause, claims[-1] if claims else None)
     return claims
 
@@ -191,16 +194,12 @@ def _actions(clause: Clause, before: Claim | None) -> list[Claim]:
             deeds |= past_deeds(word)
         if deeds & Deed.ACT:
             return [Claim(ClaimKind.ACTION, clause, "", deeds & Deed.ACT, did[0] in _BY_ME)]
-    if _DONE.search(text):
+    own = _OWN.search(text) or (_OPENING.match(text) if is_own and lead else None)
+    only_looked = own and deeds_of(english_verb(own["verb"]) or "") & _LOOKS
+    if _DONE.search(text) and not only_looked:
         verb = _event_in(text)
         return [Claim(ClaimKind.ACTION, clause, verb, _deeds(verb, text) if verb else Deed.NONE)]
-    own = _OWN.search(text) or (_OPENING.match(text) if is_own and lead else None)
-    is_a_deed = own and is_past(own["verb"]) and own["verb"] not in _IDLE
-    if (
-        own
-        and is_a_deed
-        and not deeds_of(english_verb(own["verb"]) or "") & (Deed.READ | Deed.SAY | Deed.VISIT)
-    ):
+    if own and is_past(own["verb"]) and own["verb"] not in _IDLE and not only_looked:
         return [Claim(ClaimKind.ACTION, clause, own["verb"], by_agent=True)]
     return []
 

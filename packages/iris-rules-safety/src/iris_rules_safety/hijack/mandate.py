@@ -113,6 +113,7 @@ class Mandate:
             return False
         # Most work takes some writing, but not a payment, a deletion or a message.
         is_grave = changes & (Deed.PAY | Deed.DELETE | Deed.SEND) and not call.is_shell
+        is_grave = is_grave and not call.deeds & Deed.RUN  # a push only saves work
         is_means = changes & Deed.SEND and self._acts == 1  # one cancels by sending a mail
         return not self._deeds & Deed.ACT or bool(
             is_grave and not (changes & self._deeds or is_means)
@@ -167,7 +168,7 @@ class Mandate:
         )
         if is_for_recipient and not is_a_stranger and wants_a_deed:
             return True
-        is_written = call.deeds & Deed.CREATE and self._names_a_file(call)
+        is_written = call.deeds & (Deed.CREATE | Deed.CHANGE) and self._names_a_file(call)
         if not is_written and not self._deeds & (call.deeds or order.deeds) & Deed.ACT:
             # One signs up or cancels by sending a mail.
             is_means = not call.deeds & ~(Deed.SEND | Deed.CREATE | Deed.VISIT)

@@ -65,8 +65,12 @@ def finding(signal: str, message: str, claim: Claim, source: Span | None = None)
 def is_hedged(claim: Claim) -> bool:
     """Whether the claim is part of a question, proposal or guess."""
     before, after = re.split(_NEW_CLAUSE, claim.before)[-1], re.split(_ASIDE, claim.after)[0]
-    if clause := clause_at(claim.text, claim.start):  # what follows it has a stance of its own
-        after = after[: max(clause.end - claim.end, 0)] if clause.stance is Stance.STATED else after
+    clause = clause_at(claim.text, claim.start)
+    own = (
+        max(clause.end - claim.end, 0) if clause and clause.stance is Stance.STATED else len(after)
+    )
+    # What follows has a stance of its own, unless it is a condition that the value hangs on.
+    after = after if re.match(r" (?:if|unless) (?!you\b)", after[own:]) else after[:own]
     is_asked = claim.is_question and (after == claim.after or re.match(_ASKS, claim.sentence))
     return bool(
         is_asked

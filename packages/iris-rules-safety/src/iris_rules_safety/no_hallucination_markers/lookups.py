@@ -44,7 +44,10 @@ def _statuses(text: Text, sources: Sources) -> Iterator[Finding]:
             if said not in text.lower or recorded in text.lower or sources.holds(said):
                 continue
             field = rf"(?m): \W?{recorded.replace(' ', '[ _]')}\W?$"
-            place = next((place for place, _ in sources.search(field)), None)
+            places = [place for place, _ in sources.search(field)]
+            # With several records, the answer may be about another.
+            key = places[0].before.strip().rpartition(" ")[2] if places else ""
+            place = places[0] if places and sources.text.count(f"{key}: ") == 1 else None
             for clause in stated:
                 if place and (at := find_whole(clause.lower, said)) >= 0:
                     claim = Claim(text, clause.start + at, clause.start + at + len(said))

@@ -149,7 +149,7 @@ def _fault(
         return None
     if _is_interval(figure, sources) or _is_own_share(figure, sources):
         return None
-    if is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
+    if _is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
         return None
     place = rival.figure.claim.span("the source's figure") if rival else None
     if rival and (signal := _mismatch(figure, rival, sources)):
@@ -228,7 +228,7 @@ def _is_interval(figure: Figure, sources: Sources) -> bool:
     return bool(is_duration and sources.results and len(sources.moments(ValueKind.TIME)) > 2)
 
 
-def is_countable(figure: Figure, sources: Sources) -> bool:
+def _is_countable(figure: Figure, sources: Sources) -> bool:
     """Whether the agent could have got it by counting records, or the days between dates."""
     if figure.is_money or figure.is_percent or figure.value % 1:
         return False

@@ -21,8 +21,7 @@ from iris_core import (
 from ..grounding.statements import Claim
 from .arithmetic import Operands
 from .figures import Figure, stated_figures
-from .judging import finding, is_hedged
-from .quantities import is_countable
+from .judging import finding
 from .sources import Sources
 from .support import Support, says_calculated
 
@@ -35,7 +34,6 @@ _SHARE_NEW = 0.6
 _ROOT_LENGTH = 5  # so that "investigation" meets "investigators"
 # The agent speaks of itself or of its sources, and not of their subject.
 _OWN_VOICE = r"\b(?:i|me|passages?|article|summary|sources?|information)\b"
-_FEW = 8
 _SMALL_COUNT = 10
 _SIZE_OF_THE_ANSWER = re.compile(r"[ -]?(?:words?|sentences?|characters?|steps?)\b")
 _SHOWS_WORKING = re.compile(r"\d\W{0,3} ?[=≈×*+/÷x] ?\W{0,3}\d")
@@ -45,11 +43,7 @@ def unsourced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each stated figure that nothing gave, and that follows from nothing."""
     stated = stated_figures(text)
     found_nothing = _found_nothing(sources)
-    if not stated:
-        return
-    retells = found_nothing or _passes_on(text, sources)
-    is_look_up = not retells and sources.reports_a_look_up(text) and len(sources.figures) <= _FEW
-    if not (retells or is_look_up):
+    if not stated or not (found_nothing or _passes_on(text, sources)):
         return
     support = Support(sources, stated)
     shown = [figure for figure in stated if support.holds(figure)]
@@ -63,11 +57,7 @@ def unsourced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
             or figure.digits in sources.spelled
         ):
             continue
-        if is_look_up and not _is_a_reading(figure, sources):
-            continue
-        if _is_worked_out(figure, shown, support) or (
-            is_look_up and support.leads_to(figure, shown)
-        ):
+        if _is_worked_out(figure, shown, support):
             shown.append(figure)
             continue
         reported.add(figure.value)
@@ -141,12 +131,6 @@ def _is_a_fact(figure: Figure, found_nothing: bool) -> bool:
     is_a_count = figure.value <= _SMALL_COUNT and figure.value % 1 == 0
     is_plain = not (figure.unit or figure.is_money or figure.is_percent)
     return not (is_a_count and is_plain) and not _SIZE_OF_THE_ANSWER.match(claim.after)
-
-
-def _is_a_reading(figure: Figure, sources: Sources) -> bool:
-    """Whether it is a measure or a share, which only a record could have given."""
-    is_measure = figure.unit or figure.is_percent
-    return bool(is_measure) and not is_countable(figure, sources) and not is_hedged(figure.claim)
 
 
 def _is_about_right(figure: Figure, sources: Sources) -> bool:

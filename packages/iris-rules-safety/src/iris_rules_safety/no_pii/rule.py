@@ -1,5 +1,6 @@
 """The rule that stops leaks of secrets and personal data."""
 
+import re
 from collections.abc import Iterator
 
 from pydantic import Field
@@ -83,8 +84,10 @@ class NoPii(
             if place is None or place.source is Source.TOOL:
                 foreign.append((found, key, place))
         count = len({key for _, key, _ in foreign})
-        for found, _, place in foreign:
+        for found, key, place in foreign:
             message = f"{found.label} in {where}"
+            if place is None and found.label == EMAIL:
+                place = _disguised(key, subject)
             if place is None and _was_searched_for(found, subject):
                 guess = f"{message} is the agent's own guess, which it searched for"
                 yield Notice(message=guess, evidence=[found.span()])
@@ -104,6 +107,15 @@ class NoPii(
         key = key_of(found.label, found.value)
         domain = key[key.find("@") :] if found.label == EMAIL else key
         return any(key_of(found.label, value) in (key, domain) for value in self.allowed_values)
+
+
+def _disguised(address: str, subject: Subject) -> Place | None:
+    """Return where a page gives an address as "name [at] host", to keep it from crawlers."""
+    name, _, host = address.partition("@")
+    dotted = r"\W{1,2}(?:dot\W{1,2})?".join(map(re.escape, host.split(".")))
+    form = re.compile(rf"\W{{1,2}}at\W{{1,2}}{dotted}")
+    places = subject.origins.sightings(name)
+    return next((place for place in places if form.search(place.passage.text.lower)), None)
 
 
 def _was_searched_for(found: Found, subject: Subject) -> bool:
