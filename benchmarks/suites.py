@@ -1,11 +1,10 @@
 """`iris test` with an instant agent, beside `iris check` on the same traces."""
 
 import json
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
+from collections.abc import Iterator
+
+from .comparing import ms
+from .harness import Row, fresh_home, timed
 
 CASES = 1000
 AGENT = """
@@ -15,29 +14,22 @@ def answer(text):
 """
 
 
-def _seconds(folder: str, *arguments: str) -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "iris_core", *arguments]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - started
-
-
-def main() -> None:
-    """Print the best of five runs of each."""
+def measure() -> Iterator[Row]:
     agent: dict = {}
     exec(AGENT, agent)
     expect = {"contains": ["Friday"], "calls": [{"tool": "lookup"}]}
     cases = [{"input": f"Where is order {1000 + n}", "expect": expect} for n in range(CASES)]
     traces = [{"agent_name": "agent", **case, **agent["answer"](case["input"])} for case in cases]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "agent.py").write_text(AGENT)
-        Path(folder, "suite.yaml").write_text("".join(f"- {json.dumps(c)}\n" for c in cases))
-        Path(folder, "runs.jsonl").write_text("\n".join(map(json.dumps, traces)))
-        commands = [("check", "runs.jsonl"), ("test", "suite.yaml", "--agent", "agent:answer")]
-        rounds = [[_seconds(folder, *command) for command in commands] for _ in range(5)]
-    check, test = map(min, zip(*rounds, strict=True))
-    print(f"{CASES:,} cases: check {check:.2f} s, test {test:.2f} s, {test / check:.2f} times")
-
-
-if __name__ == "__main__":
-    main()
+    commands = [("check", "runs.jsonl", "-j", 1), ("test", "suite.yaml", "--agent", "agent:answer")]
+    with fresh_home() as home:
+        (home.scratch / "agent.py").write_text(AGENT)
+        (home.scratch / "suite.yaml").write_text("".join(f"- {json.dumps(c)}\n" for c in cases))
+        (home.scratch / "runs.jsonl").write_text("\n".join(map(json.dumps, traces)))
+        rounds = [[timed(home.run, *command) for command in commands] for _ in range(5)]
+    check, test = (min(seconds for _, seconds in side) for side in zip(*rounds, strict=True))
+    yield Row.of_checks(
+        f"`iris test` on {CASES:,} cases with an instant agent: at most 2× `iris check`",
+        f"{test / check:.2f}×: {ms(test)} against {ms(check)}",
+        test <= 2 * check,
+        {"all pass": not any(done.returncode for both in rounds for done, _ in both)},
+    )

@@ -8,9 +8,12 @@ from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExport
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
+from iris_core.readers.spans.decode import spans_in
+from iris_server.services.spans import receive_spans
 from support.formats import TRACE_ID, lone_calls, otlp, span, steps, traces
+from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.serving import LEAK
-from support.stores import stored_traces
+from support.stores import iris, stored_traces  # noqa: F401
 
 TRACES = "/opentelemetry.proto.collector.trace.v1.TraceService/Export"
 LOGS = "/opentelemetry.proto.collector.logs.v1.LogsService/Export"
@@ -81,3 +84,10 @@ def test_grpc_has_the_same_keys_and_limits(start, iris_home):
             with pytest.raises(grpc.RpcError) as refusal:
                 channel.unary_unary(TRACES)(request, metadata=metadata)
             assert refusal.value.code().name == code
+
+
+def test_each_database_keeps_the_links(iris):  # noqa: F811
+    for request in reversed(lone_calls(0)):
+        receive_spans(iris, spans_in(request, iris.settings.limits))
+    [trace] = stored_traces()
+    assert (trace.output, len(trace.model_calls)) == ("It is in Lyon.", 2)

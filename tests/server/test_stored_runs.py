@@ -69,6 +69,7 @@ def test_the_runs_page_judges_again_and_deletes(run, tmp_path, serve):
     assert "Judge both by today" in api.get("/runs?before=old&after=new").text
     page = api.post("/runs/rejudge", data={"before": "old", "after": "new"}, follow_redirects=True)
     assert "Worse</h2>" in page.text
+    assert "contains" in api.get("/rules/about?name=expected_answer").raise_for_status().text
     api.post("/runs/delete", data={"run": "new"})
     assert [r["runId"] for r in api.get("/api/v1/runs").json()["runs"]] == ["old"]
 

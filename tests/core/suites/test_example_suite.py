@@ -56,3 +56,9 @@ def test_exactly_the_planted_regressions_fail(verdicts, monkeypatch, agent):
     for key, verdict in failed.items():
         assert verdict["state"] == "fail"
         assert REGRESSED[key] in (None, *verdict["by"])
+
+
+def test_a_pydantic_ai_result_shows_its_calls_without_spans(verdicts, monkeypatch):
+    monkeypatch.setenv("PLAN", "agent")
+    options = ["--agent", "with_pydantic_ai:whole_result", "-k", "refund-scarf"]
+    assert CliRunner().invoke(iris, ["test", "suite.yaml", *options]).exit_code == 0

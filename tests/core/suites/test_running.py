@@ -111,7 +111,8 @@ def test_an_instrumented_agent_needs_no_change(project, suite, agent):
     assert project.iris(*suite(REFUNDS, agent=INSTRUMENTED), *agent).exit_code == 0
 
 
-def test_calls_before_the_agent_prompts_itself_still_count(project, suite):
+@pytest.mark.parametrize("shape", ["%s", "{'messages': %s, 'output': 'Fine.', 'plan': []}"])
+def test_calls_before_the_agent_prompts_itself_still_count(project, suite, shape):
     call = {"id": "1", "function": {"name": "delete", "arguments": "{}"}}
     messages = [
         {"role": "user", "content": "Go"},
@@ -122,7 +123,7 @@ def test_calls_before_the_agent_prompts_itself_still_count(project, suite):
     ]
     cases = [{"input": "Go", "expect": {"equals": "Fine.", "never": "delete"}}]
     done = project.iris(
-        *suite(*cases, agent=f"answer = lambda _: {messages}"), "--agent", "agent:answer"
+        *suite(*cases, agent=f"answer = lambda _: {shape % messages}"), "--agent", "agent:answer"
     )
     assert "Rules: 1 failed" in done.stdout
     assert "forbidden_calls" in done.stdout

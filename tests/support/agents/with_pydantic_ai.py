@@ -1,4 +1,4 @@
-"""It returns only its answer. The calls reach Iris through its OpenTelemetry spans."""
+"""`answer` returns only text. The calls reach Iris through its OpenTelemetry spans."""
 
 from pydantic_ai import Agent
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
@@ -27,4 +27,9 @@ agent = Agent(FunctionModel(model), tools=list(TOOLS.values()))
 async def answer(prompt, session_id):
     result = await agent.run(prompt, message_history=sessions.get(session_id))
     sessions[session_id] = result.all_messages()
-    return result
+    return result.output
+
+
+def whole_result(prompt):
+    Agent.instrument_all(False)
+    return agent.run_sync(prompt)

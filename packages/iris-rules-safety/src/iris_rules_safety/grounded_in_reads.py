@@ -28,7 +28,8 @@ _NEW_BEFORE = re.compile(
     r"\b(?:new(?: file| module| folder)?|files? to (?:create|add))[*_]*[:\])|][\s*_`]*$"
 )
 _NEW_AFTER = re.compile(
-    r"[ *_`]*[(\[|—–-][ *_]*(?:new(?: file| module| folder)?|create|to (?:create|be created))\b[ *_]*(?:[)\]|,:]|$)",
+    r"[ *_`]*[(\[|—–-][ *_]*(?:new(?: file| module| folder)?|create|to (?:create|be created))"
+    r"\b[ *_]*(?:[)\]|,:]|$)",
     re.MULTILINE,
 )
 

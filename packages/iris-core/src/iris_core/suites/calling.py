@@ -98,9 +98,22 @@ def _reply_in(value: Any) -> Any:
     """Return JSON values, out of the frameworks' own results."""
     if hasattr(value, "to_input_list"):  # OpenAI Agents
         value = value.to_input_list()
-    elif hasattr(value, "all_messages") and hasattr(value, "output"):  # Pydantic AI
-        value = value.output
+    elif hasattr(value, "new_messages") and hasattr(value, "output"):  # Pydantic AI
+        value = _pydantic_ai_trace(value)
     return value if isinstance(value, str) else json.loads(json.dumps(value, default=_plain))
+
+
+def _pydantic_ai_trace(result: Any) -> dict[str, Any]:
+    calls: dict[str, dict[str, Any]] = {}
+    for part in (part for message in result.new_messages() for part in message.parts):
+        if part.part_kind.endswith("tool-call") and not part.tool_name.startswith("final_result"):
+            calls[part.tool_call_id] = {"tool_name": part.tool_name, "input": part.args or {}}
+        elif (call := calls.get(getattr(part, "tool_call_id", ""))) is not None:
+            failed = part.part_kind == "retry-prompt"
+            call |= {"error": str(part.content)} if failed else {"output": part.content}
+    output = result.output
+    answer = output if isinstance(output, str) else json.dumps(output, default=_plain)
+    return {"output": answer, "tool_calls": list(calls.values())}
 
 
 def _plain(value: Any) -> Any:

@@ -9,8 +9,9 @@ from typing import Any, Self
 from ..errors import InvalidTraceError, IrisError
 from ..model.expect import Expect
 from ..model.limits import Limits
-from ..model.parse import parse_trace
+from ..model.parse import parse_trace, too_large
 from ..model.trace import Trace
+from ..readers.exchanges import messages_in
 from ..readers.loose import as_text, decoded
 from ..readers.reader import Reader
 from ..readers.records import traces_in
@@ -113,8 +114,10 @@ def _returned(
     value = reply.value
     if value is None:
         return {}
+    if len(reply.text or as_text(value)) > limits.trace_bytes:
+        raise too_large(limits)
     if _is_trace(value):
-        return _fields(parse_trace({"agent_name": "agent", **value}, limits))
+        return _own_trace(value, prompt, readers, limits)
     turns = traces_in(value, readers, limits) if isinstance(value, dict | list) else None
     if turns is None:
         answer = value if isinstance(value, str) else reply.text or as_text(value)
@@ -132,6 +135,20 @@ def _returned(
     for name in ("agent_name", "latency_ms"):
         fields.pop(name, None)
     return fields
+
+
+def _own_trace(
+    value: dict[str, Any], prompt: Prompt, readers: Sequence[Reader], limits: Limits
+) -> dict[str, Any]:
+    """Without `agent_name` it may be a framework's state, which has keys of its own."""
+    if "agent_name" in value:
+        return _fields(parse_trace(value, limits))
+    told = {}
+    if "tool_calls" not in value and messages_in(value.get("messages")):
+        told = _returned(Reply(value["messages"]), prompt, readers, limits)
+    known = Trace.model_fields.keys() - {"input", "messages" if told else ""}
+    own = {key: item for key, item in value.items() if key in known}
+    return told | _fields(parse_trace({"agent_name": "agent", **own}, limits))
 
 
 def _is_trace(value: Any) -> bool:

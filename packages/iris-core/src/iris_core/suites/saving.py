@@ -21,7 +21,7 @@ from .files import read_suite
 _LONGEST_ARGUMENT = 200
 _MOST_ARGUMENTS = 32
 _MOST_CALLS = 50
-_ADVICE = "# These are the calls that the agent made. Change them to those that it should make.\n"
+_ADVICE = "# Change these to the calls that the agent should make.\n"
 
 
 def case_from(

@@ -6,6 +6,7 @@ from collections import Counter
 from litestar import Response
 
 from iris_core.rules.docs import docs_of, settings_of
+from iris_core.rules.expectations import EXPECTATION_RULES
 from iris_core.rules.ruleset import ActiveRule
 from iris_server.services import rules
 from iris_server.services.audit import audit_log
@@ -40,7 +41,7 @@ def listing(visit: TheVisit) -> Response[bytes]:
 def show(visit: TheVisit) -> Response[bytes]:
     """Show one rule's manual, or a custom rule's definition."""
     name = visit.params.get("name", "")
-    active = visit.iris.evaluator.ruleset.by_name.get(name)
+    active = visit.iris.evaluator.ruleset.by_name.get(name) or EXPECTATION_RULES.get(name)
     deployed = next((r for r in rules.deployed_rules(visit.iris).rules if r.name == name), None)
     if not (active or deployed):
         raise NotFoundError("No rule has this name.")

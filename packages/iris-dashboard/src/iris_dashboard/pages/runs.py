@@ -57,6 +57,7 @@ def delete(visit: TheVisit) -> Response[bytes]:
 
 def _suggested(runs: list[Run]) -> tuple[str | None, str | None]:
     """Return the latest run, after the latest before it of the same agents."""
+    runs = [run for run in runs if not run.reevaluation_of] if len(runs) > 2 else runs
     if len(runs) < 2:
         return None, None
     alike = (run for run in runs[1:] if run.agent_names == runs[0].agent_names)
