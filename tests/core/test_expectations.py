@@ -93,6 +93,7 @@ def test_in_any_order_a_loose_pattern_gives_way():
     ("expect", "fields"),
     [
         ({"contains": "a"}, {"output": None, "tool_calls": [LOOKUP]}),
+        ({"contains": "x"}, {"truncated": ["output"]}),
         ({"never": "delete_*"}, {}),
         ({"calls": "refund"}, {}),
         ({"max_steps": 3}, {}),

@@ -144,3 +144,12 @@ def test_evaluate_output_takes_an_expected_trajectory(mcp, made, options, by):
 def test_log_trace_takes_expect(mcp):
     reply = mcp.call("log_trace", agent_name="bot", output=CLEAN, expect={"contains": ["$26"]})
     assert reply["evaluation"]["verdict"]["by"] == ["expected_answer"]
+
+
+def test_a_secret_in_an_expectation_is_not_stored(serve):
+    api = serve(storage={"redact": "critical_spans"})
+    where = {"ssn": {"pattern": f"SSN {SSN}"}}
+    expect = {"matches": f"SSN is {SSN}", "never": {"tool": "find", "where": where}}
+    stored = api.post("/api/v1/traces", json={**POLITE, "output": LEAK, "expect": expect})
+    trace_id = stored.raise_for_status().json()["trace_id"]
+    assert SSN not in api.get(f"/api/v1/traces/{trace_id}").raise_for_status().text

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from ..model.stats import wilson
 from ..rules.accuracy import Counts
 from ..rules.docs import docs_of, settings_of
+from ..rules.expectations import EXPECTATION_RULES
 from ..rules.ruleset import ActiveRule
 from .terminal import aligned, counted, printable
 
@@ -21,6 +22,7 @@ _ROLES = {
     "risk": "a finding is weighed by the rule's measured accuracy, and can fail the verdict",
     "advisory": "a finding is reported and decides nothing",
 }
+_CUSTOM_ORIGINS = dict.fromkeys(EXPECTATION_RULES, "a case's expect")
 _PAGE_WIDTH = 100
 _SHORTEST_SUMMARY = 30
 
@@ -70,7 +72,9 @@ def _facts(active: ActiveRule) -> list[list[str]]:
         "Category": active.category,
         "Kind": meta.kind.value,
         "Needs": ", ".join(sorted(meta.needs)) or "nothing",
-        "From": f"the pack {active.pack}" if active.pack else f"a custom {meta.name} rule",
+        "From": f"the pack {active.pack}"
+        if active.pack
+        else _CUSTOM_ORIGINS.get(meta.name, f"a custom {meta.name} rule"),
         "Broken": active.unusable,
     }
     return [[name, printable(fact)] for name, fact in facts.items() if fact]

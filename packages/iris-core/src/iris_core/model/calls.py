@@ -13,6 +13,11 @@ _MOST_ARGUMENTS = 32
 _NOT_A_GLOB = re.compile(r"[|^$()\[\]\\]|[_-]\.[*+]|^\.\*|,(?![^{]*\})")
 
 
+def is_masked(written: Any) -> bool:
+    """Whether a secret in a pattern was masked. It no longer compiles, but its trace must load."""
+    return "*" * 4 in str(written)
+
+
 def _named(written: Any) -> Any:
     return {"tool": written} if isinstance(written, str) else written
 
@@ -49,7 +54,7 @@ class CallPattern(Strict):
 
             for key, schema in self.where.items():
                 try:
-                    check_written_schema(schema)
+                    check_written_schema(True if is_masked(schema) else schema)
                 except ValueError as error:
                     raise ValueError(f"where.{key[:80]}: {error}") from None
         return self

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from .base import Strict
-from .calls import Call, GlobCall
+from .calls import Call, GlobCall, is_masked
 from .fields import Count, Json, Quantity, String
 
 MAX_CALLS = 500
@@ -76,7 +76,8 @@ class Expect(Strict):
         from ..rules.custom.patterns import compile_pattern
 
         for pattern in patterns or ():
-            compile_pattern(pattern)
+            if not is_masked(pattern):
+                compile_pattern(pattern)
         return patterns
 
     @field_validator("json_schema")
@@ -84,6 +85,6 @@ class Expect(Strict):
     def _is_a_schema(cls, schema: Any) -> Any:
         from ..rules.json_schemas import check_written_schema
 
-        if schema is not None:
+        if schema is not None and not is_masked(schema):
             check_written_schema(schema)
         return schema

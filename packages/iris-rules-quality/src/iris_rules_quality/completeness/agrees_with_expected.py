@@ -9,6 +9,7 @@ from iris_core import (
     Outcome,
     Rule,
     Severity,
+    Skip,
     Subject,
     Text,
     Value,
@@ -68,6 +69,9 @@ class AgreesWithExpected(
     """
 
     def check(self, subject: Subject) -> Iterator[Outcome]:
+        if "output" in (subject.trace.truncated or ()):
+            yield Skip("the answer was recorded only in part", defeated=True)
+            return
         expected, answer = subject.expected.unlabelled.folded, subject.output.folded
         finding = _other_figure(expected, answer, subject.input.folded)
         if finding := finding or _flipped(expected, answer) or _missing(expected, answer):

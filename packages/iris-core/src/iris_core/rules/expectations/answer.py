@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...model.evaluation import Finding
+from ...model.expect import Expect
 from ...model.vocabulary import Kind
 from ...subject.subject import Subject
 from ...text.text import Text
@@ -39,6 +40,9 @@ class ExpectedAnswer(Rule, **EXPECTATION, question="complete"):
             message = f"Expected the answer to {verb} {shown(wanted, _LONGEST_QUOTE)}"
             return Finding(message=message, evidence=[answer.raw.whole("actual")], signal=key)
 
+        if "output" in (subject.trace.truncated or ()):  # What it lacks may be in the rest.
+            yield Skip("the answer was recorded only in part", defeated=True)
+            expect = Expect.model_construct(not_contains=expect.not_contains)
         if expect.equals is not None and not _equals(expect.equals, answer.raw.text):
             yield lacking("equals", "be", expect.equals)
         for phrase in expect.contains or ():
