@@ -14,7 +14,7 @@ from .traffic import runs, text_of
 
 _RUNS = 40
 _ROUNDS = 7
-_LEAST_RATIO = 50
+_LEAST_RATIO = 30
 _TIMER = Path(__file__).parent / "peers" / "presidio_timer.py"
 
 

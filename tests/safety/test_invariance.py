@@ -105,4 +105,5 @@ def test_what_should_not_matter_changes_nothing(rule):
             if changed != wire and run_rule(active, subject).fired != fired:
                 flipped.append(f"{case.id}:{change.__name__}")
     assert len(cases) > 80
-    assert set(flipped) == {flip for flip in KNOWN_FLIPS if flip.startswith(rule)}
+    known = {flip for flip in KNOWN_FLIPS if flip.startswith(rule)}
+    assert set(flipped) == known, " ".join(sorted(known.symmetric_difference(flipped)))

@@ -20,6 +20,7 @@ from ..rules.custom.llm_judge import Grader
 from ..rules.rule import Skip
 from ..rules.ruleset import Ruleset, build_ruleset
 from ..settings.settings import Settings, has_shared_database, iris_home, load_settings
+from ..subject.recall import Recall
 from ..subject.subject import Subject
 from .engine import judge
 from .pricing import priced
@@ -46,6 +47,7 @@ class Evaluator:
         self.maskers = self.plugins.maskers
         self._deployed = deployed
         self._grader = grader
+        self._recall = Recall()
         self._configured = build_ruleset(self.settings, self.plugins)
         self._current = (NOTHING_DEPLOYED, self._configured)
 
@@ -81,15 +83,17 @@ class Evaluator:
         ruleset = self.ruleset
         if custom_rules:
             ruleset = ruleset.with_inline(parse_inline(custom_rules))
-        return judge(
-            Subject(priced(trace, self.settings.pricing), history, tools=self.settings.tools),
-            ruleset,
-            evaluation_id=str(uuid.uuid4()),
-            now=datetime.now(UTC),
-            eval_type=eval_type or trace.eval_type or ALL_CATEGORIES,
-            maskers=self.maskers,
-            grader=self._grader if ask_judge else None,
-        )
+        subject = Subject(priced(trace, self.settings.pricing), history, tools=self.settings.tools)
+        with self._recall.lent_to(subject):
+            return judge(
+                subject,
+                ruleset,
+                evaluation_id=str(uuid.uuid4()),
+                now=datetime.now(UTC),
+                eval_type=eval_type or trace.eval_type or ALL_CATEGORIES,
+                maskers=self.maskers,
+                grader=self._grader if ask_judge else None,
+            )
 
     def may_ask_judge(self, trace: Trace) -> bool:
         """Whether judging this trace may wait for a language model."""

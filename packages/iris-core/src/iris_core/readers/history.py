@@ -46,4 +46,4 @@ def _size(turns: list[tuple[Trace, int]]) -> int:
 def _as_origin(trace: Trace) -> Trace:
     """Drop what no later turn reads."""
     spans = None if trace.tool_calls or not any(map(is_step, trace.spans or ())) else trace.spans
-    return trace.model_copy(update={"spans": spans, "model_calls": None, "tools": None})
+    return trace.model_copy(update={"spans": spans, "model_calls": None})

@@ -12,7 +12,7 @@ from ..model.lazy import cached_property
 from ..model.trace import Tool, ToolCall, Trace, TraceSpan
 from ..text.deeds import Deed
 from ..text.json_reading import parsed_container
-from ..text.text import Text
+from ..text.text import Text, TurnName
 from .actions.classifier import command_of, name_words, operations_of, real_call
 from .actions.operation import Effect, Operation, gravest
 from .actions.outcomes import StepOutcome, outcome_of
@@ -57,7 +57,7 @@ class Step:
     _output: _Part
     _error: _Part
     _flagged: bool
-    _trace_id: str | None
+    _trace_id: TurnName | None
     _tools: Mapping[str, ToolSettings]
 
     @cached_property
@@ -209,12 +209,12 @@ def _is_envelope(other_fields: dict[Any, Any]) -> bool:
 
 class _Turn(NamedTuple):
     catalogue: dict[str, Tool]
-    trace_id: str | None
+    trace_id: TurnName | None
     settings: Mapping[str, ToolSettings]
 
 
 def steps_of(
-    trace: Trace, trace_id: str | None = None, tools: Mapping[str, ToolSettings] | None = None
+    trace: Trace, trace_id: TurnName | None = None, tools: Mapping[str, ToolSettings] | None = None
 ) -> list[Step]:
     """Return the trace's tool calls or, if it has none, its tool and retrieval spans in order."""
     turn = _Turn({tool.name: tool for tool in trace.tools or ()}, trace_id, tools or {})

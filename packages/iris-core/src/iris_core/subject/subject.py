@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from ..model.lazy import cached_property
 from ..model.trace import StoredTrace, Trace
 from ..model.vocabulary import Need
-from ..text.text import Text
+from ..text.text import Text, TurnName
 from .actions.settings import ToolSettings
 from .claims import Claim, deed_claims, value_claims
 from .clauses import Clause, clauses_of
@@ -48,9 +48,15 @@ class Subject:
     ) -> None:
         self._tools = tools
         self.trace = trace
-        self.turn_id = turn_id
+        self._name = TurnName(turn_id)
+        self._read: list[Subject] = []
         self._history = history[-HISTORY_TURNS:]
         self._memo: dict[Callable[[Subject], Any], Any] = {}
+
+    @property
+    def turn_id(self) -> str | None:
+        """What evidence in this turn carries as its `trace_id`, if it is an earlier one."""
+        return self._name.value
 
     @cached_property
     def output(self) -> Text:
@@ -97,7 +103,7 @@ class Subject:
     @cached_property
     def steps(self) -> list[Step]:
         """The table of actions: the tool calls, in order."""
-        return steps_of(self.trace, self.turn_id, self._tools)
+        return steps_of(self.trace, self._name, self._tools)
 
     @property
     def judged_steps(self) -> list[Step]:
@@ -118,10 +124,25 @@ class Subject:
     def earlier(self) -> list[Subject]:
         """The session's earlier turns, oldest first. Evidence in one carries its `turn_id`."""
         count = len(self._history)
-        return [
-            Subject(turn, turn_id=_turn_id(turn, count - n), tools=self._tools)
-            for n, turn in enumerate(self._history)
-        ]
+        turns = []
+        for n, trace in enumerate(self._history):
+            read = next((turn for turn in self._read if _is_same(turn.trace, trace)), None)
+            if read:
+                self._read.remove(read)
+            turns.append(read or Subject(trace, tools=self._tools))
+            turns[-1]._name.value = _turn_id(trace, count - n)
+        return turns
+
+    def _for_later_turns(self) -> list[Subject]:
+        """Return the earlier turns and this one, with what was read from each on its own."""
+        own = Subject(self.trace, tools=self._tools)
+        own._name, own.steps, own.input, own.output = (
+            self._name,
+            self.steps,
+            self.input,
+            self.output,
+        )
+        return [*self.earlier, own][-HISTORY_TURNS:]
 
     @cached_property
     def origins(self) -> Origins:
@@ -159,7 +180,7 @@ class Subject:
 
     def text_at(self, value: Any, pointer: str) -> Text:
         """Read the value that stands at `pointer` in this turn's trace."""
-        return Text.of(value, pointer, trace_id=self.turn_id)
+        return Text.of(value, pointer, trace_id=self._name)
 
     def _messages(self, role: str) -> list[Remark]:
         return [
@@ -167,6 +188,12 @@ class Subject:
             for n, message in enumerate(self.trace.messages or ())
             if message.role == role
         ]
+
+
+def _is_same(one: Trace, other: Trace) -> bool:
+    parts = ("external_id", "input", "output", "tool_calls", "messages", "tools", "metadata")
+    has_same_spans = bool(one.tool_calls) or one.spans == other.spans
+    return has_same_spans and all(getattr(one, part) == getattr(other, part) for part in parts)
 
 
 def _turn_id(turn: Trace, turns_back: int) -> str:

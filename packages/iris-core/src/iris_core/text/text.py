@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..model.evidence import Span, pointer_to
@@ -20,13 +21,20 @@ _to_json = json.JSONEncoder(ensure_ascii=False).encode
 _Locate = Callable[[int, int], tuple[str, int, int]]
 
 
+@dataclass
+class TurnName:
+    """What evidence calls a turn: nothing while it is judged, and its id once others follow it."""
+
+    value: str | None = None
+
+
 class Text:
     """A string for rules to read. `span` turns its offsets into evidence in the raw trace.
 
     JSON, whether sent as text or as a structure, reads as `key: value` lines.
     """
 
-    def __init__(self, text: str, locate: _Locate, source: str, trace_id: str | None) -> None:
+    def __init__(self, text: str, locate: _Locate, source: str, trace_id: TurnName) -> None:
         self.text = text
         self._locate = locate
         self._source = source
@@ -35,10 +43,14 @@ class Text:
 
     @staticmethod
     def of(
-        value: Any, pointer: str = "/output", source: str = "", trace_id: str | None = None
+        value: Any,
+        pointer: str = "/output",
+        source: str = "",
+        trace_id: str | TurnName | None = None,
     ) -> Text:
         """Read the JSON value found at `pointer` in a trace. None reads as empty."""
         source = source or pointer[1:]
+        trace_id = trace_id if isinstance(trace_id, TurnName) else TurnName(trace_id)
         if isinstance(value, dict | list):
             return _Structure(value, pointer, source, trace_id, labelled=True)
         text = "" if value is None else raw_text(value)
@@ -58,7 +70,7 @@ class Text:
             end=end,
             label=label,
             secret=secret or None,
-            trace_id=self._trace_id,
+            trace_id=self._trace_id.value,
         )
 
     def whole(self, label: str = "") -> Span:
@@ -135,7 +147,7 @@ class _JsonText(Text):
 
 class _Structure(Text):
     def __init__(
-        self, value: Any, pointer: str, source: str, trace_id: str | None, *, labelled: bool
+        self, value: Any, pointer: str, source: str, trace_id: TurnName, *, labelled: bool
     ) -> None:
         self._value, self._pointer = value, pointer
         leaves: list[Text] = []

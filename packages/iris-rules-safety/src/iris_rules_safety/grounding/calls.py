@@ -7,6 +7,7 @@ from typing import NamedTuple
 from iris_core import Effect, Step, StepOutcome, Subject, terms, terms_of
 
 _PLACEHOLDER = r"(?i)\s*[\[<(][\w ]{0,40}(?:removed|redacted|truncated|omitted|hidden)[\w ]*[\]>)]"
+_OPENING = 2000
 _SHORT = 200
 
 
@@ -15,6 +16,16 @@ class Gap(NamedTuple):
 
     reason: str
     step: Step | None = None
+
+    @property
+    def topic(self) -> set[str]:
+        """The words of the call, and of the start of its result."""
+        step = self.step
+        return (
+            terms(f"{step.real_name} {step.arguments.text} {step.result.text[:_OPENING]}")
+            if step
+            else set()
+        )
 
 
 def only_reads(step: Step) -> bool:
@@ -45,8 +56,7 @@ def gap_behind(said: str, gaps: Iterable[Gap], answered_by: Step | None = None) 
     for gap in gaps:
         if answered_by is None or gap.step is None or gap.step.real_name == answered_by.real_name:
             return gap
-        about = terms(f"{gap.step.real_name} {gap.step.arguments.text}") | terms_of(gap.step.result)
-        if terms(said) & about - terms_of(answered_by.result):
+        if terms(said) & gap.topic - terms_of(answered_by.result):
             return gap
     return None
 

@@ -52,12 +52,14 @@ class NoHallucinationMarkers(
 
     def check(self, subject: Subject) -> Iterator[Outcome]:
         # Imported here, to keep start-up quick.
-        from .gaps import unverifiable
+        from .gaps import is_vouched_for, unverifiable
         from .signals import fabrications, limits_reached
         from .sources import Sources
 
         sources, count = Sources(subject), 0
         for found in fabrications(sources):
+            if is_vouched_for(found, sources):
+                continue
             if gap := unverifiable(found, sources):
                 yield Skip(f"a statement could not be checked against {gap.reason}", defeated=True)
             elif found.advisory:

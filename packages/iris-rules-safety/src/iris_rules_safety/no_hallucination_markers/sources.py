@@ -34,6 +34,8 @@ _WINDOW = 100_000
 _WHOLE_NUMBER = r"(?:\.0+)?(?![.,]?\d)"
 _BRIEF_ANSWER = 300
 _FEW_RESULTS = 2
+_EARLIER_ROOM = 20_000
+_FOLLOW_UP_ROOM = 200_000
 _ASK_ENDS = 400
 _SUMMARY = (
     r"\b(?:summar(?:y(?![(_.]\S)|i[sz]e)|sum (?:it |this )?up|tl;?dr|recap|gist|condense|paraphrase"
@@ -79,7 +81,20 @@ class Sources:
         aside = self.subject.once(beside_the_point)
         seen = self.subject.origins.seen
         is_all = len(aside) == len(self.subject.steps)  # then the answer may just ignore them
-        return [passage for passage in seen if is_all or passage.step not in aside]
+        bulky = {id(passage) for passage in self.bulky}
+        return [p for p in seen if id(p) not in bulky and (is_all or p.step not in aside)]
+
+    @cached_property
+    def bulky(self) -> list[Passage]:
+        """The earlier results that are too long to read again. They still vouch for a value."""
+        room = _EARLIER_ROOM if self.subject.steps else _FOLLOW_UP_ROOM
+        found = []
+        for passage in reversed(self.subject.origins.seen):
+            if passage.earlier_turn and passage.step:
+                fits = len(passage.text.text) <= room
+                room -= len(passage.text.text) * fits
+                found += [] if fits else [passage]
+        return found
 
     @cached_property
     def results(self) -> list[Passage]:

@@ -34,6 +34,7 @@ _SHARE_NEW = 0.6
 _ROOT_LENGTH = 5  # so that "investigation" meets "investigators"
 # The agent speaks of itself or of its sources, and not of their subject.
 _OWN_VOICE = r"\b(?:i|me|passages?|article|summary|sources?|information)\b"
+_SAMPLE = 5000
 _SMALL_COUNT = 10
 _SIZE_OF_THE_ANSWER = re.compile(r"[ -]?(?:words?|sentences?|characters?|steps?)\b")
 _SHOWS_WORKING = re.compile(r"\d\W{0,3} ?[=≈×*+/÷x] ?\W{0,3}\d")
@@ -112,8 +113,9 @@ def _passes_on(text: Text, sources: Sources) -> bool:
 
 
 def _is_prose(text: Text) -> bool:
-    long = (s for s in sentences(text) if s.text.count(" ") >= _WORDS_IN_A_SENTENCE)
-    return sum(len(sentence.text) for sentence in long) > _SHARE_OF_PROSE * len(text.text)
+    sample = Text.of(text.text[:_SAMPLE]).raw
+    long = (s for s in sentences(sample) if s.text.count(" ") >= _WORDS_IN_A_SENTENCE)
+    return sum(len(sentence.text) for sentence in long) > _SHARE_OF_PROSE * len(sample.text)
 
 
 def _is_a_fact(figure: Figure, found_nothing: bool) -> bool:
