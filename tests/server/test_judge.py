@@ -165,7 +165,7 @@ def test_a_judgment_is_stored_beside_its_trace_and_erased_with_it(iris, model):
     assert (stored.kind, stored.detail, stored.cost_usd) == ("judge", judgment.to_wire(), 0.00021)
     assert (stored.evaluation.eval_type, stored.evaluation.verdict.state) == ("custom", "fail")
     delete_trace(iris, trace_id)
-    assert "Invented" not in json.dumps(list_evaluations(iris, EvaluationQuery()).to_wire())
+    assert "Invented" not in repr(list_evaluations(iris, EvaluationQuery()))
 
 
 def test_nothing_is_sent_that_cannot_be_judged_or_paid_for(iris, model):
@@ -304,7 +304,7 @@ def test_an_echoed_key_is_in_no_error_log_or_row(iris, model, name, caplog):
         said.append(str(failure(iris, model=name)))
     model.replies = [json.dumps({"score": 1, "rationale": f"Your key is {KEY}"})]
     judge(iris, model=name)
-    rows = list_evaluations(iris, EvaluationQuery()).to_wire()
+    rows = list_evaluations(iris, EvaluationQuery())
     assert KEY not in f"{said} {rows} {caplog.text} {iris.server}"
 
 
