@@ -15,6 +15,8 @@ from .cli.hook import hook
 from .cli.ingest import ingest
 from .cli.install import install
 from .cli.judge import judge
+from .cli.permit import permit
+from .cli.proxy import proxy
 from .cli.runs import runs
 from .cli.save_case import save_case
 from .cli.serve import dashboard, serve
@@ -38,6 +40,8 @@ def register_commands() -> list[click.Command]:
         import_,
         install,
         hook,
+        permit,
+        proxy,
         doctor,
         serve,
         dashboard,

@@ -18,3 +18,5 @@ class GuardSettings(Options):
     """Whether to let every call run, and only record what would have been stopped."""
     actions: dict[str, Action] = Field(default={})
     """What to do when a rule objects, by the rule's name: `allow`, `ask` or `deny`."""
+    trusted_folders: tuple[str, ...] = ()
+    """In `config.json`: where a project file may also relax the hooks' and proxies' guard."""

@@ -114,16 +114,19 @@ def iris_home() -> Path:
     return Path(os.environ.get("IRIS_HOME") or "~/.iris").expanduser()
 
 
-def load_settings(config: Path | None = None, *, folder: Path | None = None) -> Settings:
+def load_settings(
+    config: Path | None = None, *, folder: Path | None = None, project: bool = True
+) -> Settings:
     """Read the home settings and the project file at or above `folder`, by default this one.
 
-    `config` replaces the project file if it ends in `.toml`, and otherwise `config.json`.
+    `config` replaces the project file if it ends in `.toml`, and otherwise `config.json`. Without
+    `project`, no project file is read.
     """
     home = {k: v for k, v in read_home_config(config).items() if k not in SERVER_SECTIONS}
     layers = [_validated(Settings, home, home_config_path(config))]
-    project = config if config and _is_project_file(config) else find_project_file(folder)
-    if project:
-        layers.append(_validated(ProjectSettings, _read_project_file(project) or {}, project))
+    named = config if config and _is_project_file(config) else None
+    if file := project and (named or find_project_file(folder)):
+        layers.append(_validated(ProjectSettings, _read_project_file(file) or {}, file))
     merged: dict[str, Any] = {}
     for layer in layers:
         merged = _overlaid(merged, layer.model_dump(exclude_unset=True, by_alias=False))

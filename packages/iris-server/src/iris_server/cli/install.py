@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from iris_core.errors import IrisError
+
 if TYPE_CHECKING:
     from iris_server.clients.catalog import Client
+    from iris_server.clients.guard_entries import ProxiedServers
 
 
 @click.command()
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--uninstall", is_flag=True, help="Remove the entry.")
 @click.option("--hook", is_flag=True, help="For claude-code: the hook that checks every turn.")
 @click.option("--block", is_flag=True, help="With --hook: hand failures back to the agent, once.")
+@click.option("--guard", is_flag=True, help="The guard, which stops a bad call before it runs.")
 def install(
     name: str | None,
     project: bool,
@@ -27,6 +31,7 @@ def install(
     uninstall: bool,
     hook: bool,
     block: bool,
+    guard: bool,
 ) -> None:
     """Add Iris to an MCP client's settings.
 
@@ -37,11 +42,14 @@ def install(
     windsurf, vscode, cline, codex, gemini.
     """
     from iris_server.clients import catalog, setup
+    from iris_server.clients.guard_entries import ProxiedServers
 
     if print_only + list_only + uninstall > 1:
         raise click.UsageError("Use only one of --print, --list and --uninstall.")
     if block and not hook:
         raise click.UsageError("--block needs --hook.")
+    if guard and hook:
+        raise click.UsageError("Use only one of --guard and --hook. Both can be set up, in turn.")
     if list_only:
         _list(catalog.find_client(name).name if name else None)
         return
@@ -54,6 +62,13 @@ def install(
         if client.name != "claude-code":
             raise click.UsageError("--hook is only for claude-code.")
         client = catalog.claude_code_hook(block=block)
+    if guard:
+        client = catalog.guarded(client)
+        if print_only and isinstance(client.entry, ProxiedServers):
+            raise click.UsageError(
+                f"{client.title} has no hooks, so there is no entry to print. To guard a server "
+                "by hand, put `iris proxy --` before its command."
+            )
 
     if print_only:
         click.echo(f"For {client.file(project=project)}:", err=True)
@@ -66,9 +81,12 @@ def install(
 
 def _install(client: "Client", project: bool) -> None:
     from iris_server.clients import setup
+    from iris_server.clients.guard_entries import GuardHook, ProxiedServers
 
     outcome = setup.install(client, project=project)
     where = f"{client.entry.label} in {client.file(project=project)}"
+    if isinstance(client.entry, ProxiedServers):
+        _say_what_is_unguarded(client.entry, client.file(project=project))
     if not outcome.changed:
         click.echo(f"The Iris {where} is up to date.")
         return
@@ -76,6 +94,8 @@ def _install(client: "Client", project: bool) -> None:
     if outcome.previous_program:
         click.echo(f"It ran {outcome.previous_program!r} before.")
     _finish(client, outcome.backup)
+    if client.entry == GuardHook("codex"):
+        click.echo("Then trust the hook in /hooks. Until you do, Codex CLI skips it.")
     if os.environ.get("IRIS_DATABASE_URL"):
         click.echo(
             f"IRIS_DATABASE_URL was not copied. Without it, {client.title} uses the local "
@@ -88,6 +108,21 @@ def _install(client: "Client", project: bool) -> None:
             "Install Iris for good, then run this again.",
             err=True,
         )
+
+
+def _say_what_is_unguarded(entry: "ProxiedServers", path: Path) -> None:
+    from iris_server.clients.settings_file import SettingsFile
+
+    settings = SettingsFile(path).settings()
+    for name in entry.remote(settings):
+        click.echo(
+            f"{name!r} is not guarded, since Iris does not start it. If it has a URL, give it the "
+            "command `iris proxy URL`, with --header for its key.",
+            err=True,
+        )
+    if entry.command(settings) is None:
+        raise IrisError(f"{path} starts no MCP server to guard. Add one, and run this again.")
+    click.echo("The guard sees the calls of MCP servers, and not the client's own tools.", err=True)
 
 
 def _uninstall(client: "Client", project: bool) -> None:

@@ -2,12 +2,13 @@
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from iris_core.errors import IrisError
 
 from .entries import SERVER_NAME, ContinueEntry, Entry, ServerEntry, StopHook
+from .guard_entries import GuardHook, ProxiedServers
 
 _OTHER_NAMES = {"devin": "windsurf", "devindesktop": "windsurf"}
 
@@ -100,6 +101,32 @@ def claude_code_hook(*, block: bool = False) -> Client:
         folder / "settings.json",
         ".claude/settings.local.json",
     )
+
+
+def guard_hooks() -> list[Client]:
+    """The clients that run a hook before each call, with the files that hold their hooks."""
+    known = {client.name: client for client in clients()}
+    hooked = [
+        claude_code_hook(),
+        *(
+            replace(
+                known[name],
+                user_file=known[name].user_file.with_name("hooks.json"),
+                project_file=f".{name}/hooks.json",
+            )
+            for name in ("codex", "cursor")
+        ),
+        known["gemini"],
+    ]
+    return [replace(client, entry=GuardHook(client.name)) for client in hooked]
+
+
+def guarded(client: Client) -> Client:
+    """The same client with the guard as its entry: a hook if it has them, or else proxies."""
+    if hooked := next((each for each in guard_hooks() if each.name == client.name), None):
+        return hooked
+    assert isinstance(client.entry, ServerEntry)
+    return replace(client, entry=ProxiedServers(client.name, client.entry.key))
 
 
 def find_client(name: str) -> Client:

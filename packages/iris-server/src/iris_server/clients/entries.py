@@ -51,7 +51,7 @@ class ServerEntry:
 
     def command(self, settings: Settings) -> list[str] | None:
         server = self._find(settings)
-        return None if server is None else _command_of(server)
+        return None if server is None else command_of(server)
 
     def add(self, settings: Settings) -> None:
         server = self._find(settings)
@@ -59,24 +59,24 @@ class ServerEntry:
             server = self._create(settings)
         if _REMOTE_KEYS & server.keys():
             raise ValueError(f"its {SERVER_NAME} entry already connects to a URL")
-        flags = _flags_after("serve", _command_of(server)) or []
-        if env := _nested_command(server).get("env"):
+        flags = flags_after("serve", command_of(server)) or []
+        if env := nested_command(server).get("env"):
             server.setdefault("env", env)
         program, *args = iris_command()
         server.update(self.extras, command=program, args=[*args, "serve", *flags])
         # Clients start servers with few of the shell's variables.
         if home := os.environ.get("IRIS_HOME"):
-            _section(server, "env", dict)["IRIS_HOME"] = str(Path(home).expanduser().absolute())
+            section_of(server, "env", dict)["IRIS_HOME"] = str(Path(home).expanduser().absolute())
 
     def remove(self, settings: Settings) -> None:
         del settings[self.key][SERVER_NAME]
 
     def _find(self, settings: Settings) -> Settings | None:
-        servers = _section(settings, self.key, dict)
-        return _section(servers, SERVER_NAME, dict) if SERVER_NAME in servers else None
+        servers = section_of(settings, self.key, dict)
+        return section_of(servers, SERVER_NAME, dict) if SERVER_NAME in servers else None
 
     def _create(self, settings: Settings) -> Settings:
-        return _section(settings[self.key], SERVER_NAME, dict)
+        return section_of(settings[self.key], SERVER_NAME, dict)
 
 
 class ContinueEntry(ServerEntry):
@@ -91,7 +91,7 @@ class ContinueEntry(ServerEntry):
         settings[self.key].remove(self._find(settings))
 
     def _find(self, settings: Settings) -> Settings | None:
-        servers = _objects(settings, self.key)
+        servers = objects_in(settings, self.key)
         return next((server for server in servers if server.get("name") == SERVER_NAME), None)
 
     def _create(self, settings: Settings) -> Settings:
@@ -108,7 +108,7 @@ class StopHook:
     label = "Stop hook"
 
     def command(self, settings: Settings) -> list[str] | None:
-        return next((_words(hook) for _, hook in self._find(settings)), None)
+        return next((words_of(hook) for _, hook in self._find(settings)), None)
 
     def add(self, settings: Settings) -> None:
         if not self._find(settings):
@@ -116,7 +116,9 @@ class StopHook:
             settings["hooks"]["Stop"].append({"hooks": [hook]})
         program, *args = iris_command()
         for _, hook in self._find(settings):
-            flags = [flag for flag in _flags_after("hook", _words(hook)) or [] if flag != "--block"]
+            flags = [
+                flag for flag in flags_after("hook", words_of(hook)) or [] if flag != "--block"
+            ]
             flags += ["--block"] if self.block else []
             # With `args`, Claude Code starts the program itself, so no shell's quoting matters.
             hook.update(command=program, args=[*args, "hook", *flags])
@@ -130,14 +132,14 @@ class StopHook:
     def _find(self, settings: Settings) -> list[tuple[Settings, Settings]]:
         return [
             (group, hook)
-            for group in _objects(_section(settings, "hooks", dict), "Stop")
+            for group in objects_in(section_of(settings, "hooks", dict), "Stop")
             if "hooks" in group
-            for hook in _objects(group, "hooks")
-            if _is_iris_hook(_words(hook))
+            for hook in objects_in(group, "hooks")
+            if _is_iris_hook(words_of(hook))
         ]
 
 
-def _section(parent: Settings, key: str, kind: type[_Section]) -> _Section:
+def section_of(parent: Settings, key: str, kind: type[_Section]) -> _Section:
     """The list or map under `key`, created if it is missing or null."""
     if parent.get(key) is None:
         parent[key] = kind()
@@ -147,25 +149,26 @@ def _section(parent: Settings, key: str, kind: type[_Section]) -> _Section:
     return section
 
 
-def _objects(parent: Settings, key: str) -> list[Settings]:
-    return [item for item in _section(parent, key, list) if isinstance(item, dict)]
+def objects_in(parent: Settings, key: str) -> list[Settings]:
+    return [item for item in section_of(parent, key, list) if isinstance(item, dict)]
 
 
-def _nested_command(server: Settings) -> Settings:
+def nested_command(server: Settings) -> Settings:
     """Zed's older form, `"command": {"path", "args", "env"}`."""
     command = server.get("command")
     return command if isinstance(command, dict) else {}
 
 
-def _command_of(server: Settings) -> list[str]:
-    launch = _nested_command(server) or server
+def command_of(server: Settings) -> list[str]:
+    launch = nested_command(server) or server
     program = launch.get("command") or launch.get("path")
-    return [str(word) for word in (program, *_section(launch, "args", list))] if program else []
+    args = section_of(dict(launch), "args", list)
+    return [str(word) for word in (program, *args)] if program else []
 
 
-def _words(hook: Settings) -> list[str]:
+def words_of(hook: Settings) -> list[str]:
     if isinstance(hook.get("args"), list):
-        return _command_of(hook)
+        return command_of(hook)
     try:
         return shlex.split(str(hook.get("command", "")))
     except ValueError:  # Shell syntax that shlex cannot read, so someone else's hook.
@@ -174,11 +177,11 @@ def _words(hook: Settings) -> list[str]:
 
 def _is_iris_hook(words: list[str]) -> bool:
     """Only a plain `iris hook`: a shell line that the user built around it is theirs."""
-    flags = _flags_after("hook", words)
+    flags = flags_after("hook", words)
     return flags is not None and not any(set(flag) & set("|&;<>$`") for flag in flags)
 
 
-def _flags_after(verb: str, words: list[str]) -> list[str] | None:
+def flags_after(verb: str, words: list[str]) -> list[str] | None:
     """What follows `iris VERB` or `python -m iris_core VERB`, or None for any other command."""
     if verb not in words[1:]:
         return None

@@ -7,8 +7,8 @@ from typing import Literal
 
 from iris_core.errors import IrisError
 
-from .catalog import Client, claude_code_hook, clients
-from .entries import StopHook
+from .catalog import Client, claude_code_hook, clients, guarded
+from .entries import ServerEntry, StopHook
 from .settings_file import Settings, SettingsFile, syntax_of
 
 State = Literal["ready", "not set up", "command missing", "unreadable"]
@@ -78,14 +78,17 @@ def uninstall(client: Client, *, project: bool) -> Outcome:
 
 def statuses() -> list[Status]:
     """Every client's user file, and any hook or project file here in which Iris is set up."""
-    found = []
-    for client in [*clients(), claude_code_hook()]:
+    found: list[Status] = []
+    for client in [*clients(), claude_code_hook(), *map(guarded, clients())]:
         user = status(client, project=False)
-        if user.state != "not set up" or not isinstance(client.entry, StopHook):
+        # A file that cannot be read is reported once.
+        is_news = user.state != "unreadable" or all(user.path != each.path for each in found)
+        if isinstance(client.entry, ServerEntry) or (user.state != "not set up" and is_news):
             found.append(user)
         if client.project_file and client.file(project=True) != user.path:
             local = status(client, project=True)
-            if local.state != "not set up":
+            is_news = local.state != "unreadable" or all(local.path != each.path for each in found)
+            if local.state != "not set up" and is_news:
                 found.append(local)
     return found
 
@@ -105,6 +108,8 @@ def status(client: Client, *, project: bool) -> Status:
     repair = ["iris install", client.name]
     if isinstance(client.entry, StopHook):
         repair.append("--hook --block" if "--block" in command else "--hook")
+    elif not isinstance(client.entry, ServerEntry):
+        repair.append("--guard")
     if project:
         repair.append("--project")
     problem = f"{path} runs {command[0]!r}, which is not there. Run: {' '.join(repair)}"

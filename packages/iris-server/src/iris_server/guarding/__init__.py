@@ -1,0 +1,1 @@
+"""What the guard's hook and its proxy share: settings by folder, permits, and self-defence."""

@@ -1,0 +1,1 @@
+"""`iris proxy`: the guard between an MCP client and another server."""

@@ -1,0 +1,1 @@
+"""The hook that editors run before each call, and the process that keeps its sessions warm."""
