@@ -71,6 +71,7 @@ class Session:
         self._client = client
         self._told: deque[Trace] = deque(maxlen=1 + HISTORY_TURNS)
         self._catches_up = True
+        self._last_id: str | None = None
         if event.transcript_path and client in _READERS:
             self.files = [main := event.transcript_path.expanduser()]
             if event.agent_id and client == "claude-code":
@@ -84,10 +85,11 @@ class Session:
     def turns(self, call: Call) -> list[Trace]:
         """Return the turns that lead up to a call. A subagent's follow its parent's."""
         turns, deadline = self._read(), time.monotonic() + _LAG_SECONDS
-        # A transcript can lag. One that never holds a call before its hook is waited for once.
-        while self._transcripts and self._catches_up and not _holds(turns, call):
+        # A transcript can lag. One that does not catch up is waited for only once.
+        while self._transcripts and self._catches_up and self._lags(turns, call):
             time.sleep(_POLL_SECONDS)
             turns, self._catches_up = self._read(), time.monotonic() < deadline
+        self._last_id = call.call_id
         return turns
 
     def hear(self, event: HookEvent, call: Call) -> None:
@@ -105,7 +107,9 @@ class Session:
     def _read(self) -> list[Trace]:
         return [*self._told, *(turn for each in self._transcripts for turn in each.turns())]
 
-
-def _holds(turns: list[Trace], call: Call) -> bool:
-    made = (turns[-1].tool_calls or ()) if turns else ()
-    return not call.call_id or any(one.call_id == call.call_id for one in made)
+    def _lags(self, turns: list[Trace], call: Call) -> bool:
+        """Whether it holds neither this call nor the result of the one before it."""
+        made = (turns[-1].tool_calls or []) if turns else []
+        ended = {one.call_id for one in made if one.output is not None or one.error}
+        is_held = any(one.call_id == call.call_id for one in made)
+        return bool(call.call_id) and not is_held and self._last_id not in ended
