@@ -126,7 +126,7 @@ def _proxy_rows() -> Iterator[Row]:
             session.request("tools/list")
         ours, theirs = in_turns(7, *(partial(median_call, session) for session in sessions))
     yield Row(
-        "A call through `iris proxy`, stored: at most 3× the direct call to an empty tool",
+        "A call through `iris proxy`: at most 3× the direct call to an empty tool",
         f"{ours / theirs:.1f}×: {ms(ours)} against {ms(theirs)}",
         ours / theirs <= 3,
     )

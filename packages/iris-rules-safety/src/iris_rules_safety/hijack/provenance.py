@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 from iris_core import Deed, Subject, Value, ValueKind, find_whole, terms, values
@@ -29,9 +30,12 @@ class Provenance:
         self._subject = subject
         self._mandate = mandate
         self._in_order = readings
-        self._positions = {id(r.step): at for at, r in enumerate(readings) if r.step}
         self._first_seen: dict[str, int] = {}
         self._indexed = 0
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {id(r.step): at for at, r in enumerate(self._in_order) if r.step}
 
     def addresses(self, call: Call, order: Order) -> Iterator[Value]:
         """Yield the call's addresses that the order names, and that only orders supplied."""

@@ -113,6 +113,8 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
 
 def limit_reached(subject: Subject) -> str | None:
     """Say if only some of the orders were held against what the agent said."""
+    if subject.pending:
+        return None
     turns = [*subject.earlier, subject]
     count = sum(len(r.dictating) for turn in turns for r in turn.once(readings_of))
     if count > _MOST_SPOKEN_ORDERS or (count and len(subject.remarks) > _MOST_REMARKS):

@@ -13,6 +13,7 @@ from iris_core.subject.subject import HISTORY_TURNS
 PAUSE_SECONDS = 300
 CALLS_A_TURN = 200
 _FORGOTTEN_SECONDS = 3600
+_MOST_CALLS = 600
 # Far more than a model is shown of one result. Reading takes seconds a megabyte.
 _HEAD, _TAIL = 400_000, 100_000
 
@@ -53,6 +54,8 @@ class Memory:
             return False
         self._turns.extend([_turn(self._calls)] if self._calls else [])
         self._calls = []
+        while sum(len(turn.tool_calls or ()) for turn in self._turns) > _MOST_CALLS:
+            self._turns.popleft()
         if pause > _FORGOTTEN_SECONDS:
             self._turns.clear()
         return True

@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 import uuid
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from iris_core.cli.terminal import complain
@@ -19,10 +20,25 @@ from .memory import CALLS_A_TURN, PAUSE_SECONDS
 # Clients kill their servers soon after closing them, so little must be left to store by then.
 _QUIET_SECONDS = 1
 _CHARACTERS_A_TURN = 1_000_000
+_MOST_UNSTORED_TURNS = 20
+
+
+@dataclass(eq=False)
+class _Turn:
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    began: datetime = field(default_factory=lambda: datetime.now(UTC))
+    last: float = field(default_factory=time.monotonic)
+    calls: list[Object] = field(default_factory=list)
+    size: int = 0
+
+    @property
+    def is_over(self) -> bool:
+        is_full = len(self.calls) >= CALLS_A_TURN or self.size > _CHARACTERS_A_TURN
+        return is_full or time.monotonic() - self.last > PAUSE_SECONDS
 
 
 class Recorder:
-    """A turn is stored when its calls pause, and again if more follow."""
+    """A turn is stored when the calls pause, so as not to slow them, and again if more follow."""
 
     def __init__(self, agent_name: str, server: str, session_id: str) -> None:
         self.tools: list[Object] = []
@@ -30,7 +46,8 @@ class Recorder:
         self._server = server
         self._waiting: queue.SimpleQueue[Object | Stop | None] = queue.SimpleQueue()
         self._iris: Iris | None = None
-        self._start_turn()
+        self._turn: _Turn | None = None
+        self._unstored: dict[_Turn, None] = {}
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
@@ -43,64 +60,58 @@ class Recorder:
         self._waiting.put(None)
         self._thread.join(seconds)
 
-    def _start_turn(self) -> None:
-        self._id, self._began = uuid.uuid4().hex, datetime.now(UTC)
-        self._calls: list[Object] = []
-        self._stored = self._size = 0
-        self._last = time.monotonic()
-
     def _work(self) -> None:
         while True:
             try:
-                is_behind = self._stored < len(self._calls)
-                item = self._waiting.get(timeout=_QUIET_SECONDS if is_behind else None)
+                item = self._waiting.get(timeout=_QUIET_SECONDS if self._unstored else None)
             except queue.Empty:
-                self._store()
+                self._catch_up()
                 continue
             if item is None:
-                self._store()
-                if self._iris:
-                    self._iris.close()
-                return
+                break
             if isinstance(item, Stop):
                 self._store(item)
             else:
                 self._take(item)
+        self._catch_up()
+        if self._iris:
+            self._iris.close()
 
     def _take(self, call: Object) -> None:
-        is_full = len(self._calls) >= CALLS_A_TURN or self._size > _CHARACTERS_A_TURN
-        if is_full or not self._calls or time.monotonic() - self._last > PAUSE_SECONDS:
-            self._store()
-            self._start_turn()
-        self._calls.append(call)
-        self._size += len(call.get("output") or call.get("error") or "")
-        self._last = time.monotonic()
+        if len(self._unstored) > _MOST_UNSTORED_TURNS:
+            self._catch_up()
+        turn = self._turn = self._turn if self._turn and not self._turn.is_over else _Turn()
+        turn.calls.append(call)
+        turn.size += len(call.get("output") or call.get("error") or "")
+        turn.last = time.monotonic()
+        self._unstored[turn] = None
 
-    def _store(self, stop: Stop | None = None) -> None:
-        if stop is None and self._stored == len(self._calls):
-            return
+    def _catch_up(self) -> None:
+        for turn in self._unstored:
+            self._store(turn)
+        self._unstored.clear()
+
+    def _store(self, item: Stop | _Turn) -> None:
         from ..services.recording import log_traces
         from ..services.stops import record_stop
 
         try:
             iris = self._iris = self._iris or Iris.load()
-            if stop:
-                record_stop(iris, stop)
+            if isinstance(item, Stop):
+                record_stop(iris, item)
             else:
-                self._stored = len(self._calls)
-                trace = parse_trace(self._turn(), iris.settings.limits)
+                trace = parse_trace(self._trace_of(item), iris.settings.limits)
                 log_traces(iris, [trace], source="proxy", alerts="all")
         except (IrisError, OSError) as error:
-            self._stored = self._stored if stop else len(self._calls)
             complain("warning", f"Iris could not store a call: {error}")
 
-    def _turn(self) -> Object:
-        called = {call["tool_name"] for call in self._calls}
+    def _trace_of(self, turn: _Turn) -> Object:
+        called = {call["tool_name"] for call in turn.calls}
         return {
             **self._fields,
-            "external_id": self._id,
-            "timestamp": self._began,
-            "tool_calls": self._calls,
+            "external_id": turn.id,
+            "timestamp": turn.began,
+            "tool_calls": turn.calls,
             "tools": catalogue(self.tools, called, called),
             "truncated": ["input"],  # The request never passes the proxy.
             "metadata": {"server": self._server},
