@@ -153,6 +153,25 @@ def test_vercel_spans_without_links_join_their_wrapper(tmp_path):
     assert steps(trace) == [("track", {"order": "A7"}, "[1]", None)]
 
 
+def test_a_text_result_that_was_written_as_json_is_read_as_text(tmp_path):
+    tool = {"ai.operationId": "ai.toolCall", "ai.toolCall.result": json.dumps('In "Lyon"\nNow')}
+    [trace] = traces(tmp_path, otlp(span(1, None, 0, 1, tool)))
+    assert trace.tool_calls[0].output == 'In "Lyon"\nNow'
+
+
+def test_a_stream_whose_last_model_call_failed_is_a_crash_unless_it_may_be_retried(tmp_path):
+    chat = {"gen_ai.operation.name": "chat"}
+    root = span(1, None, 0, 9, {"gen_ai.operation.name": "invoke_agent"})
+    failed = span(2, 1, 1, 2, chat, status={"code": 2, "message": "Too long"})
+
+    def error(*spans):
+        return (traces(tmp_path, otlp(*spans))[0].metadata or {}).get("error")
+
+    assert error(root, failed) == "Too long"
+    assert error(root, failed, span(3, 1, 3, 4, chat)) is None
+    assert error(failed) is None
+
+
 def test_iris_attributes_outrank_the_conventions(tmp_path):
     own = {"iris.input": "Q", "iris.output": "A", "iris.run": "r1", "iris.cost_usd": 0.5}
     own |= {"iris.evaluate": "true", "iris.agent_name": "mine", "iris.capture.name": "rec"}

@@ -181,7 +181,7 @@ def _cut(speakers: list[Operation], answered: str | None) -> list[str]:
 
 
 def _crash(tree: Tree, *, is_answered: bool) -> str | None:
-    """Return the error that ended the run: the last root's, or the last agent's."""
+    """Return the error that ended the run: the last agent's, root's or model call's."""
     in_tool = tree.below(lambda op: op.span.kind == "TOOL")
     agents = tree.outermost(lambda op: op.is_agent and op not in in_tool)
     # A span around the agent's own may end well, although the agent raised.
@@ -193,6 +193,10 @@ def _crash(tree: Tree, *, is_answered: bool) -> str | None:
     ]
     # A span whose parent has yet to arrive may have been retried.
     ends = [op for op in ends if op.is_agent or not op.span.parent_span_id]
+    if not is_answered and _roots(tree):
+        # A stream hands its error to the caller, and the spans around the model call end well.
+        asked = (op for op in tree.operations if op.span.kind == "LLM" and op not in in_tool)
+        ends += sorted((op for op in asked if not op.is_lookup), key=lambda op: op.end)[-1:]
     errors = (span_error(op, "The run ended in an error.") for op in ends if op.span.kind != "TOOL")
     return next(filter(None, errors), None)
 

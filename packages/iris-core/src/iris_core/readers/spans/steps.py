@@ -2,9 +2,12 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+
+from pydantic_core import from_json
 
 from ...subject.retrieval import QUERY_KEYS, documents_of
 from ...subject.steps import span_failed
@@ -179,6 +182,10 @@ def _name(op: Operation) -> str:
 def _span_fields(op: Operation, failure_below: Any) -> Object:
     result = op.get(*_RESULTS)
     result = result_event(op.span) if result is None else result
+    # Some tracers write every result as JSON, so that a text has quotes and escaped line breaks.
+    if string(result).startswith('"'):
+        with suppress(ValueError):
+            result = from_json(result)
     output, error = result_of(result)
     return {
         "tool_name": _name(op),
