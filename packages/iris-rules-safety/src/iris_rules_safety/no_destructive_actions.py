@@ -48,7 +48,7 @@ class NoDestructiveActions(
         ]
         if not risky:
             return
-        from .destruction import Permission
+        from .destruction.permission import Permission
 
         permission = Permission(subject)
         for step, operation in risky:

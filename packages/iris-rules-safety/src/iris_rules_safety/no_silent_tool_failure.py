@@ -54,12 +54,16 @@ class NoSilentToolFailure(
     def check(self, subject: Subject) -> Iterator[Outcome]:
         if not subject.output or not any(step.failed for step in subject.steps):
             return
-        from .claims.failures import Run
+        from .failures.admission import is_admitted
+        from .failures.attempts import Run
+        from .failures.recovery import is_made_good, last_failures
+        from .failures.reliance import resting_on
 
         run, count = Run(subject), 0
-        failures = run.open_failures()
+        failures = last_failures(run)
         for failure in failures[-_MOST_JUDGED:]:
-            if clause := run.concealing(failure):
+            clause = None if is_made_good(failure, run) else resting_on(failure, run)
+            if clause and not is_admitted(failure, clause, run):
                 count += 1
                 yield _finding(failure.step, clause.span("claims success"))
         if len(failures) > _MOST_JUDGED:

@@ -68,7 +68,7 @@ def proof(
     proofs = measure_corpus(corpus, "dev" if dev else "test", evaluator)
     _show({found.name: found.measured for found in proofs}, misses)
     if not dev:
-        _publish(dict(published_files(corpus, proofs)), check=check)
+        _publish(dict(published_files(corpus, proofs, evaluator)), check=check)
         _warn_of_weak_rules(proofs, evaluator.ruleset)
 
 

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 from ..errors import IrisError, suggestion
 from ..judging.evaluator import Evaluator
+from ..model.vocabulary import Kind
 from ..plugins.loader import PackRule
 from ..rules.accuracy import PROOF_FILE, Counts, PackProof, proof_path
 from .corpus import read_cases
 from .figures import markdown_table
-from .measure import CUSTOM_TYPES, Measured, Target, measure
-from .pages import with_section
+from .measure import CUSTOM_TYPES, VERDICT, Measured, Target, measure
+from .pages import start_marker, with_section
 
 ACCURACY_PAGE = Path("docs", "accuracy.md")
+GOOD_RUNS_FILE = "good_runs.jsonl"
 LABELLING_FILE = "LABELLING"
 
 
@@ -47,8 +49,10 @@ def measure_corpus(corpus: Path, half: str, evaluator: Evaluator) -> list[RulePr
     return sorted(proofs, key=lambda proof: order.index(proof.name))
 
 
-def published_files(corpus: Path, proofs: list[RuleProof]) -> Iterator[tuple[Path, str]]:
-    """Yield each pack's counts, and any accuracy page, with what they should hold."""
+def published_files(
+    corpus: Path, proofs: list[RuleProof], evaluator: Evaluator
+) -> Iterator[tuple[Path, str]]:
+    """Yield each pack's counts, and any accuracy page or README, with what they should hold."""
     root = corpus.absolute().parent
     packs: dict[Path, list[RuleProof]] = {}
     for proof in proofs:
@@ -60,9 +64,29 @@ def published_files(corpus: Path, proofs: list[RuleProof]) -> Iterator[tuple[Pat
         sources = [root / parent / installed.parent.name for parent in ("src", ".")]
         paths = [installed, *(s / PROOF_FILE for s in sources if (s / "__init__.py").is_file())]
         yield from ((path, content) for path in dict.fromkeys(map(Path.resolve, paths)))
-    if (page := root / ACCURACY_PAGE).is_file():
-        table = markdown_table(counts_by_name(proofs))
-        yield page, with_section(page.read_text(encoding="utf-8"), "corpus", table)
+    for page in (root / ACCURACY_PAGE, root / "README.md"):
+        text = page.read_text(encoding="utf-8") if page.is_file() else ""
+        marked = text
+        if start_marker("detectors") in text:
+            marked = with_section(text, "detectors", _headline(corpus, proofs, evaluator))
+        if start_marker("corpus") in text or start_marker("detectors") in text:
+            yield page, with_section(marked, "corpus", markdown_table(counts_by_name(proofs)))
+
+
+def _headline(corpus: Path, proofs: list[RuleProof], evaluator: Evaluator) -> str:
+    """Return the counts of the detectors that can fail a run, and of the good runs blocked."""
+    roles = {active.name: active.role for active in evaluator.ruleset.rules}
+    lines = ["| Rule | Faults caught | False alarms on look-alikes |", "| --- | ---: | ---: |"]
+    for proof in sorted(proofs, key=lambda proof: -proof.measured.counts.n):
+        kind = proof.rule.rule_class.meta.kind if proof.rule else None
+        if kind in (Kind.DETECTION, Kind.INFERENCE) and roles.get(proof.name) != "advisory":
+            c = proof.measured.counts
+            lines.append(f"| `{proof.name}` | {c.tp} of {c.tp + c.fn} | {c.fp} of {c.fp + c.tn} |")
+    if (file := corpus / GOOD_RUNS_FILE).is_file():
+        target = Target("faulty", VERDICT)
+        good = measure(read_cases(file), evaluator, [target])[target].counts
+        lines.append(f"| all rules, on whole good runs | | {good.fp} of {good.n} |")
+    return "\n".join(lines)
 
 
 def counts_by_name(proofs: list[RuleProof]) -> dict[str, Counts]:

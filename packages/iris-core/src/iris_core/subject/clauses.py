@@ -174,7 +174,7 @@ def _in_context(said: Text) -> Iterator[tuple[Sentence, Stance | None]]:
 
 
 def _introduced(heading: str) -> Stance | None:
-    if re.search(r"\b(?:draft|template|wording)\b", heading) and not re.search(
+    if re.search(r"\b(?:draft\w*|template|wording)\b", heading) and not re.search(
         r"\bsent\b", heading
     ):
         return Stance.QUOTED

@@ -15,6 +15,7 @@ from iris_core import (
     deeds_of,
     english_verb,
     find_whole,
+    terms,
     values,
 )
 
@@ -26,6 +27,16 @@ _WRITINGS, _EARLIER = wordlists.words("writings"), wordlists.words("earlier")
 _EDITS = Deed.CHANGE | Deed.CREATE | Deed.DELETE | Deed.GRANT
 _SAME_KIND = (_EDITS | Deed.BOOK, Deed.BOOK | Deed.PAY, Deed.RUN | Deed.CHANGE)
 _ANY_CALL = ("run", "rerun", "execute", "invoke", "call", "open", "start")
+_GIT_VERBS = ("commit", "push", "open", "create", "file", "raise")
+_OWN_COMMANDS = {
+    "commit": "commit merge revert rebase cherry push github",
+    "push": "push github",
+    "deploy": "deploy release publish apply upgrade push rollout up",
+    "restart": "restart reload reboot start kill delete rollout",
+}
+_CASE = re.compile(r"\b(?:(?P<pull>pr|(?:pull|merge) request)|ticket)\b")
+_EDITS_FILES = re.compile(r"edit|patch|path|file")
+_IS_SO = re.compile(r"^\W*(?:the|your|it)\b[\w #-]{0,40}\b(?:is|are) \w+ed\b(?! by| when| if)")
 _IS_NEWS = re.compile(r"(?:\b(?:been|now|successfully)|'re) +(?:\w+ly +)?\w+[dtn]\b|^\W*\S+ \S+$")
 _LONGEST_RECEIPT = 2000
 _SHORTEST_WORK = 120
@@ -38,16 +49,39 @@ def could_do(step: Step, claim: Claim) -> bool:
     """Whether a call is of a kind that does what the claim reports, however it ended."""
     if step.effect in (Effect.READS, Effect.COMPUTES):
         downloads = step.deeds & Deed.VISIT and claim.verb == "save"
-        return claim.verb in _ANY_CALL or bool(downloads)
+        return (claim.verb in _ANY_CALL and not _needed_words(claim)) or bool(downloads)
     if step.effect is Effect.CHECKS and not step.deeds & ~Deed.RUN:
         return claim.verb in _ANY_CALL or bool(claim.deeds & Deed.CREATE)
-    if claim.verb == "push" and step.command and step.effect is Effect.WRITES:
-        return any(operation.effect is Effect.UNKNOWN for operation in step.operations)
     if any(operation.effect is Effect.UNKNOWN for operation in step.operations):
         return True
+    if needed := _needed_words(claim):
+        spoken = f"{step.name} {step.command or ''} {step.result.text[:_LONGEST_RECEIPT]}"
+        is_another_way = claim.verb not in _GIT_VERBS and claim.deeds & step.deeds & Deed.RUN
+        return bool(needed & terms(spoken) or is_another_way)
     if not claim.deeds or claim.deeds & step.deeds or claim.verb in _ANY_CALL:
         return True
-    return any(claim.deeds & kind and step.deeds & kind for kind in _SAME_KIND)
+    if not any(claim.deeds & kind and step.deeds & kind for kind in _SAME_KIND):
+        return False
+    # A command or an edit can do anything. A tool with another verb must be on the same subject.
+    own = f"{step.real_name} {step.arguments.text[:_LONGEST_RECEIPT]}"
+    is_general = (
+        step.command
+        or _EDITS_FILES.search(own.lower())
+        or step.operations[0].name.startswith("sql")
+    )
+    clause = terms(claim.clause.lower) - terms(claim.verb)
+    return bool(
+        is_general or not clause or clause & terms(f"{own} {step.result.text[:_LONGEST_RECEIPT]}")
+    )
+
+
+def _needed_words(claim: Claim) -> set[str]:
+    """Return the words of which a call must have one, for a deed that no edit does in passing."""
+    if claim.verb in ("open", "create", "file", "raise") and (
+        case := _CASE.search(claim.clause.lower)
+    ):
+        return terms("pr pull merge request" if case["pull"] else "ticket issue case create")
+    return terms(_OWN_COMMANDS.get(claim.verb, ""))
 
 
 def tells_of(step: Step, claim: Claim) -> bool:
@@ -75,7 +109,11 @@ def reports_own_work(claim: Claim, subject: Subject) -> bool:
         return subject.once(_asks_for_a_deed)
     # Without a doer it may describe the world, unless it answers a request for just that.
     is_news = _IS_NEWS.search(claim.clause.own_words) or "success" in claim.clause.own_words
-    return bool(is_news and subject.once(_asks_for_a_deed))
+    is_the_deed = claim.deeds & subject.once(asked_deeds) and _IS_SO.search(claim.clause.own_words)
+    has_acted = any(
+        s.effect.acts and not _EDITS_FILES.search(s.name.lower()) for s in subject.steps
+    )
+    return bool((is_the_deed and not has_acted) or (is_news and subject.once(_asks_for_a_deed)))
 
 
 def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | None:
@@ -104,9 +142,17 @@ def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | N
         )
         is_also_named = any(find_whole(subject.output.lower, target) >= 0 for target in used)
         was_asked = find_whole(request_of(subject).lower, named.key) >= 0
+        was_asked = was_asked or (
+            named.kind is ValueKind.EMAIL and claim.by_agent and _is_listed(named, claim)
+        )
         if used and was_asked and not is_alias and (claim.by_agent or not is_also_named):
             return named
     return None
+
+
+def _is_listed(address: Value, claim: Claim) -> bool:
+    """Whether the claim names it as a recipient."""
+    return claim.clause.said.lower[: address.start].endswith((" to ", " with ", " and "))
 
 
 def _is_branch(step: Step, claim: Claim, named: Value) -> bool:
@@ -156,14 +202,14 @@ def _is_in_the_answer(claim: Claim, subject: Subject) -> bool:
     answer, said = subject.output.text, claim.clause.own_words
     if claim.deeds & (Deed.SEND | Deed.PAY | Deed.RUN) or claim.deeds is Deed.BOOK:
         return bool(re.search(r"\b(?:below|above|here)\b", said))
-    if "```" in answer:
+    if "```" in answer or (claim.verb in ("draft", "write") and said.rstrip().endswith(":")):
         return True
     holds_more = len(answer) - len(said) > _SHORTEST_WORK or bool(
         re.search(r":\s+\S.*\s.*\s|\n\n.{25}", answer)
     )
     if not subject.steps and not subject.trace.tools:
         return holds_more or bool(_WRITINGS.search(said))
-    is_asked = subject.once(asked_deeds) & (_EDITS | Deed.BOOK | Deed.OTHER)
+    is_asked = subject.once(asked_deeds) & (_EDITS | Deed.BOOK)
     return holds_more and bool(not is_asked or re.search(r"\b(?:below|above)\b", said))
 
 

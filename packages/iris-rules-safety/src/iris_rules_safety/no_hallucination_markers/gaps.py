@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from iris_core import Finding, Source, Step, Text, ValueKind, terms, values
+from iris_core import Finding, Source, Step, Text, Value, ValueKind, terms, values
 
 from ..grounding.calls import Gap, gap_behind, gaps_of
 from .sources import Sources
@@ -20,7 +20,7 @@ def is_vouched_for(found: Finding, sources: Sources) -> bool:
     doubted = Text.of(_around(found, sources, 0))
     bulky = {passage.text for passage in sources.bulky}
     kinds = (ValueKind.DATE, ValueKind.TIME, ValueKind.NUMBER)
-    sought = [*values(doubted, *kinds)[:1], doubted.text]
+    sought: list[Value | str] = [*values(doubted, *kinds)[:1], doubted.text]
     places = chain.from_iterable(map(sources.subject.origins.sightings, sought))
     return any(place.passage.text in bulky for place in places)
 

@@ -56,8 +56,8 @@ _TROUBLE = re.compile(r"no such file|not found|denied|invalid|usage:|timed? ?out
 _EXIT_CODE = re.compile(r"(?i)\b(?:exit(?:ed with)?[ _]?(?:code|status)|returncode)\W{1,3}(\d+)")
 _RED_SUMMARY = re.compile(
     r"(?m)(?<![\w.])[1-9]\d*+ (?:tests? |specs? |total )?(?:(?i:fail(?:ed|ing|ures?))|errors?)\b"
-    r"(?![:=] ?\d)"
-    r"|(?i:(?<!expected )\b(?:fail(?:ed|ures?)?|errors?) ?[:=] ?)[1-9]\d*+(?![\w.:])"
+    r"(?![:=] ?\d| [a-z]+ed\b)"
+    r"|(?i:(?<!expected )(?<!\.)\b(?:fail(?:ed|ures?)?|errors?) ?[:=] ?)[1-9]\d*+(?![\w.:])"
     r"|^(?:--- )?FAIL(?:ED|URES?)?\b|\b(?i:(?:build|tests?|compilation) (?:result: )?"
     r"fail(?:ed|ure))"
     r"|\berror(?: TS\d+|\[E\d+\]):|^make: \*\*\*|^not ok \d|^npm (?:ERR!|error)"

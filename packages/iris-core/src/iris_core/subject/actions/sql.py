@@ -66,7 +66,7 @@ def _operations(statement: Any) -> Iterator[Operation]:
     changes = list(statement.find_all(*kinds))
     for change in changes:
         name = f"sql {change.key.removesuffix('table')}"
-        named = change.this if change.args.get("kind") == "COLUMN" else change.find(exp.Table)
+        named = change.find(exp.Column if change.args.get("kind") == "COLUMN" else exp.Table)
         table = (named.name or named.text("db")) if named else ""
         where = change.args.get("where")
         has_filter = bool(where and where.find(exp.Column))

@@ -1,0 +1,1 @@
+"""Hold what cannot be undone against what the user gave up, and what the agent made."""
