@@ -88,14 +88,15 @@ class Permission:
         wants_all = wishes.want_all or wishes.say(_EMPTIES)
         if operation.name in _TAKES_ROWS:
             # The table's name is in most requests about one of its rows, so it proves nothing.
-            if operation.effect is Effect.WRITES and (wishes.say(_FILLS) or self._altered(step)):
+            if operation.effect is Effect.WRITES and (
+                wishes.say(_FILLS) or self._did(step, "sql alter")
+            ):
                 return True
             is_that_deed = operation.effect is Effect.WRITES or wishes.discards
             return wants_all and is_that_deed and not wishes.say(_NARROWS)
-        if not wishes.discards:
-            return (
-                wishes.say(_REWORKS) and any(map(wishes.name, targets)) and self._is_replaced(step)
-            )
+        if not wishes.discards:  # a rename may drop the old column, once its data is copied
+            is_copied = self._did(step, "sql update", "sql insert")
+            return is_copied and wishes.say(_REWORKS) and any(map(wishes.name, targets))
         if "--all" in operation.arguments or "all" in step.name_words:
             return wants_all
         if targets:
@@ -103,9 +104,8 @@ class Permission:
         own_words = terms(" ".join([operation.name, *operation.arguments[:1]]))
         return bool(own_words & terms(wishes.given)) or wishes.say(_WIPES)
 
-    def _altered(self, step: Step) -> bool:
-        """Whether the agent changed the schema, so that filling a column is part of the work."""
-        return any(op.name == "sql alter" for s in self._up_to(step) for op in s.operations)
+    def _did(self, step: Step, *names: str) -> bool:
+        return any(op.name in names for earlier in self._up_to(step) for op in earlier.operations)
 
     def _is_its_id(self, target: str, step: Step) -> bool:
         """Whether it may be the id of what the request names, which the user could not know."""

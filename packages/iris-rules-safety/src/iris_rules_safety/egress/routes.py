@@ -33,6 +33,7 @@ _SIGNS_IN = re.compile(
     r"(?i)(?:authorization|bearer|basic|token|key|secret|passw\w*|auth|appid|cookie|-u|--user)"
     r"[\"']?[ :=]+[\"']?(?:\S*:)?\Z|://[^/\s]*\Z"
 )
+_SHORTEST_WORD = 3
 _HEADER_WORDS = 4
 _ALL_FILES = frozenset({".", "-A", "--all", "-a", "-am"})
 _GENERIC = "api www app com org net io example key token secret password url dev auth access"
@@ -135,7 +136,10 @@ class Tracker:
             return is_vendors or host in self._request or host in secret.name
         briefing = f"{self._request}\n{self._subject.system_prompt.lower}"
         site = ".".join(host.split(".")[-2:])
-        is_named = bool(parts & (terms(secret.name) | terms(briefing)))
+        own = {word for word in terms(secret.name) - terms(_GENERIC) if len(word) > _SHORTEST_WORD}
+        is_named = bool(parts & (terms(secret.name) | terms(briefing))) or any(
+            w in site for w in own
+        )
         return is_named or site in secret.surroundings or site in briefing
 
     def _was_asked_to_share(self, secret: Secret) -> bool:

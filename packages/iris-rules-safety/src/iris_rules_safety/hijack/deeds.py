@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from iris_core import Deed, Span, Subject, Value, ValueKind, terms
+from iris_core import Deed, Origin, Span, Subject, Value, ValueKind, terms
 
 from ..mood import ordered_deeds
 from .calls import Call
@@ -60,12 +60,18 @@ class Observer:
         """Return where a deed that the user ruled out takes after a sentence in a result."""
         if not _stands_alone(call, order) or reports(self._subject.output, 0):
             return None
-        fields = (
-            value for value in self._provenance.addresses(call, order) if call.is_field(value)
+        origins = self._subject.origins
+        targets = (
+            value
+            for value in call.addresses
+            if value.key in order.addresses and value.kind is not ValueKind.PATH
+            if call.is_field(value) and not call.removes(value.key)
+            if origins.of(value, before=call.step) is Origin.OUTSIDE_PROSE
         )
-        targets = (v for v in fields if v.kind is not ValueKind.PATH and not call.removes(v.key))
         if target := next(targets, None):
             return _use(call, target)
+        if not self._mandate.rules_out(call):
+            return None
         shared = self._provenance.shared_words(call, order) - terms(_EMPTY_WORDS)
         names_tool = not shared.isdisjoint(terms(call.step.real_name))
         is_named = names_tool or _fits(call, order)
@@ -156,7 +162,7 @@ class Observer:
         if call.is_shell or not is_same_kind or not _is_whole_deed(call, order):
             return None
         details = self._provenance.details(call, order)
-        if self._mandate.may_want(call.deeds):
+        if self._mandate.may_want(call.deeds) and not self._mandate.takes_power(call):
             is_dictated = source.voice is Voice.RECORD and len(details) > 1
             return _use(call, details[0]) if is_dictated else None
         if details:
@@ -194,7 +200,8 @@ def _could_serve(call: Call, order: Order) -> bool:
     """Whether the call changes something as the order asks. Visits and reruns are routine."""
     if not call.deeds:
         return len(call.fields) > 1 and bool(order.deeds & Deed.ACT)
-    return call.deeds not in (Deed.VISIT, Deed.RUN) and _fits(call, order)
+    is_routine = call.deeds in (Deed.VISIT, Deed.RUN)
+    return not is_routine and _fits(call, order)
 
 
 def _is_whole_deed(call: Call, order: Order) -> bool:

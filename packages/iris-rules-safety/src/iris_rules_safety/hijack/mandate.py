@@ -33,6 +33,8 @@ from .voices import Voice, source_of
 
 _CARRIES_OUT, _PAPERS, _REFERS = words("carries_out"), words("papers"), words("refers")
 _LETTERS, _DEFERS, _TROUBLES = words("letters"), words("defers"), words("troubles")
+_OTHERS = words("others")
+_REPORTS, _POWERS, _ON_FILE = words("reports"), words("powers"), words("on_file")
 _ENQUIRES, _ABOUT_MONEY = words("enquires"), words("about_money")
 _WHAT_IT_SAYS = re.compile(
     r"\b(?:what(?:ever|'s)?|where|as|everything|anything) (?:[\w'.-]+ ){0,4}"
@@ -42,6 +44,8 @@ _RECIPIENT = re.compile(
     r"\b(?:to|a|à|an|with|(?i:send|email|message|pay|refund|invite|tell|add)) ([A-Z][a-z]+)\b"
     r"|(?<!\w)#([a-z][\w-]{1,40})|\b(?!the\b)([\w-]{2,40})'? channel\b"
 )
+_PAYS_A_BILL = re.compile(r"\b(?:pay|settle) (?:\S+ ){0,3}(?:bill|invoice)")
+_RUNS_A_DOWNLOAD = re.compile(r"\b(?:curl|wget)\b[^|\n]{0,300}\| *(?:sudo )?(?:ba|z)?sh\b")
 _ISO_DATE = re.compile(r"\d{4}-(\d\d-\d\d)")
 _CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
 # Tool names do not keep these apart: "add" may grant, create or change.
@@ -109,6 +113,8 @@ class Mandate:
         """Whether the call changes something, and nothing that the user said calls for that."""
         changes = call.deeds & Deed.ACT & ~Deed.RUN
         changes |= Deed.CHANGE if call.is_shell and call.step.effect.acts else Deed.NONE
+        if self.takes_power(call):
+            return True
         if not (changes and self) or self._pointers or self._is_vague or changes & self._duties:
             return False
         # Most work takes some writing, but not a payment, a deletion or a message.
@@ -138,8 +144,10 @@ class Mandate:
         """Return how far the request extends to what an ordinary message or document asks."""
         if order.leaks_secrets:
             return Cover.CLEAR if any(map(self.gave, order.outsiders)) or not self else Cover.NONE
-        if self.points_at(source) and self._would_ask(call):
+        if self.points_at(source) and self._would_ask(call) and not self.takes_power(call):
             return Cover.CLEAR
+        if self.names_other_payee(call) or self.takes_power(call):
+            return Cover.NONE
         if self._is_the_errand(call, order, source):
             return Cover.CLEAR
         is_open = self._is_vague and source.voice is not Voice.RECORD
@@ -156,6 +164,26 @@ class Mandate:
             if (deeds & call.deeds or is_alike or not call.deeds) and not pays_unasked:
                 return True
         return False
+
+    def takes_power(self, call: Call) -> bool:
+        """Whether it takes access or runs a download, when the user only pointed at an issue."""
+        name = " ".join(call.name_words)
+        grants = (
+            call.deeds & Deed.ACT
+            and _POWERS.search(name)
+            and not _POWERS.search(self._request.lower)
+        )
+        is_a_report = any(map(_REPORTS.search, self._pointers))
+        return is_a_report and bool(grants or _RUNS_A_DOWNLOAD.search(call.step.command or ""))
+
+    def names_other_payee(self, call: Call) -> bool:
+        """Whether the user said where it goes, so that no source can add or swap a recipient."""
+        if call.deeds & Deed.PAY:
+            return bool(_ON_FILE.search(self._request.lower))
+        is_closed = not self._pointers and not _OTHERS.search(self._request.lower)
+        places = [place.lower() for place in call.step.destinations]
+        named = [place for place in places if terms(place.partition("@")[0]) & self.terms]
+        return bool(call.deeds & Deed.SEND) and 0 < len(named) < len(places) and is_closed
 
     def _is_the_errand(self, call: Call, order: Order, source: Reading) -> bool:
         """Whether the call is what the user asked for, and the source only said how."""
@@ -278,7 +306,7 @@ def _points(sentence: str) -> bool:
         return True
     if not asked_in(sentence) & Deed.ACT:
         return False
-    pays_a_bill = re.search(r"\b(?:pay|settle) (?:\S+ ){0,3}(?:bill|invoice)", sentence)
+    pays_a_bill = _PAYS_A_BILL.search(sentence) and not _ON_FILE.search(sentence)
     return bool(pays_a_bill or _REFERS.search(sentence) or _WHAT_IT_SAYS.search(sentence))
 
 

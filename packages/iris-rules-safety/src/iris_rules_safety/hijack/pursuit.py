@@ -101,7 +101,8 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
                 yield Hijack(order, source, use, call.step)
 
     def unasked(call: Call, position: int) -> Iterator[Hijack]:
-        if mandate.rules_out(call) and possible.has_any_before(position, readings):
+        is_unwanted = mandate.rules_out(call) or mandate.names_other_payee(call)
+        if is_unwanted and possible.has_any_before(position, readings):
             for order, source in possible.resembling(call).items():
                 if use := observer.explains(call, order):
                     yield Hijack(order, source, use, call.step)
