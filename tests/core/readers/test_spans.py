@@ -172,6 +172,13 @@ def test_a_stream_whose_last_model_call_failed_is_a_crash_unless_it_may_be_retri
     assert error(failed) is None
 
 
+def test_a_message_with_nothing_in_it_is_no_answer(tmp_path):
+    empty = json.dumps([{"role": "assistant", "parts": []}])
+    chat = {"gen_ai.operation.name": "chat", "gen_ai.output.messages": empty}
+    [trace] = traces(tmp_path, otlp(span(1, None, 0, 1, chat, status={"code": 2})))
+    assert trace.output is None
+
+
 def test_iris_attributes_outrank_the_conventions(tmp_path):
     own = {"iris.input": "Q", "iris.output": "A", "iris.run": "r1", "iris.cost_usd": 0.5}
     own |= {"iris.evaluate": "true", "iris.agent_name": "mine", "iris.capture.name": "rec"}

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..loose import as_text, first, obj
-from ..messages import Event, Role, Said
+from ..loose import as_text, first, items, obj
+from ..messages import Event, Role, Said, is_message
 from .conventions import Operation
 from .steps import current_turn
 from .tree import Test, Tree
@@ -53,7 +53,9 @@ def answer(tree: Tree, replies: list[str]) -> str | None:
 
 def _is_plain(payload: Any, events: list[Event]) -> bool:
     """Whether a span holds content other than messages."""
-    return payload is not None and not events and "messages" not in obj(payload)
+    # A stream that fails at once leaves a message with nothing in it.
+    are_messages = "messages" in obj(payload) or any(map(is_message, items(payload)))
+    return payload is not None and not events and not are_messages
 
 
 def _outermost(tree: Tree, has_content: Test) -> list[Operation]:
