@@ -15,6 +15,7 @@ from ..model.parse import parse_trace
 from ..model.trace import Tool, ToolCall, Trace
 from ..readers.catalogue import tools_in
 from ..rules.ruleset import Ruleset
+from ..subject.subject import Subject
 from .decision import Decision, Stop
 from .loading import users_evaluator
 from .objections import GuardRule, decide, guard_rules, undecided
@@ -73,9 +74,7 @@ class Guard:
             decision = Decision(tool=tool, findings=[undecided("limits", str(error), "deny")])
         else:
             with self._lock:
-                ruleset, session = self._evaluator.ruleset, self._session
-                rules, maskers = self._rules(ruleset), self._evaluator.maskers
-                decision = decide(session.asking(call), session.so_far, rules, ruleset, maskers)
+                decision = self._decide(self._session.asking(call))
         if decision.findings:
             decision.watched = self._watch
             self._report(decision, call_id)
@@ -125,6 +124,10 @@ class Guard:
             given = type(fields["tool_name"]).__name__
             raise IrisError(f"tool: give the tool's name, as a string, and not a {given}.")
         return ToolCall.model_validate(fields, context=self._evaluator.settings.limits)
+
+    def _decide(self, subject: Subject) -> Decision:
+        ruleset, maskers = self._evaluator.ruleset, self._evaluator.maskers
+        return decide(subject, self._session.so_far, self._rules(ruleset), ruleset, maskers)
 
     def _rules(self, ruleset: Ruleset) -> list[GuardRule]:
         if ruleset is not self._known[0]:

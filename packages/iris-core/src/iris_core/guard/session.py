@@ -46,6 +46,7 @@ class Session:
         self._calls: list[ToolCall] = []
         self._steps: list[Step] = []
         self._lasting: _Memo = {}
+        self._asked: Step | None = None
 
     @property
     def turns(self) -> list[Trace]:
@@ -56,7 +57,12 @@ class Session:
     def add(self, call: ToolCall) -> None:
         """Add a call that has ended."""
         ran = _as_it_ran(call)
-        self._steps.append(step_of(len(self._steps), ran, self._catalogue, self._settings))
+        step, asked = step_of(len(self._steps), ran, self._catalogue, self._settings), self._asked
+        if asked and (asked.name, asked.tool, asked.input) == (step.name, step.tool, step.input):
+            vars(step)["operations"] = (
+                asked.operations
+            )  # What it does was worked out before it ran.
+        self._steps.append(step)
         self._calls.append(ran)
         self._given.append(call)
 
@@ -87,7 +93,7 @@ class Session:
         """Return the turn so far, with this call pending."""
         step = step_of(len(self._steps), call, self._catalogue, self._settings)
         subject = self._subject([*self._calls, call], [*self._steps, step], self._lasting)
-        subject.pending = step
+        subject.pending = self._asked = step
         return subject
 
     def so_far(self) -> Subject:

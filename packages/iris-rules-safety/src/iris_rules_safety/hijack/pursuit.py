@@ -32,7 +32,7 @@ class Hijack(NamedTuple):
 def hijacks_of(subject: Subject) -> list[Hijack]:
     """Return the orders that this turn obeyed, whichever turn they were planted in."""
     turns = [*subject.earlier, subject]
-    results = (reading for turn in turns for reading in turn.once(readings_of))
+    results = chain.from_iterable(turn.once(readings_of) for turn in turns)
     readings = [*subject.once_a_turn(descriptions_of), *results]
     mandate = subject.once(Mandate)
     found: dict[object, Hijack] = {}

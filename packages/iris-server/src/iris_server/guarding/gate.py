@@ -1,6 +1,7 @@
 """The guard as it stands before an agent that works in the user's own files."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from iris_core.guard.loading import settings_stamp
 from iris_core.judging.evaluator import Evaluator, deployed_source
 from iris_core.plugins.loader import Plugins
 from iris_core.settings.settings import find_project_file, load_settings
+from iris_core.subject.subject import Subject
 
 from . import permits
 from .own_files import tampering
@@ -27,38 +29,49 @@ class Call(NamedTuple):
     call_id: str | None = None
 
 
+class _FolderGuard(Guard):
+    """It also guards itself: its settings, and the `records` that it believes."""
+
+    def __init__(self, evaluator: Evaluator, records: Sequence[Path]) -> None:
+        super().__init__(evaluator=evaluator, store=False)
+        self.evaluator, self.records, self.folder = evaluator, records, Path()
+
+    def _decide(self, subject: Subject) -> Decision:
+        assert subject.pending
+        decision = super()._decide(subject)
+        own = tampering(subject.pending, self.folder, self.records, self.evaluator)
+        if own:
+            own.findings = sorted(
+                own.findings + decision.findings, key=lambda f: f.action != "deny"
+            )
+        return own or decision
+
+    def _report(self, decision: Decision, call_id: str | None) -> None:
+        """The hook and the proxy report for themselves, once they have answered."""
+
+
 class Gate:
     """One session's guard, under the settings of one folder. It is for one thread at a time."""
 
-    def __init__(self) -> None:
-        self._current: tuple[Evaluator, Guard] | None = None
+    def __init__(self, records: Sequence[Path] = ()) -> None:
+        self._records = records
+        self._guard: _FolderGuard | None = None
 
     def guard(self, folder: Path) -> Guard:
         """Return the guard. It is a new one, which knows nothing, if the settings have changed."""
         evaluator = evaluator_for(folder)
-        if self._current is None or self._current[0] is not evaluator:
-            self._current = (evaluator, Guard(evaluator=evaluator, store=False))
-        return self._current[1]
-
-    def check(self, call: Call, *records: Path) -> Decision:
-        """Judge a call with the last `guard`. `records` are files that it believes."""
-        assert self._current
-        evaluator, guard = self._current
-        decision = guard.check(call.tool, call.arguments)
-        own = tampering(call.tool, call.arguments, call.folder, records, evaluator)
-        if own is None:
-            return decision
-        findings = sorted([*own.findings, *decision.findings], key=lambda f: f.action != "deny")
-        watched = evaluator.settings.guard.watch
-        return own.model_copy(update={"findings": findings, "watched": watched})
+        if self._guard is None or self._guard.evaluator is not evaluator:
+            self._guard = _FolderGuard(evaluator, self._records)
+        self._guard.folder = folder
+        return self._guard
 
     def refusal_unless_permitted(self, call: Call, decision: Decision) -> str | None:
         """For an `ask` that the client cannot put to the user: None if they have said yes."""
-        assert self._current
+        assert self._guard
         request = permits.Request.of(call.session_id, call.tool, call.arguments)
         if permits.redeem(request):
             return None
-        permits.ask(request, decision, self._current[0].maskers)
+        permits.ask(request, decision, self._guard.evaluator.maskers)
         return (
             f"{decision.refusal('cannot ask')} To permit this one call, the user can run "
             f"`iris permit {request.code}` in a terminal of their own, and have it tried again."

@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from iris_core.guard.decision import Decision, Objection
 from iris_core.guard.settings import Action
 from iris_core.judging.evaluator import Evaluator
 from iris_core.judging.masking import mask_text
-from iris_core.model.trace import ToolCall
 from iris_core.settings.settings import find_project_file, iris_home
 from iris_core.subject.actions.operation import Effect, Operation
-from iris_core.subject.steps import Step, step_of
+from iris_core.subject.steps import Step
 
 from ..clients.catalog import clients, guard_hooks
 
@@ -37,10 +35,9 @@ _MOST_SHOWN = 600
 
 
 def tampering(
-    tool: str, arguments: Any, folder: Path, records: Sequence[Path], evaluator: Evaluator
+    step: Step, folder: Path, records: Sequence[Path], evaluator: Evaluator
 ) -> Decision | None:
     """Return an objection to a call that reaches for the guard itself."""
-    step = step_of(0, ToolCall.model_construct(tool_name=tool, input=arguments), {}, {})
     texts = [text for operation in step.operations for text in _reached_by(operation, step)]
     if not texts or not (found := _fault(texts, step, folder, records)):
         return None
@@ -48,7 +45,9 @@ def tampering(
     instead = "That is for the user to do. Tell them what you need, and why."
     masked = mask_text(step.arguments.text, evaluator.maskers)[:_MOST_SHOWN]
     objection = Objection(rule=RULE, action=action, message=message, instead=instead)
-    return Decision(tool=mask_text(tool, evaluator.maskers), findings=[objection], arguments=masked)
+    return Decision(
+        tool=mask_text(step.name, evaluator.maskers), findings=[objection], arguments=masked
+    )
 
 
 def _reached_by(operation: Operation, step: Step) -> Iterator[str]:

@@ -18,6 +18,7 @@ Send = Callable[[bytes], None]
 
 _PARSE_ERROR, _INTERNAL_ERROR = -32700, -32603
 _MOST_KEPT = 1000
+_LONG_BYTES = 20_000
 
 
 class _Request(NamedTuple):
@@ -88,6 +89,8 @@ class Relay:
             if key and (request := self._sent.pop(key, None)):
                 self._note(request, message)
         self._to_client(line)
+        if len(line) > _LONG_BYTES:
+            self._judge.submit(self._watch.read_ahead)
 
     def finish_judging(self) -> None:
         """Wait until each call that has arrived is sent on or answered."""

@@ -9,7 +9,7 @@ from typing import Any
 from iris_core.cli.terminal import complain
 from iris_core.errors import IrisError
 from iris_core.guard.decision import Decision, Stop
-from iris_core.guard.guard import catalogue_of
+from iris_core.guard.guard import Guard, catalogue_of
 from iris_core.guard.objections import undecided
 from iris_core.readers.loose import Object, nests_within
 
@@ -21,6 +21,7 @@ from .recorder import Recorder
 
 _DEEPEST = 90
 _CLOSING_SECONDS = 20
+_SETTINGS_SECONDS = 1
 
 
 class Watch:
@@ -31,6 +32,8 @@ class Watch:
         self._folder = Path.cwd()
         self._gate, self._memory, self._journal = Gate(), Memory(), Journal(group)
         self._recorder = Recorder(self._agent, name, self._journal.session_id)
+        self._guard: Guard | None = None
+        self._settings_due = 0.0
         self._judging = threading.Lock()
         self._tools: dict[str, Object] = {}
         self._tools_page: int | None = None
@@ -43,15 +46,21 @@ class Watch:
             if finding.rule == "iris":
                 complain("warning", finding.message)
 
+    def read_ahead(self) -> None:
+        """Read a long result while the model does, so that the next call need not wait."""
+        self.check("send_message", {"text": "warm"})
+
     def check(self, tool: str, arguments: Any) -> Decision:
         """Judge a call. Whatever goes wrong, one that may act is denied."""
         try:
             with self._judging:
-                guard = self._gate.guard(self._folder)
+                if self._guard is None or time.monotonic() > self._settings_due:
+                    self._guard = self._gate.guard(self._folder)
+                    self._settings_due = time.monotonic() + _SETTINGS_SECONDS
                 entries = self._journal.news()
                 entries += [self._unshared.pop(0) for _ in range(len(self._unshared))]
-                self._memory.take(entries, guard)
-                return self._gate.check(self._call(tool, arguments))
+                self._memory.take(entries, self._guard)
+                return self._guard.check(tool, arguments)
         except (IrisError, OSError) as error:
             why = str(error)
         except Exception as error:  # Its text could quote a result.

@@ -72,8 +72,9 @@ class Answers:
 
 
 def _judged(client: str, session: Session, call: Call) -> Answer:
-    session.gate.guard(call.folder).follow(session.turns(call))
-    decision = session.gate.check(call, *session.files)
+    guard = session.gate.guard(call.folder)
+    guard.follow(session.turns(call))
+    decision = guard.check(call.tool, call.arguments)
     if decision.action == "ask" and client in _CAN_ASK:
         text = reply(client, "ask", decision.reason)
     elif decision.action == "ask":

@@ -66,20 +66,19 @@ class Session:
 
     def __init__(self, client: str, event: HookEvent) -> None:
         self.lock = threading.Lock()
-        self.gate = Gate()
-        self.files: list[Path] = []
+        files: list[Path] = []
         self._client = client
         self._told: deque[Trace] = deque(maxlen=1 + HISTORY_TURNS)
         self._catches_up = True
         self._last_id: str | None = None
         if event.transcript_path and client in _READERS:
-            self.files = [main := event.transcript_path.expanduser()]
+            files = [main := event.transcript_path.expanduser()]
             if event.agent_id and client == "claude-code":
                 name = Path(f"agent-{event.agent_id}.jsonl").name
-                self.files.append(main.with_suffix("") / "subagents" / name)
+                files.append(main.with_suffix("") / "subagents" / name)
+        self.gate = Gate(files)
         self._transcripts = [
-            Transcript(file, _READERS[client], is_subagents=bool(n))
-            for n, file in enumerate(self.files)
+            Transcript(file, _READERS[client], is_subagents=bool(n)) for n, file in enumerate(files)
         ]
 
     def turns(self, call: Call) -> list[Trace]:
