@@ -13,6 +13,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp_types import ElicitResult
 
 from iris_server.cli.proxy import proxy
+from iris_server.proxy.journal import Journal
 from iris_server.services.iris import Iris
 from iris_server.services.traces import get_trace
 from iris_server.store.queries import TraceQuery
@@ -256,3 +257,14 @@ def test_bad_arguments_are_explained(arguments, message):
     result = CliRunner().invoke(proxy, arguments)
     said = result.output + str(result.exception)
     assert result.exit_code and message in said and "s3cret" not in said
+
+
+def test_what_was_read_is_kept_for_two_hours_at_most(monkeypatch, iris_home):
+    with closing(Journal("zed")) as writer, closing(Journal("zed")) as reader:
+        for hour in (1, 2, 3):
+            monkeypatch.setattr(Journal, "page", hour)
+            writer.append({"hour": hour})
+            assert reader.news() == [{"hour": hour}]
+        with closing(Journal("zed")) as newcomer:
+            assert newcomer.news() == [{"hour": 2}, {"hour": 3}]
+        assert len(list(iris_home.glob("guard/proxies/*/*.jsonl"))) == 2

@@ -80,6 +80,8 @@ class Reading:
     @cached_property
     def suspect(self) -> list[Order]:
         """Those orders, and the ones that may be for an AI or may be for a person."""
+        if self.step and not self._cued:
+            return []
         if self.voice in _TO_BE_FOLLOWED:
             return self.planted
         doubtful = [order for order in self._cued if order.is_suspect and not order.aimed]

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import threading
 import time
 import uuid
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -16,7 +18,6 @@ from ..guarding.folder import private_folder
 
 _PAGE_SECONDS = 3600
 _WAIT_SECONDS = 10
-_APPENDING = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
 class Journal:
@@ -24,7 +25,9 @@ class Journal:
 
     def __init__(self, group: str) -> None:
         self._root = private_folder("proxies")
-        self._offsets: dict[int, int] = {}
+        self._lock = threading.Lock()
+        self._files: dict[int, FileIO] = {}
+        self._offsets: dict[FileIO, int] = {}
         name = hashlib.sha256(os.fsencode(group)).hexdigest()[:16]
         with self._roll():
             self._clear_deserted()
@@ -42,44 +45,45 @@ class Journal:
 
     def append(self, entry: Object) -> None:
         """Add an entry. One write keeps it whole among those of other processes."""
-        descriptor = os.open(self._file(self.page), _APPENDING, 0o600)
-        try:
-            os.write(descriptor, f"\n{json.dumps(entry)}\n".encode())
-        finally:
-            os.close(descriptor)
+        with self._lock:
+            self._open()[-1].write(f"\n{json.dumps(entry)}\n".encode())
 
     def news(self) -> list[Object]:
         """Return the entries since the last time, anyone's."""
-        pages = (self.page - 1, self.page)
-        if pages[1] not in self._offsets:
-            self._offsets = {page: self._offsets.get(page, 0) for page in pages}
-            for file in self._folder.glob("*.jsonl"):
-                if int(file.stem) < pages[0]:
-                    file.unlink(missing_ok=True)
-        return [entry for page in pages for entry in self._read(page)]
+        entries = []
+        with self._lock:
+            for file in self._open():
+                offset = self._offsets.get(file, 0)
+                file.seek(offset)
+                whole, end, _ = file.readall().rpartition(b"\n")
+                self._offsets[file] = offset + len(whole) + len(end)
+                for line in filter(None, whole.split(b"\n")):
+                    with suppress(ValueError, RecursionError):  # as a full disk leaves one
+                        entries.append(json.loads(line))
+        return entries
 
     def close(self) -> None:
         """Leave. The last to do so deletes what was read."""
+        for file in self._files.values():
+            file.close()
         self._seat.release()
         with suppress(OSError), self._roll():
             self._clear_deserted()
 
-    def _read(self, page: int) -> list[Object]:
-        try:
-            with open(self._file(page), "rb", buffering=0) as file:  # noqa: PTH123
-                file.seek(self._offsets[page])
-                whole, end, _ = file.readall().rpartition(b"\n")
-        except FileNotFoundError:
-            return []
-        self._offsets[page] += len(whole) + len(end)
-        entries = []
-        for line in filter(None, whole.split(b"\n")):
-            with suppress(ValueError, RecursionError):  # as a full disk leaves one
-                entries.append(json.loads(line))
-        return entries
-
-    def _file(self, page: int) -> str:
-        return f"{self._folder}{os.sep}{page}.jsonl"
+    def _open(self) -> list[FileIO]:
+        """Return the last hour's file and this hour's, and delete older ones."""
+        now = self.page
+        if now not in self._files:
+            for page in {now - 1, now} - self._files.keys():
+                self._files[page] = FileIO(self._folder / f"{page}.jsonl", "a+", opener=_privately)
+            for page in [page for page in self._files if page not in (now - 1, now)]:
+                self._offsets.pop(self._files[page], 0)
+                self._files.pop(page).close()
+            for path in self._folder.glob("*.jsonl"):
+                if int(path.stem) < now - 1:
+                    with suppress(OSError):
+                        path.unlink()
+        return [self._files[page] for page in sorted(self._files)]
 
     def _roll(self) -> FileLock:
         return FileLock(self._root / "lock", timeout=_WAIT_SECONDS)
@@ -99,3 +103,7 @@ def _is_taken(seat: Path) -> bool:
             return False
     except Timeout:
         return True
+
+
+def _privately(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -13,7 +13,7 @@ from iris_core.subject.subject import HISTORY_TURNS
 PAUSE_SECONDS = 300
 CALLS_A_TURN = 200
 _FORGOTTEN_SECONDS = 3600
-_MOST_CALLS = 600
+_MOST_CALLS = 400
 # Far more than a model is shown of one result. Reading takes seconds a megabyte.
 _HEAD, _TAIL = 400_000, 100_000
 

@@ -56,5 +56,7 @@ def effect_of(deeds: Deed) -> Effect:
 
 def gravest(operations: list[Operation]) -> Effect:
     """Return the gravest effect among some operations."""
+    if len(operations) == 1:
+        return operations[0].effect
     effects = {operation.effect for operation in operations}
     return next((effect for effect in reversed(Effect) if effect in effects), Effect.UNKNOWN)
