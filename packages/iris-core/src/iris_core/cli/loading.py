@@ -21,7 +21,11 @@ def load_evaluator(config: Path | None) -> Evaluator:
     plugins = load_plugins(settings)
     deployed = deployed_source(config, plugins)()  # once, so that one run has one ruleset
     return Evaluator(
-        settings, plugins=plugins, deployed=lambda: deployed, grader=grader_of(config, plugins)
+        settings,
+        plugins=plugins,
+        deployed=lambda: deployed,
+        grader=grader_of(config, plugins),
+        isolate=True,
     )
 
 

@@ -1,6 +1,6 @@
 """Run a ruleset on a subject. Pure: the caller brings the id, the time and any judge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from ..model.evaluation import Evaluation, Provenance, RuleResult
@@ -16,6 +16,8 @@ from .results import run_rule
 from .summary import categories_of, coverage_of, interpretations_of, score_of, tally_of
 from .verdict import compose
 
+RunAll = Callable[[Sequence[ActiveRule], Subject], list[RuleResult]]
+
 
 def judge(
     subject: Subject,
@@ -26,10 +28,12 @@ def judge(
     eval_type: str = ALL_CATEGORIES,
     maskers: Sequence[Masker] = (),
     grader: Grader | None = None,
+    run_all: RunAll | None = None,
 ) -> Evaluation:
     """Run the rules of `eval_type` and of the trace's `expect`, and compose their verdict."""
     rules = ruleset.selected(eval_type)
-    results = [run_rule(active, subject) for active in rules if not active.asks_judge]
+    local = [active for active in rules if not active.asks_judge]
+    results = run_all(local, subject) if run_all else [run_rule(a, subject) for a in local]
     expected = rules_for(subject.trace, results)
     results += [run_rule(active, subject) for active in expected if not active.asks_judge]
     results += _graded([a for a in (*rules, *expected) if a.asks_judge], subject, results, grader)

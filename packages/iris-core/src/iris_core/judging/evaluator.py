@@ -22,7 +22,7 @@ from ..rules.ruleset import Ruleset, build_ruleset
 from ..settings.settings import Settings, has_shared_database, iris_home, load_settings
 from ..subject.recall import Recall
 from ..subject.subject import Subject
-from .engine import judge
+from .engine import RunAll, judge
 from .pricing import priced
 
 InlineRules = Sequence[RuleDefinition | Mapping[str, Any]]
@@ -32,6 +32,7 @@ class Evaluator:
     """Judges traces. One can be shared between threads.
 
     `deployed` is asked before each evaluation, and returns the same object until a rule changes.
+    With `isolate`, outside packs' rules run in other processes, under `limits.ruleSeconds`.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class Evaluator:
         plugins: Plugins | None = None,
         deployed: Callable[[], Deployed] = lambda: NOTHING_DEPLOYED,
         grader: Grader | None = None,
+        isolate: bool = False,
     ) -> None:
         self.settings = settings or Settings()
         self.plugins = plugins or Plugins.installed(self.settings.eval.disabled_packs)
@@ -50,6 +52,11 @@ class Evaluator:
         self._recall = Recall()
         self._configured = build_ruleset(self.settings, self.plugins)
         self._current = (NOTHING_DEPLOYED, self._configured)
+        self._run_all: RunAll | None = None
+        if isolate and any(active.origin == "plugin" for active in self._configured.rules):
+            from .isolation import Isolation
+
+            self._run_all = Isolation(self.settings.limits.rule_seconds).run
 
     @classmethod
     def load(cls, config: Path | None = None) -> Self:
@@ -93,6 +100,7 @@ class Evaluator:
                 eval_type=eval_type or trace.eval_type or ALL_CATEGORIES,
                 maskers=self.maskers,
                 grader=self._grader if ask_judge else None,
+                run_all=self._run_all,
             )
 
     def may_ask_judge(self, trace: Trace) -> bool:

@@ -43,10 +43,14 @@ def run_rule(active: ActiveRule, subject: Subject) -> RuleResult:
     try:
         return _judged(active, subject)
     except (Exception, SystemExit) as error:
-        owner = f" of the pack {active.pack}" if active.pack else ""
         detail = str(error) if len(str(error)) <= _MAX_ERROR_LENGTH else "(a long message)"
-        reason = f"the rule{owner} raised {type(error).__name__}: {detail}"
-        return _skipped(active, reason, "error")
+        return broken(active, f"raised {type(error).__name__}: {detail}")
+
+
+def broken(active: ActiveRule, why: str) -> RuleResult:
+    """Return the result of a rule that did not finish."""
+    owner = f" of the pack {active.pack}" if active.pack else ""
+    return _skipped(active, f"the rule{owner} {why}", "error")
 
 
 def _outcomes(active: ActiveRule, subject: Subject) -> Iterator[Outcome]:

@@ -14,6 +14,8 @@ class Limits(Options):
     """How deeply JSON values may nest."""
     steps: int = Field(default=10_000, gt=0)
     """How many tool calls or spans one trace may hold."""
+    rule_seconds: float = Field(default=10, gt=0, le=3600)
+    """How long a rule of another pack than Iris's own may take on one trace."""
 
 
 DEFAULT_LIMITS = Limits()

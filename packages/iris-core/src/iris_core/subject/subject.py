@@ -58,6 +58,11 @@ class Subject:
         """What evidence in this turn carries as its `trace_id`, if it is an earlier one."""
         return self._name.value
 
+    @property
+    def _sources(self) -> tuple[Trace, Sequence[Trace], Mapping[str, ToolSettings] | None]:
+        """What another process needs to make the same subject."""
+        return self.trace, self._history, self._tools
+
     @cached_property
     def output(self) -> Text:
         """The agent's answer."""

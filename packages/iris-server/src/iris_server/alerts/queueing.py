@@ -39,6 +39,9 @@ def queue_alerts(iris: Iris, db: Transaction, judged: Sequence[Judgment]) -> Non
     """Queue what these verdicts give cause for. Call it before they are stored."""
     now, webhook = datetime.now(UTC), iris.server.notify.webhook
     fresh = [one for one in judged if _ended(one.trace) > now - _FRESH]
+    if not fresh:
+        return
+    db.alerts.lock()
     firsts: dict[str, tuple[Alert, str]] = {}
     counts: Counter[str] = Counter()
     for trace, alert in (*_failures(iris, db, fresh, now), *_changes(iris, db, fresh, now)):

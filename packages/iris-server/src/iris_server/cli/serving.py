@@ -90,6 +90,7 @@ async def _open_ports(runtime: Runtime, stop: asyncio.Event, tasks: asyncio.Task
         tasks.create_task(ports.serve_mcp())
     if _has_dashboard(runtime):
         tasks.create_task(ports.serve_dashboard())
+        tasks.create_task(_settle_quiet_traces(runtime, stop))
 
 
 def _warn_of_set_up(runtime: Runtime) -> None:
@@ -112,6 +113,15 @@ async def _expire_traces(runtime: Runtime, stop: asyncio.Event) -> None:
         except IrisError as error:
             _log.error("Old traces were not deleted: %s", error)
         await _is_set_within(stop, retention.sweep_interval_hours * 3600 or None)
+
+
+async def _settle_quiet_traces(runtime: Runtime, stop: asyncio.Event) -> None:
+    from ..services.spans import settle_quiet
+
+    while not await _is_set_within(stop, _POLL_SECONDS):
+        with suppress(IrisError):
+            while not stop.is_set() and await runtime.work(settle_quiet, runtime.iris):
+                pass
 
 
 async def _send_alerts(runtime: Runtime, stop: asyncio.Event) -> None:

@@ -71,16 +71,20 @@ def _last_turns(event: StopEvent, limits: Limits, *added: Object) -> list[object
     is_subagent = event.agent_transcript_path is not None
     path = (event.agent_transcript_path or event.transcript_path).expanduser()
 
+    wanted = HISTORY_TURNS + 1
+
     def turns_from(offset: int) -> list[object]:
         own = (line for line in _lines(path, offset) if is_subagent or not line.get("isSidechain"))
         documents = (Document(str(path), n, line) for n, line in enumerate(_then(own, added), 1))
         turns = (turn.value for turn in ClaudeCodeReader().read(documents, limits))
-        return list(deque(turns, maxlen=HISTORY_TURNS + 1))
+        return list(deque(turns, maxlen=wanted + 1))
 
     try:
-        offset = max(0, path.stat().st_size - _TAIL_BYTES)
-        turns = turns_from(offset)
-        return turns_from(0) if offset and len(turns) < 2 else turns
+        size, tail = path.stat().st_size, _TAIL_BYTES
+        # The first turn of a tail may lack its start, so one more than is wanted must be found.
+        while len(turns := turns_from(max(0, size - tail))) <= wanted and tail < size:
+            tail *= 4
+        return turns[-wanted:]
     except OSError as error:
         raise IrisError(f"{path}: {error.strerror}") from None
 

@@ -44,7 +44,7 @@ class _Figures(Collector):
         with iris.store.reading() as db:
             traces = db.totals.sums("trace_totals", by=["agent_name", "verdict"])
             findings = db.totals.sums("finding_totals", by=["agent_name", "rule", "status"])
-            queues = {"alerts": db.alerts.waiting()}
+            queues = {"alerts": db.alerts.waiting(), "arriving": db.arriving.count()}
         agent, rule = (
             self._bounded(traces, "agent_name", "traces"),
             self._bounded(findings, "rule", "findings"),

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from litestar import Request, Response, post
 from litestar.datastructures import Headers, MutableScopeHeaders
@@ -66,12 +66,21 @@ class UnjudgedSpans(StoredSpans):
     _nulls = always_written("cost_usd", "evaluation")
 
 
+class WaitingSpans(Wire):
+    """A long trace whose newest spans are stored, and will be merged with the next ones."""
+
+    trace_id: str
+    otel_trace_id: str
+    status: Literal["waiting"]
+    spans: int
+
+
 class SpanReceipts(Wire):
     """What Iris adds to OTLP's reply."""
 
     count: int
     evaluate_on_ingest: bool
-    stored: list[UnjudgedSpans | StoredSpans]
+    stored: list[UnjudgedSpans | StoredSpans | WaitingSpans]
 
 
 class ExportReply(CamelWire):
@@ -116,10 +125,15 @@ def _export(
         "rejected_log_records" if path == _LOGS else "rejected_spans": received.rejected_spans
     }
     partial = PartialSuccess(error_message=warning, **counted)
+    waiting = [
+        WaitingSpans(trace_id=held.trace_id, otel_trace_id=i, status="waiting", spans=held.total)
+        for i, held in received.held.items()
+    ]
+    entries = [_entry(i, logged, received) for i, logged in received.by_sent_id.items()]
     receipts = SpanReceipts(
-        count=len(received.by_sent_id),
+        count=len(entries) + len(waiting),
         evaluate_on_ingest=iris.server.otel.evaluate_on_ingest,
-        stored=[_entry(i, logged, received) for i, logged in received.by_sent_id.items()],
+        stored=[*entries, *waiting],
     )
     return Response(ExportReply(partial_success=partial if warning else None, receipts=receipts))
 

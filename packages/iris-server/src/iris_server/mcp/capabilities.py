@@ -39,7 +39,7 @@ class Capabilities(CamelWire):
     judge: dict[str, Any]
     citations: dict[str, bool | float]
     dashboard: dict[str, bool | str | None]
-    limits: dict[str, int]
+    limits: dict[str, int | float]
     retention: dict[str, float]
     tools: list[str]
     resources: list[str]

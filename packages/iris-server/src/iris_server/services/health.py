@@ -17,6 +17,7 @@ class Checks(Result):
     """Each part's state."""
 
     storage: Literal["ok", "fail"]
+    writes: Literal["ok", "fail"]
     rules_store: Literal["ok", "fail"]
     migrations: Migrations
 
@@ -29,7 +30,7 @@ class JudgeHealth(Result):
 
 
 class Health(Result):
-    """`status` is `degraded` while the store does not answer."""
+    """`status` is `degraded` while the store cannot be read or written."""
 
     status: Literal["ok", "degraded"]
     version: str
@@ -45,9 +46,10 @@ class Health(Result):
 def health(runtime: Runtime) -> Health:
     """Check the store and the rules."""
     storage = storage_health(runtime.iris)
+    writes = storage.connected and runtime.iris.store.write_fault() is None
     provider = next((one.name for one in enabled_providers(runtime.iris.server.judge)), None)
     return Health(
-        status="ok" if storage.connected else "degraded",
+        status="ok" if writes else "degraded",
         version=VERSION,
         uptime_seconds=round(time.monotonic() - runtime.started),
         storage="connected" if storage.connected else "disconnected",
@@ -55,6 +57,7 @@ def health(runtime: Runtime) -> Health:
         search=storage.search,
         checks=Checks(
             storage="ok" if storage.connected else "fail",
+            writes="ok" if writes else "fail",
             rules_store="ok" if _rules_work(runtime.iris) else "fail",
             migrations=storage.migrations,
         ),

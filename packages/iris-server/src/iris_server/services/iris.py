@@ -58,6 +58,7 @@ class Iris:
             plugins=self._plugins,
             deployed=self._deployed,
             grader=lambda *question: self.grading.grade(*question),
+            isolate=True,
         )
 
     @property

@@ -27,6 +27,7 @@ from .errors import KeyReusedError
 from .evaluating import is_up_to_date, verdict_on
 from .history import AsRead, Histories, Reading
 from .iris import Iris
+from .late_turns import judge_turns_after
 from .recognising import deleted_among, originals_of
 from .redaction import redacted_trace, was_redacted
 from .revisions import Merge, combined, content_digest
@@ -56,6 +57,7 @@ def log_traces(
     earlier: Sequence[Trace] = (),
     alerts: Literal["none", "dated", "all"] = "none",
     as_read: AsRead | None = None,
+    is_whole: Callable[[Trace], bool] = lambda _: True,
 ) -> list[Logged]:
     """Store all the traces or none, and return once they are committed.
 
@@ -63,6 +65,7 @@ def log_traces(
     external id are known goes through `merge`, by default `combined`, and is judged again if that
     changes it. Rules also see the `earlier` turns of the traces' session, which are not stored.
     `alerts` says which recent traces may raise one: a file's undated traces can be of any age.
+    The first verdict on a trace waits until it `is_whole`.
     """
     slots: dict[str, _Slot] = {}
     order = []
@@ -75,11 +78,14 @@ def log_traces(
         slot.eval_type = category if wanted else slot.eval_type
         order.append(slot.identity)
     merge = merge or partial(combined, limits=iris.settings.limits)
-    batch = _Batch(iris, slots, merge, partial(Histories, given=earlier, as_read=as_read))
+    histories = partial(Histories, given=earlier, as_read=as_read)
+    batch = _Batch(iris, slots, merge, histories, is_whole)
     with iris.holding_rules(), iris.meter.ingesting():
         batch.plan(iris.store.reading, slots)
-        logged = iris.store.write(partial(batch.commit, alerts=alerts))
+        logged = iris.store.write_beside(partial(batch.commit, alerts=alerts))
     batch.export()
+    changed = [one.trace for one in logged.values() if one.outcome in ("created", "revised")]
+    judge_turns_after(iris, changed, as_read, alerts=alerts != "none")
     iris.meter.count(one.outcome for one in logged.values())
     results = []
     for identity in order:
@@ -141,12 +147,18 @@ class _Batch:
     meanwhile, that one is merged and judged again under the lock."""
 
     def __init__(
-        self, iris: Iris, slots: dict[str, _Slot], merge: Merge, histories: Callable[..., Histories]
+        self,
+        iris: Iris,
+        slots: dict[str, _Slot],
+        merge: Merge,
+        histories: Callable[..., Histories],
+        is_whole: Callable[[Trace], bool],
     ) -> None:
         self._iris = iris
         self._slots = slots
         self._merge = merge
         self._histories = histories
+        self._is_whole = is_whole
         self._logged: dict[str, Logged] = {}
         self._packed: dict[str, PackedTrace | None] = {}
 
@@ -209,9 +221,10 @@ class _Batch:
         """Yield the verdicts on what is new. A masked record brings an old one."""
         for identity, slot in self._slots.items():
             logged, sent = self._logged[identity], slot.arrivals[-1]
-            is_new = logged.outcome in ("created", "revised") and not sent.masked
+            earlier = slot.known.evaluation if slot.known else None
+            is_first = earlier is None and self._packed[identity] is not None
+            is_new = (is_first or logged.outcome == "revised") and not sent.masked
             if is_new and logged.evaluation and (sent.timestamp or not dated_only):
-                earlier = slot.known.evaluation if slot.known else None
                 yield Judgment(logged.trace, logged.evaluation, earlier)
 
     def _findable(self, identities: Collection[str]) -> dict[str, Trace]:
@@ -232,19 +245,17 @@ class _Batch:
         self, slot: _Slot, trace: StoredTrace, histories: Histories
     ) -> tuple[Logged, PackedTrace | None]:
         iris, known, digest = self._iris, slot.known, content_digest(trace)
+        is_due = (known and known.evaluation) or self._is_whole(trace)
+        eval_type = slot.eval_type if is_due else None
         outcome: Literal["created", "revised", "unchanged"] = "revised" if known else "created"
         if known and digest in (known.digest, content_digest(known.trace)):
             outcome, digest = "unchanged", known.digest
             is_settled = trace.masked and was_redacted(known) and known.evaluation
-            if (
-                is_settled
-                or not slot.eval_type
-                or is_up_to_date(iris, known.evaluation, slot.eval_type)
-            ):
+            if is_settled or not eval_type or is_up_to_date(iris, known.evaluation, eval_type):
                 return Logged(trace=known.trace, evaluation=known.evaluation, outcome=outcome), None
-            if known.evaluation and known.evaluation.eval_type == ALL_CATEGORIES != slot.eval_type:
+            if known.evaluation and known.evaluation.eval_type == ALL_CATEGORIES != eval_type:
                 # One category answers the sender, but must not replace the verdict of all.
-                part = verdict_on(iris, trace, histories.before(trace), slot.eval_type)
+                part = verdict_on(iris, trace, histories.before(trace), eval_type)
                 return Logged(trace=known.trace, evaluation=part, outcome=outcome), None
         elif known and not trace.external_id:
             raise KeyReusedError(
@@ -258,8 +269,8 @@ class _Batch:
         if known and joins_masks and not (known.evaluation and known.evaluation.passed):
             trace = trace.model_copy(update={"masked": True})
         evaluation = None if known else _carried_verdict(slot.arrivals[0], trace)
-        if slot.eval_type and evaluation is None:
-            evaluation = verdict_on(iris, trace, histories.before(trace), slot.eval_type)
+        if eval_type and evaluation is None:
+            evaluation = verdict_on(iris, trace, histories.before(trace), eval_type)
             evaluation = _redacted_verdict(known, trace, evaluation) or evaluation
         trace = redacted_trace(iris, trace, evaluation)
         trace = trace.model_copy(update={"masked": True}) if joins_masks else trace

@@ -232,6 +232,8 @@ class OtelSettings(Options):
 
     evaluate_on_ingest: bool = True
     """Whether traces that arrive by OTLP are evaluated."""
+    quiet_seconds: float = Field(default=30, ge=0, le=86_400)
+    """How long a trace that is still arriving may be silent before it is judged as it is."""
     grpc_port: int | None = Field(default=None, ge=0, le=65535)
     """A port for OTLP over gRPC, such as 4317, on the dashboard's address."""
     endpoint: Annotated[SecretStr, AfterValidator(_web_address)] | None = None

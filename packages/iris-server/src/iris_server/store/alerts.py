@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from .columns import upsert
+from .columns import lock, upsert
 from .records import Queued
 from .tables import alerts, watches
 
@@ -18,6 +18,10 @@ class Alerts:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+
+    def lock(self) -> None:
+        """Keep other servers from queueing until this commit."""
+        lock(self._connection, ["alerts"])
 
     def add(
         self, kind: str, trace_id: str, body: str, count: int, due: datetime, pause: timedelta

@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from typing import Literal
 
 from sqlalchemy import Connection, Engine
 
 from .errors import StorageError
 
+Mode = Literal["read", "write", "write_beside"]
+"""Those that `write_beside` each other share the lock where they can, and lock their own traces."""
 Begin = Callable[[], AbstractContextManager[Connection]]
 
 LOCK_SECONDS = 60
@@ -18,14 +21,15 @@ class Backend(ABC):
 
     engine: Engine
     place: str
+    shares_lock = False
 
     @abstractmethod
     def prepare(self) -> None:
         """Make the database ready to be connected to and migrated."""
 
     @abstractmethod
-    def begin(self, connection: Connection, *, writing: bool) -> None:
-        """Start a snapshot or, if `writing`, wait for the one write lock of all processes."""
+    def begun(self, connection: Connection, mode: Mode) -> AbstractContextManager[object]:
+        """Start a snapshot, or wait for the write lock of all processes."""
 
     @abstractmethod
     def explain(self, error: BaseException) -> StorageError:

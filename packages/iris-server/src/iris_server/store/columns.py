@@ -1,7 +1,8 @@
 """Column types and expressions that behave alike on SQLite and PostgreSQL."""
 
 import re
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
@@ -13,6 +14,8 @@ from sqlalchemy.types import TypeDecorator
 
 T = TypeVar("T")
 
+LOCK_SPACE = int.from_bytes(b"iris")
+
 Serial = BigInteger().with_variant(Integer(), "sqlite")
 """A 64-bit key. SQLite stores rows by it only if it is spelled INTEGER."""
 
@@ -20,6 +23,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _ESCAPED = re.compile("\x01([01])")
 _VALUES_A_STATEMENT = 500
+_LOCKS = 1024
 
 
 class AnyText(TypeDecorator[str]):
@@ -71,6 +75,25 @@ def unindexed(connection: Connection, column: ColumnElement[T]) -> ColumnElement
 def upsert(dialect: str, table: Table) -> Any:
     """Return an INSERT that has `on_conflict_do_update`."""
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def new_numbers(connection: Connection, table: Table, count: int) -> Sequence[int]:
+    """Return unused values of a table's `seq`, in order."""
+    if is_sqlite(connection):  # which has one writer at a time
+        last = connection.exec_driver_sql(f"SELECT max(seq) FROM {table.name}").scalar() or 0
+        return range(last + 1, last + 1 + count)
+    drawing = f"SELECT nextval('{table.name}_numbers') FROM generate_series(1, {count:d})"
+    return sorted(connection.exec_driver_sql(drawing).scalars())
+
+
+def lock(connection: Connection, names: Iterable[str]) -> None:
+    """Wait until no writer beside this one uses these names, and keep them until the commit."""
+    if is_sqlite(connection):
+        return
+    # A server has room for only some thousand locks, so names share them.
+    if keys := sorted({zlib.crc32(name.encode()) % _LOCKS for name in names}):
+        locking = f"SELECT pg_advisory_xact_lock({LOCK_SPACE}, k) FROM unnest(ARRAY{keys}) k"
+        connection.exec_driver_sql(locking)
 
 
 def chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:

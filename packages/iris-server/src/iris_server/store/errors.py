@@ -26,3 +26,10 @@ class OverloadedError(StorageError):
     def __init__(self) -> None:
         message = "The database has too much work waiting. Try again in a second."
         super().__init__(message, retryable=True)
+
+
+class DeadlockError(StorageError):
+    """Two servers waited for each other, and this one's work was rolled back."""
+
+    def __init__(self) -> None:
+        super().__init__("Another server was writing the same traces. Try again.", retryable=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Executable, delete, func, insert, select, update
 
-from .columns import chunks, unindexed
+from .columns import chunks, new_numbers, unindexed
 from .packing import PackedEvaluation, Row, evaluation_body, unpack_evaluation
 from .queries import EvaluationQuery
 from .records import StoredEvaluation
@@ -19,7 +19,6 @@ from .words import Term
 _BODIES = select(evaluation_bodies.c.body, evaluations.c.seq).join_from(
     evaluations, evaluation_bodies, evaluation_bodies.c.seq == evaluations.c.seq
 )
-_LAST_SEQ = select(func.coalesce(func.max(evaluations.c.seq), 0))
 _INSERT_ROW, _INSERT_BODY = insert(evaluations), insert(evaluation_bodies)
 _NEWEST_FIRST = (evaluations.c.created_at.desc(), evaluations.c.seq.desc())
 _ERASED = dict.fromkeys(("trace_id", "run_id", "case_key", "agent_name")) | {"standing": "erased"}
@@ -98,8 +97,9 @@ class Evaluations:
         """Store evaluations."""
         if not packed:
             return
-        last = self._connection.execute(_LAST_SEQ).scalar_one()
-        numbered = list(enumerate(packed, start=last + 1))
+        numbered = list(
+            zip(new_numbers(self._connection, evaluations, len(packed)), packed, strict=True)
+        )
         self._connection.execute(_INSERT_ROW, [{**e.row, "seq": seq} for seq, e in numbered])
         self._connection.execute(_INSERT_BODY, [{"seq": s, "body": e.body} for s, e in numbered])
         # In the index that traces are in too, an evaluation goes by minus its number.

@@ -227,3 +227,12 @@ class StoredStop(Stop):
     stop_id: str
     created_at: datetime
     outcome: str
+
+
+class Arrival(NamedTuple):
+    """A trace that comes in pieces: how many spans are `stored` and `waiting`, and their bytes."""
+
+    trace_id: str
+    stored: int
+    waiting: int
+    size: int

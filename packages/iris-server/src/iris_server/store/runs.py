@@ -103,7 +103,7 @@ class Runs:
                 ),
             }
             statement = insert.on_conflict_do_update(index_elements=["run_id"], set_=widened)
-            self._connection.execute(statement, list(self._grown.values()))
+            self._connection.execute(statement, [self._grown[key] for key in sorted(self._grown)])
         for run_ids in chunks(list(self._shrunk)):
             is_empty = ~exists().where(run_totals.c.run_id == runs.c.run_id)
             self._connection.execute(delete(runs).where(runs.c.run_id.in_(run_ids), is_empty))

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, inspect
 from .errors import StorageError
 
 VERSION_TABLE = "iris_schema"
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007")
 """The migrations in `migrations/versions`, in order."""
 
 _one_at_a_time = threading.Lock()  # Alembic keeps its context in globals

@@ -2,14 +2,14 @@
 
 import os
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 from typing import cast
 
 from filelock import FileLock
 from sqlalchemy import Connection, QueuePool, create_engine, exc
 
-from .backend import LOCK_SECONDS, Backend, Begin
+from .backend import LOCK_SECONDS, Backend, Begin, Mode
 from .backups import has_log, is_backup
 from .errors import DamagedRecordError, StorageError
 
@@ -36,6 +36,7 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: (_DAMAGED, False),
 }
 _PAGES_A_MERGE = 2000
+_LARGEST_REWRITE = 2**30
 
 
 class Sqlite(Backend):
@@ -74,13 +75,16 @@ class Sqlite(Backend):
                 if tables and "iris_schema" not in tables:
                     message = "is another program's database. Set IRIS_DB_PATH to a new file."
                     raise StorageError(f"{self.place} {message}")
+                if not tables:  # It can be set only before the first table is made.
+                    connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 if is_copy:
                     connection.execute("PRAGMA application_id = 0")
                 connection.execute("PRAGMA journal_mode = WAL")
         self._opened = self._path.stat()
 
-    def begin(self, connection: Connection, *, writing: bool) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+    def begun(self, connection: Connection, mode: Mode) -> AbstractContextManager[object]:
+        connection.exec_driver_sql("BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
+        return nullcontext()
 
     def explain(self, error: BaseException) -> StorageError:
         if isinstance(error, OSError):
@@ -118,8 +122,9 @@ class Sqlite(Backend):
         pages = -_PAGES_A_MERGE
         while self._merge(begin, pages):
             pages = _PAGES_A_MERGE
-        with self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        with closing(self._connect()) as connection:
+            _give_space_back(connection)
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _was_replaced(self) -> bool:
         if self._opened and not self._is_replaced:
@@ -151,3 +156,16 @@ class Sqlite(Backend):
             connection.close()
             raise
         return connection
+
+
+def _give_space_back(connection: sqlite3.Connection) -> None:
+    def read(pragma: str) -> int:
+        return int(connection.execute(f"PRAGMA {pragma}").fetchone()[0])
+
+    free, used = read("freelist_count"), read("page_count") - read("freelist_count")
+    if read("auto_vacuum"):
+        for _ in range(0, free, _PAGES_A_MERGE):  # Others can write between the steps.
+            connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_A_MERGE})")
+    elif free > used / 2 and used * read("page_size") < _LARGEST_REWRITE:
+        # A file from 0.1.0 must be written anew once, which holds up all writers.
+        connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")

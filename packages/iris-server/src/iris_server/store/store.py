@@ -3,22 +3,26 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from sqlalchemy import Connection, exc
 
 from . import schema
-from .backend import Backend
+from .backend import Backend, Mode
 from .commits import SharedCommits
 from .consistency import first_inconsistency
-from .errors import OverloadedError
+from .errors import DeadlockError, OverloadedError
 from .postgres import Postgres
+from .pulse import Pulse
 from .sqlite import Sqlite
 from .transaction import Transaction
 
 T = TypeVar("T")
+
+_DEADLOCK_RETRIES = 3
 
 
 class Store:
@@ -30,9 +34,12 @@ class Store:
             Sqlite(location) if isinstance(location, Path) else Postgres(location)
         )
         self._is_open = False
-        self._writer: int | None = None
+        self._writers: set[int] = set()
         self._opening = threading.Lock()
-        self._commits = SharedCommits(self.writing)
+        self._commits = self._beside = SharedCommits(self.writing)
+        if self._backend.shares_lock:
+            self._beside = SharedCommits(partial(self.writing, "write_beside"))
+        self._pulse = Pulse(self._try_writing)
 
     @property
     def place(self) -> str:
@@ -42,34 +49,45 @@ class Store:
     @property
     def waiting(self) -> int:
         """How many of this process's writes wait for their commit."""
-        return self._commits.waiting
+        return sum(queue.waiting for queue in {self._commits, self._beside})
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         """Yield a snapshot, which no writer waits for."""
-        with self._connection(writing=False) as connection:
+        with self._connection("read") as connection:
             yield Transaction(connection)
 
     @contextmanager
-    def writing(self) -> Iterator[Transaction]:
+    def writing(self, mode: Mode = "write") -> Iterator[Transaction]:
         """Hold the write lock of all processes, and commit unless the block raises."""
-        with self._connection(writing=True) as connection:
+        with self._pulse.noting(), self._connection(mode) as connection:
             transaction = Transaction(connection)
-            self._writer = threading.get_ident()
+            self._writers.add(threading.get_ident())
             try:
                 yield transaction
             finally:
-                self._writer = None
+                self._writers.discard(threading.get_ident())
             transaction.flush()
 
     @property
     def is_writing(self) -> bool:
         """Whether this thread holds the write lock."""
-        return self._writer == threading.get_ident()
+        return threading.get_ident() in self._writers
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Do `work` as `writing` would, sharing a commit with other threads. It may run twice."""
         return self._commits.run(work)
+
+    def write_beside(self, work: Callable[[Transaction], T]) -> T:
+        """Write while other servers do. `work` locks its traces with `traces.revisions`."""
+        for _ in range(_DEADLOCK_RETRIES):
+            with suppress(DeadlockError):
+                return self._beside.run(work)
+        return self.write(work)
+
+    def write_fault(self) -> str | None:
+        """Say why a write would not work now, without waiting for one."""
+        return self._pulse.fault()
 
     def check(self) -> int:
         """Read from the database, and return how many migrations it has had."""
@@ -86,27 +104,30 @@ class Store:
     def scrub(self) -> None:
         """Clear deleted text out of SQLite's search index and log."""
         with self._explained():
-            self._backend.scrub(lambda: self._begun(writing=True))
+            self._backend.scrub(lambda: self._begun("write"))
 
     def close(self) -> None:
         """Close the idle connections. The next use opens the database again."""
         self._is_open = False
         self._backend.close()
 
+    def _try_writing(self) -> None:
+        with self._connection("write_beside") as connection:
+            connection.exec_driver_sql(f"DELETE FROM {schema.VERSION_TABLE} WHERE 1 = 0")
+
     @contextmanager
-    def _connection(self, *, writing: bool) -> Iterator[Connection]:
+    def _connection(self, mode: Mode) -> Iterator[Connection]:
         with self._explained():
             self._backend.check_in_place()
             if not self._is_open:
                 self._open()
-            with self._begun(writing=writing) as connection:
+            with self._begun(mode) as connection:
                 schema.revision(connection, self.place)  # a newer Iris may have come by since
                 yield connection
 
     @contextmanager
-    def _begun(self, *, writing: bool) -> Iterator[Connection]:
-        with self._backend.engine.begin() as connection:
-            self._backend.begin(connection, writing=writing)
+    def _begun(self, mode: Mode) -> Iterator[Connection]:
+        with self._backend.engine.begin() as connection, self._backend.begun(connection, mode):
             yield connection
 
     def _open(self) -> None:
@@ -117,10 +138,10 @@ class Store:
                 self._backend.prepare()
             except OSError as error:
                 raise self._backend.explain(error) from None
-            with self._begun(writing=False) as connection:
+            with self._begun("read") as connection:
                 is_current = schema.is_current(connection, self.place)
             if not is_current:
-                with self._begun(writing=True) as connection:
+                with self._begun("write") as connection:
                     if not schema.is_current(connection, self.place):
                         schema.upgrade(connection)
             self._is_open = True

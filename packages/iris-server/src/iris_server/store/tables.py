@@ -218,6 +218,20 @@ span_links = Table(
     _required("made_at", Moment),
     Index("span_links_by_age", "made_at"),
 )
+# The requests of OTLP traces that are not whole yet. A row with no body stands for the spans that
+# have been merged into the stored trace.
+arriving = Table(
+    "arriving",
+    metadata,
+    _key("piece_id", Text),
+    _required("external_id", AnyText),
+    _required("trace_id", AnyText),
+    _required("received_at", Moment),
+    _required("spans", Integer),
+    _required("size", BigInteger),
+    Column("body", Text),
+)
+_index(arriving, "external_id", "received_at", "spans", "size", "trace_id")
 
 alerts = Table(
     "alerts",

@@ -69,9 +69,12 @@ class Totals:
 
     def flush(self) -> None:
         """Write what was added. A bucket that has become empty goes, and its names with it."""
-        while self._pending:
-            name, changes = self._pending.popitem()
-            rows, counter = _buckets(name, changes), _table(name).info["measures"][0]
+        # Writers that take rows in one order cannot wait for each other in a circle.
+        for name in sorted(self._pending):
+            rows, counter = (
+                _buckets(name, self._pending.pop(name)),
+                _table(name).info["measures"][0],
+            )
             self._connection.execute(_adding(self._connection.dialect.name, name), rows)
             if shrunk := [row for row in rows if row[counter] <= 0]:
                 self._connection.execute(_pruning(name), shrunk)
@@ -182,7 +185,7 @@ def _buckets(name: str, changes: Mapping[tuple[Any, ...], list[float]]) -> list[
             row = rows[grain, bucket, key] = {"grain": grain, "start": bucket, "key": key}
             row.update(zip(info["dimensions"], dimensions, strict=True))
             row.update(zip(info["measures"], sums, strict=True))
-    return list(rows.values())
+    return [rows[key] for key in sorted(rows)]
 
 
 @lru_cache(maxsize=4096)

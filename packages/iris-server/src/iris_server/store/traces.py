@@ -9,7 +9,8 @@ from sqlalchemy import BindParameter, Connection, bindparam, delete, func, inser
 from iris_core.model.trace import StoredTrace
 
 from .alerts import Alerts
-from .columns import chunks, upsert
+from .arriving import Arriving
+from .columns import chunks, lock, new_numbers, upsert
 from .evaluations import Evaluations
 from .findings import Findings
 from .packing import PackedTrace, Row, identity_of, unpack_evaluation, unpack_trace
@@ -39,7 +40,14 @@ _REVISIONS = select(traces.c.identity, traces.c.trace_id, traces.c.revision).whe
     traces.c.identity.in_(_WANTED)
 )
 _DELETED = select(deletions.c.identity).where(deletions.c.identity.in_(_WANTED))
-_LAST_SEQ = select(func.coalesce(func.max(traces.c.seq), 0))
+_OWN_SEQ = select(traces.c.seq).where(traces.c.trace_id == bindparam("own")).correlate(None)
+_TURNS_AFTER = (
+    select(traces.c.trace_id)
+    .where(traces.c.session_id == bindparam("session"), traces.c.timestamp >= bindparam("at"))
+    .where((traces.c.timestamp > bindparam("at")) | (traces.c.seq > _OWN_SEQ.scalar_subquery()))
+    .order_by(traces.c.timestamp, traces.c.seq)
+    .limit(bindparam("most"))
+)
 _INSERT_ROW, _INSERT_BODY = insert(traces), insert(trace_bodies)
 
 
@@ -74,7 +82,8 @@ class Traces:
         return self._load("identity", identities)
 
     def revisions(self, identities: Sequence[str]) -> dict[str, tuple[str, int]]:
-        """Return the id and revision of each, without reading the trace."""
+        """Return the id and revision of each, which no other writer can then change."""
+        lock(self._connection, identities)
         return {row[0]: (row[1], row[2]) for row in self._select(_REVISIONS, identities)}
 
     def is_current(self, packed: PackedTrace) -> bool:
@@ -103,6 +112,11 @@ class Traces:
         )
         return list(self._connection.scalars(query.limit(limit)))[::-1]
 
+    def turns_after(self, trace: StoredTrace, limit: int) -> list[str]:
+        """Return the turns of a stored trace's session that follow it, the nearest first."""
+        named = {"session": trace.session_id, "at": trace.timestamp, "own": trace.trace_id}
+        return list(self._connection.scalars(_TURNS_AFTER, named | {"most": limit}))
+
     def ids_in_run(self, run_id: str) -> list[str]:
         """Return a run's traces, oldest first."""
         query = select(traces.c.trace_id).where(traces.c.run_id == run_id)
@@ -125,14 +139,15 @@ class Traces:
         """Store distinct traces. Each replaces the one with its id, whose evaluations are kept."""
         if not packed:
             return
-        last = self._connection.execute(_LAST_SEQ).scalar_one()
         replaced = self._rows([trace.row["trace_id"] for trace in packed])
         earlier_findings = self._take_out(replaced)
         self._evaluations.supersede([r["evaluation_id"] for r in replaced if r["evaluation_id"]])
         seqs = {row["trace_id"]: row["seq"] for row in replaced}
         placed = [
             ({**trace.row, "seq": seqs.get(trace.row["trace_id"], seq)}, trace)
-            for seq, trace in enumerate(packed, start=last + 1)
+            for seq, trace in zip(
+                new_numbers(self._connection, traces, len(packed)), packed, strict=True
+            )
         ]
         bodies = [{"seq": row["seq"], "usage": t.usage, "body": t.body} for row, t in placed]
         self._connection.execute(_INSERT_ROW, [row for row, _ in placed])
@@ -149,6 +164,7 @@ class Traces:
         self._take_out(rows)
         for some in chunks(trace_ids):
             Alerts(self._connection).forget(some)
+            Arriving(self._connection).forget(some)
         return len(rows)
 
     def remember_deletion(self, trace_id: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from .alerts import Alerts
+from .arriving import Arriving
 from .evaluations import Evaluations
 from .findings import Findings
 from .listing import Listing
@@ -34,6 +35,7 @@ class Transaction:
         self.alerts = Alerts(connection)
         self.span_links = SpanLinks(connection)
         self.stops = Stops(connection)
+        self.arriving = Arriving(connection)
         self.spend = Spend(connection)
 
     def find_traces(self, query: TraceQuery, terms: Sequence[Term] = ()) -> tuple[list[str], Count]:
