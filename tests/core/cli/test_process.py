@@ -24,8 +24,6 @@ class Noisy(Rule, category="safety"):
         print("checking")
         sys.__stdout__.write("past the redirect")
         os.write(1, b"straight to the descriptor")
-        if subject.output.text == "die":
-            os._exit(0)
         return []
 
 register_rules = hookimpl(lambda: [Noisy])
@@ -60,8 +58,9 @@ def test_workers_take_over_long_work_and_change_nothing(project, monkeypatch):
 
 
 def test_a_worker_that_dies_fails_the_run(project):
-    project.install("noisy", NOISY)
-    done = project.run("check", project.traces("die"), "--jobs", "2")
+    dying = "import multiprocessing, os\nif multiprocessing.parent_process():\n    os._exit(1)\n"
+    project.install("noisy", dying + NOISY)
+    done = project.run("check", project.traces("fine"), "--jobs", "2")
     assert done.returncode == 2
     assert b"a worker process died" in done.stderr
 
