@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeVar, cast
 
 from litestar import Request
+from litestar.concurrency import set_asyncio_executor
 from litestar.config.app import AppConfig
 from litestar.datastructures import MultiDict
 from litestar.di import NamedDependency, Provide
@@ -19,7 +20,7 @@ from iris_core.model.validation import field_errors
 from ..services.caller import current_caller
 from ..services.decoding import decode_request
 from ..services.iris import Iris
-from ..services.runtime import Runtime
+from ..services.runtime import WORKERS, Runtime
 from .responses import InvalidRequestError
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class Binding(InitPlugin):
             async def json(self) -> Any:
                 return await runtime.work(decode_request, await self.body(), runtime)
 
+        set_asyncio_executor(WORKERS)  # Litestar refuses this in the event loop's thread.
         decoder = (is_model, partial(_validated, runtime.iris.settings.limits))
         app_config.request_class = BoundedRequest
         app_config.type_decoders = [decoder, *(app_config.type_decoders or ())]

@@ -3,16 +3,13 @@
 import asyncio
 import logging
 import socket
-from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TypeVar
 
 import anyio
-from litestar.concurrency import set_asyncio_executor
 
 from iris_core.errors import IrisError
 
-from ..services.runtime import GRACE_SECONDS, WORKERS, Runtime
+from ..services.runtime import GRACE_SECONDS, Runtime
 from .access import Access
 from .app import api_app, mcp_app
 from .discovery import announced
@@ -21,8 +18,6 @@ from .listening import PortTakenError, bind, listen, url_of
 _log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2
-
-App = TypeVar("App")
 
 
 class Ports:
@@ -36,7 +31,7 @@ class Ports:
 
     async def serve_mcp(self) -> None:
         """Serve `/mcp` until the process stops."""
-        app = await asyncio.to_thread(self._built, mcp_app)
+        app = await asyncio.to_thread(mcp_app, self._runtime, self._access)
         transport = self._settings.transport
         with bind(transport.host, transport.port, "--port") as listener:
             _log.info("MCP is at %s/mcp", url_of(listener))
@@ -45,7 +40,7 @@ class Ports:
     async def serve_dashboard(self) -> None:
         """Serve the API and the pages until the process stops."""
         runtime = self._runtime
-        app = await asyncio.to_thread(self._built, api_app)
+        app = await asyncio.to_thread(api_app, runtime, self._access)
         if (listener := await self._dashboard_listener()) is None:
             return
         with listener, ExitStack() as stack:
@@ -58,11 +53,6 @@ class Ports:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._serve_grpc(app))
                 await listen(app, listener, self._settings.security, self._stop, GRACE_SECONDS)
-
-    def _built(self, app_of: Callable[[Runtime, Access], App]) -> App:
-        """Litestar takes its worker threads only from outside the event loop."""
-        set_asyncio_executor(WORKERS)
-        return app_of(self._runtime, self._access)
 
     async def _serve_grpc(self, app: object) -> None:
         if (port := self._settings.otel.grpc_port) is None:
