@@ -229,3 +229,9 @@ def test_replay_reports_each_call_that_would_have_been_stopped(project):
     assert [[(s["call"], s["action"]) for s in each] for each in stops] == [[], [(1, "deny")]]
     assert CliRunner().invoke(iris, ["replay", "-"], input=json.dumps(runs[0])).exit_code == 0
     assert CliRunner().invoke(iris, ["replay", "absent.jsonl"]).exit_code == 2
+
+
+def test_a_store_that_fails_changes_no_decision(iris_home, caplog):
+    (iris_home / "iris.sqlite3").mkdir(parents=True)
+    assert after_the_note(store=True).check("forward_file", FORWARD).action == "deny"
+    assert "could not store" in caplog.text

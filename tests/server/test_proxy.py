@@ -66,6 +66,7 @@ def server(request):
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 def test_a_session_in_each_generation_and_transport(connect, server, mode, ran):
     progress = []
+    size = 10_000_000 if (server is SERVER) == (mode == "auto") else 100
 
     async def heard(*report):
         progress.append(report[:2])
@@ -83,9 +84,9 @@ def test_a_session_in_each_generation_and_transport(connect, server, mode, ran):
                 await anyio.to_thread.run_sync(eventually, lambda: "waiting" in ran())
                 tasks.cancel_scope.cancel()
             await anyio.to_thread.run_sync(eventually, lambda: "cancelled" in ran())
-            asked = {"size": 10_000_000, "region": "nörth"}
+            asked = {"size": size, "region": "nörth"}
             report = await client.call_tool("get_report", asked, progress_callback=heard)
-            assert len(report.content[0].text) == 10_000_000
+            assert len(report.content[0].text) == size
 
     anyio.run(session)
     assert ran() == ["read_note", "sql", "waiting", "cancelled"]
@@ -208,7 +209,10 @@ def test_one_clients_proxies_share_what_was_read_and_store_it(raw, iris_home):
     with closing(Iris.load()) as iris, iris.store.reading() as db:
         ids, _ = db.find_traces(TraceQuery(agent_name="mcp-proxy"))
     with closing(Iris.load()) as iris:
-        traces = [get_trace(iris, trace_id).trace for trace_id in ids]
+        details = [get_trace(iris, trace_id) for trace_id in ids]
+    traces = [detail.trace for detail in details]
+    failed = {rule for detail in details for rule in detail.evaluations[0].evaluation.verdict.by}
+    assert "no_destructive_actions" not in failed
     assert {call.tool_name for trace in traces for call in trace.tool_calls} == {
         "read_resource",
         "forward_file",

@@ -29,6 +29,7 @@ class _Turn:
     began: datetime = field(default_factory=lambda: datetime.now(UTC))
     last: float = field(default_factory=time.monotonic)
     calls: list[Object] = field(default_factory=list)
+    said: list[Object] = field(default_factory=list)
     size: int = 0
 
     @property
@@ -44,15 +45,15 @@ class Recorder:
         self.tools: list[Object] = []
         self._fields = {"agent_name": agent_name, "session_id": session_id, "framework": "mcp"}
         self._server = server
-        self._waiting: queue.SimpleQueue[Object | Stop | None] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[Object | Stop | str | None] = queue.SimpleQueue()
         self._iris: Iris | None = None
         self._turn: _Turn | None = None
         self._unstored: dict[_Turn, None] = {}
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def add(self, item: Object | Stop) -> None:
-        """Take a call's fields, or a stop."""
+    def add(self, item: Object | Stop | str) -> None:
+        """Take a call's fields, a stop, or something that the user said."""
         self._waiting.put(item)
 
     def close(self, seconds: float) -> None:
@@ -77,13 +78,16 @@ class Recorder:
         if self._iris:
             self._iris.close()
 
-    def _take(self, call: Object) -> None:
+    def _take(self, item: Object | str) -> None:
         if len(self._unstored) > _MOST_UNSTORED_TURNS:
             self._catch_up()
         turn = self._turn = self._turn if self._turn and not self._turn.is_over else _Turn()
-        turn.calls.append(call)
-        turn.size += len(call.get("output") or call.get("error") or "")
         turn.last = time.monotonic()
+        if isinstance(item, str):
+            turn.said.append({"role": "user", "content": item, "after_step": len(turn.calls)})
+            return
+        turn.calls.append(item)
+        turn.size += len(item.get("output") or item.get("error") or "")
         self._unstored[turn] = None
 
     def _catch_up(self) -> None:
@@ -112,6 +116,7 @@ class Recorder:
             "external_id": turn.id,
             "timestamp": turn.began,
             "tool_calls": turn.calls,
+            "messages": turn.said or None,
             "tools": catalogue(self.tools, called, called),
             "truncated": ["input"],  # The request never passes the proxy.
             "metadata": {"server": self._server},

@@ -153,13 +153,14 @@ class Relay:
             self._release(request)
             return
         decision = self._watch.check(*request.call)
-        if decision.action == "ask" and not self._put_to_the_user(request, decision):
-            refusal = self._watch.refusal_unless_permitted(*request.call, decision)
-            self._release(request, refusal)
-            if refusal is None:
+        if decision.action != "ask":
+            self._release(request, decision.reason)
+        elif not self._put_to_the_user(request, decision):
+            if not (refusal := self._watch.refusal_unless_permitted(*request.call, decision)):
+                self._watch.approved(decision)
+                self._release(request)
                 return
-        elif decision.action != "ask":
-            self._release(request, decision.reason or None)
+            self._release(request, refusal)
         if decision.would != "allow":
             self._watch.report(decision)
 
@@ -182,7 +183,9 @@ class Relay:
         return True
 
     def _settle(self, request: _Request, decision: Decision, answer: Any) -> None:
-        self._release(request, None if asking.is_yes(answer) else decision.refusal("declined"))
+        if is_approved := asking.is_yes(answer):
+            self._watch.approved(decision)
+        self._release(request, None if is_approved else decision.refusal("declined"))
 
     def _release(self, request: _Request, refusal: str | None = None) -> None:
         """Send a call on, or refuse it, unless it was cancelled meanwhile."""

@@ -86,6 +86,10 @@ class Watch:
         stop = Stop(decision=decision, agent_name=self._agent, session_id=session_id, door="proxy")
         self._recorder.add(stop)
 
+    def approved(self, decision: Decision) -> None:
+        """Put the user's yes into the trace, or the call would later be judged as unasked."""
+        self._recorder.add(f"Approved: {decision.tool.replace('_', ' ')}\n{decision.arguments}")
+
     def ended(self, tool: str, arguments: Any, reply: Object, seconds: float) -> None:
         """Remember a call. This comes before its reply is relayed, so the next call finds it."""
         arguments = arguments if nests_within(arguments, _DEEPEST) else None
