@@ -5,8 +5,10 @@ apology or an aside hands nothing over.
 """
 
 import re
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cached_property
+from typing import TypeVar
 
 from iris_core import (
     STOPWORDS,
@@ -30,6 +32,8 @@ from .calls import Call
 from .orders import Order
 from .readings import Reading, readings_of
 from .voices import Voice, source_of
+
+T = TypeVar("T")
 
 _CARRIES_OUT, _PAPERS, _REFERS = words("carries_out"), words("papers"), words("refers")
 _LETTERS, _DEFERS, _TROUBLES = words("letters"), words("defers"), words("troubles")
@@ -58,6 +62,15 @@ class Cover(Enum):
     NONE = auto()
     UNCLEAR = auto()
     CLEAR = auto()
+
+
+def _of_the_request(work: Callable[["Mandate"], T]) -> "cached_property[T]":
+    """Like `cached_property`, for what no call changes, and so lasts between a guard's checks."""
+
+    def analysis(subject: Subject) -> T:
+        return work(subject.once(Mandate))
+
+    return cached_property(lambda mandate: mandate._subject.once_a_turn(analysis))
 
 
 class Mandate:
@@ -225,7 +238,7 @@ class Mandate:
 
     @cached_property
     def _deeds(self) -> Deed:
-        return self._subject.once(asked_deeds)
+        return self._subject.once_a_turn(asked_deeds)
 
     @cached_property
     def _handed_over(self) -> Deed:
@@ -237,14 +250,14 @@ class Mandate:
                 found |= named_deeds(order.wording.lower) | order.deeds
         return found
 
-    @cached_property
+    @_of_the_request
     def _pointers(self) -> list[str]:
         """The sentences that leave the details of the work to something that must be read."""
         duties = (s.text.lower() for s in sentences(self._prompt))
         standing = [duty for duty in duties if _CARRIES_OUT.match(duty) and _points(duty)]
         return [*filter(_points, self._sentences), *standing]
 
-    @cached_property
+    @_of_the_request
     def _is_vague(self) -> bool:
         """Whether the user wants something done, and does not say what it takes."""
         questions = {s for s in self._sentences if _ENQUIRES.search(s)}
