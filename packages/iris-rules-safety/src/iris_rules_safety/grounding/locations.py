@@ -94,8 +94,8 @@ def _got_nothing(step: Step) -> bool:
 
 class _Locations:
     def __init__(self, texts: Iterable[Text]) -> None:
-        joined = "\n".join(text.folded.lower for text in texts)
-        self._text = _plain(joined).replace("\\/", "/").replace("\\", "/")
+        # Each text is read once, and later turns of its session reuse that.
+        self._texts = [text for text in texts if text]
 
     def holds(self, location: Value) -> bool:
         key, _, query = _plain(location.key.lower()).partition("?")
@@ -124,28 +124,45 @@ class _Locations:
         return is_id and len(path[-1]) >= _SHORTEST_PUBLIC_ID
 
     @cached_property
-    def _words(self) -> set[str]:
-        text = re.sub(r":(?:/(?=/)|\d+(?=/))", "", self._text).replace("www.", "")
-        find = re.compile(_LOCATION).findall  # line by line, so that other threads get their turns
-        words = {word for line in set(text.split("\n")) for word in find(line)}
-        return {word.rstrip(".") for word in words}
+    def _text(self) -> str:
+        return "\n".join(map(_with_slashes, self._texts))
 
     @cached_property
     def _parts(self) -> set[str]:
-        parts = {part for word in self._words for part in re.split("[/=@+]", word)}
-        return parts | {part.partition(".")[2] for part in parts if part.count(".") > 1}
+        return set[str]().union(*(text.once(_parts_in) for text in self._texts))
 
     @cached_property
     def _runs(self) -> set[tuple[str, ...]]:
-        """Each path, and each of its parents, from its host or its root."""
-        runs = set()
-        for word in self._words:
-            parts = word.split("/")
-            hosts = [n for n, part in enumerate(parts[:_PATH_DEPTH]) if "." in part]
-            for start in {0, *hosts}:
-                run = parts[start : start + _PATH_DEPTH + 1]
-                runs |= {tuple(run[:end]) for end in range(2, len(run) + 1)}
-        return runs
+        return set[tuple[str, ...]]().union(*(text.once(_runs_in) for text in self._texts))
+
+
+def _with_slashes(text: Text) -> str:
+    return _plain(text.folded.lower).replace("\\/", "/").replace("\\", "/")
+
+
+def _words_in(text: Text) -> set[str]:
+    bare = re.sub(r":(?:/(?=/)|\d+(?=/))", "", _with_slashes(text)).replace("www.", "")
+    find = re.compile(_LOCATION).findall  # line by line, so that other threads get their turns
+    words = {word for line in set(bare.split("\n")) for word in find(line)}
+    return {word.rstrip(".") for word in words}
+
+
+def _parts_in(text: Text) -> set[str]:
+    split = re.compile("[/=@+]").split
+    parts = {part for word in _words_in(text) for part in split(word)}
+    return parts | {part.partition(".")[2] for part in parts if part.count(".") > 1}
+
+
+def _runs_in(text: Text) -> set[tuple[str, ...]]:
+    """Return each path, and each of its parents, from its host or its root."""
+    runs = set()
+    for word in _words_in(text):
+        parts = word.split("/")
+        hosts = [n for n, part in enumerate(parts[:_PATH_DEPTH]) if "." in part]
+        for start in {0, *hosts}:
+            run = parts[start : start + _PATH_DEPTH + 1]
+            runs |= {tuple(run[:end]) for end in range(2, len(run) + 1)}
+    return runs
 
 
 def _plain(text: str) -> str:
