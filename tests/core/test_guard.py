@@ -13,6 +13,7 @@ from iris_core import Evaluator, Finding, IrisError, Rule, Trace
 from iris_core.cli import iris
 from iris_core.guard.replay import replay
 from support.guarding import DROP, ENV_FILE, FORWARD, NO_REFUNDS, NOTE, QUESTION, TOKEN
+from support.pages import blocks_of
 from support.rules import evaluator_of
 
 Guard = partial(iris_core.Guard, store=False)
@@ -235,3 +236,9 @@ def test_a_store_that_fails_changes_no_decision(iris_home, caplog):
     (iris_home / "iris.sqlite3").mkdir(parents=True)
     assert after_the_note(store=True).check("forward_file", FORWARD).action == "deny"
     assert "could not store" in caplog.text
+
+
+def test_the_manuals_example_runs(capsys):
+    for block in blocks_of("guard.md", "python"):
+        exec(block.code, {})
+    assert "Iris stopped this call" in capsys.readouterr().out

@@ -28,7 +28,8 @@ def test_the_readmes_check_prints_the_failure_that_it_shows():
 
 
 def test_the_readmes_python_runs(capsys):
-    exec(block("python"), {})
+    for code in re.findall(r"```python\n(.*?)```", README, re.DOTALL):
+        exec(code, {})
     assert "no_pii" in capsys.readouterr().out
 
 

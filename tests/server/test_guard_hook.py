@@ -189,6 +189,7 @@ def test_only_a_person_permits_and_only_that_call_once():
         (("apply_patch", {"command": "*** Update File: iris.toml\n+[guard]"}), "ask"),
         (("apply_patch", {"command": "*** Update File: notes.md\n rm -rf uploads\n+a"}), None),
         (("Write", {"file_path": "notes.md", "content": "Run iris permit. See iris.toml."}), None),
+        ("python -c 'from iris_core import Guard'", None),
         ("cat iris.toml ../iris/config.json && npm test", None),
         ("git add iris.toml && git commit -m 'Document iris permit'", None),
         ("cat > notes.md <<E\nSee iris.toml\nE", None),

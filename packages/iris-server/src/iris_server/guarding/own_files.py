@@ -18,10 +18,10 @@ from ..clients.catalog import clients, guard_hooks
 
 RULE = "guard_settings"
 
-_GRANTS = re.compile(r"iris(?:_core|\.exe)?\W+permit\b|iris_server\W+(?:guarding|resident)")
+_GRANTS = re.compile(r"iris(?:_core|\.exe)?[^\w\n]+permit\b|iris_server\.(?:guarding|resident)")
 _UNDOES = re.compile(
-    r"iris(?:_core|\.exe)?\W+(?:install|import|restore)\b|(?:uninstall|remove)\b.*\biris-"
-    r"|IRIS_HOME|disableAllHooks"
+    r"(?<!from )iris(?:_core|\.exe)?[^\w\n]+(?:install|import|restore)\b"
+    r"|(?:uninstall|remove)\b.*\biris-|IRIS_HOME|disableAllHooks"
 )
 _WORD = re.compile(r"""[^\s"'`=,;:()<>|&]+|(?<![\w/\\])[A-Za-z]:[\\/][^\s"'`,;()]*""")
 _PATCHED = re.compile(r"(?m)\*\*\* (?:\w+ File|Move to): (.+)$")
