@@ -1,9 +1,9 @@
 """Store a proxy's calls as traces, and its stops, without holding up either side."""
 
-import queue
 import threading
 import time
 import uuid
+from collections import deque
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -18,7 +18,7 @@ from ..services.iris import Iris
 from .memory import CALLS_A_TURN, PAUSE_SECONDS
 
 # Clients kill their servers soon after closing them, so little must be left to store by then.
-_QUIET_SECONDS = 1
+_QUIET_SECONDS = 0.5
 _CHARACTERS_A_TURN = 1_000_000
 _MOST_UNSTORED_TURNS = 20
 
@@ -45,7 +45,8 @@ class Recorder:
         self.tools: list[Object] = []
         self._fields = {"agent_name": agent_name, "session_id": session_id, "framework": "mcp"}
         self._server = server
-        self._waiting: queue.SimpleQueue[Object | Stop | str | None] = queue.SimpleQueue()
+        self._waiting: deque[Object | Stop | str] = deque()
+        self._closing = threading.Event()
         self._iris: Iris | None = None
         self._turn: _Turn | None = None
         self._unstored: dict[_Turn, None] = {}
@@ -54,27 +55,25 @@ class Recorder:
 
     def add(self, item: Object | Stop | str) -> None:
         """Take a call's fields, a stop, or something that the user said."""
-        self._waiting.put(item)
+        self._waiting.append(item)  # No thread is woken, which would cost the call more than this.
 
     def close(self, seconds: float) -> None:
         """Store what is left, if it takes no longer than this."""
-        self._waiting.put(None)
+        self._closing.set()
         self._thread.join(seconds)
 
     def _work(self) -> None:
-        while True:
-            try:
-                item = self._waiting.get(timeout=_QUIET_SECONDS if self._unstored else None)
-            except queue.Empty:
+        is_last = False
+        while not is_last:
+            is_last = self._closing.wait(_QUIET_SECONDS)
+            is_quiet = not self._waiting
+            while self._waiting:
+                if isinstance(item := self._waiting.popleft(), Stop):
+                    self._store(item)
+                else:
+                    self._take(item)
+            if is_quiet or is_last:
                 self._catch_up()
-                continue
-            if item is None:
-                break
-            if isinstance(item, Stop):
-                self._store(item)
-            else:
-                self._take(item)
-        self._catch_up()
         if self._iris:
             self._iris.close()
 

@@ -50,7 +50,7 @@ class Relay:
 
     def __init__(self, watch: Watch, to_client: Send, to_server: Send) -> None:
         self._watch, self._to_client, self._to_server = watch, to_client, to_server
-        # Judging has a thread of its own, so that pings and cancellations pass meanwhile.
+        # Judging that may be slow has a thread, so that pings and cancellations pass meanwhile.
         self._judge = ThreadPoolExecutor(1)
         self._lock = threading.RLock()
         self._held: dict[str, _Request] = {}
@@ -59,7 +59,7 @@ class Relay:
         self._unfinished: dict[str, bool] = {}
         self._tasks: dict[str, _Request] = {}
         self._capabilities: Any = None
-        self._judge.submit(watch.warm_up)
+        self._latest = self._judge.submit(watch.warm_up)
 
     def from_client(self, line: bytes) -> None:
         """Take a line from the client."""
@@ -88,9 +88,9 @@ class Relay:
             key = None if "method" in message else _key(message.get("id"))
             if key and (request := self._sent.pop(key, None)):
                 self._note(request, message)
-        self._to_client(line)
         if len(line) > _LONG_BYTES:
-            self._judge.submit(self._watch.read_ahead)
+            self._latest = self._judge.submit(self._watch.read_ahead)
+        self._to_client(line)
 
     def finish_judging(self) -> None:
         """Wait until each call that has arrived is sent on or answered."""
@@ -114,11 +114,14 @@ class Relay:
         if method == "tools/call":
             if "id" in message:  # Without one it could not be refused, and is no valid call.
                 self._held[request.key] = request
-                self._judge.submit(self._decide, request)
+                if self._latest.done() and len(line) < _LONG_BYTES:
+                    self._decide(request)
+                else:
+                    self._latest = self._judge.submit(self._decide, request)
             return
         if method is None and string(message.get("id")).startswith(asking.OWN_PREFIX):
             if asked := self._questions.pop(message["id"], None):
-                self._judge.submit(self._settle, *asked, message.get("result"))
+                self._latest = self._judge.submit(self._settle, *asked, message.get("result"))
             return
         if method == "initialize":
             self._capabilities = request.params.get("capabilities")
