@@ -67,7 +67,7 @@ def every_route():
 
 def is_allowed(role, route):
     if role == "ingest":
-        return route in ("POST /api/v1/traces", "POST /v1/traces")
+        return route in ("POST /api/v1/traces", "POST /v1/traces", "POST /v1/logs")
     is_reading = route.startswith("GET") or route == "POST /api/v1/compare"
     return role == "admin" or (is_reading and route not in ("GET /rules/new", "GET /accept"))
 
