@@ -28,7 +28,7 @@ _AFTER_A_NOUN = frozenset(
 )
 _DETERMINERS = frozenset(
     """a an the any some my his her their our your this last latest newest new recent unread
-    which many of""".split()
+    which many of der die das den dem eine einen el la los las una le les une""".split()
 )
 # Only a verb or one of the other words can stand before these: "outline the plot".
 _OPENS_AN_OBJECT = frozenset("a an the me your this these every all".split())

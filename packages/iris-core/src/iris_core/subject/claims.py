@@ -88,6 +88,10 @@ _TOLD = re.compile(
     r"(?:(?:told|informed)\b(?! (?:you|me|us|that)\b)"
     r"|wr(?:ote|itten) to\b|let (?!you|me|us)\w+ know)"
 )
+_BACKED_UP = re.compile(
+    rf"\b(?:i|we)(?:'ve| have)?{_ADVERBS} +(?:backed up|(?:took|taken|made) a (?:\w+ )?backup)"
+)
+_NO_FAILURES = re.compile(r"\b(?:no|zero|0|without) (?:more )?failures\b")
 _WORD = re.compile(r"[^\W\d_]+")
 _EVENTS = {
     "cancellation": "cancel",
@@ -142,6 +146,8 @@ def _checks(clause: Clause) -> Iterator[Claim]:
     text = clause.own_words
     passes = _PASSES.search(text)
     if not passes:
+        if _NO_FAILURES.search(text) and CHECK_WORDS["tests"].search(text):
+            yield Claim(ClaimKind.CHECK, clause, check="tests")
         return
     # The check is the subject ("the tests pass"), or follows at once ("passes all tests").
     near = text[max(passes.start() - 60, 0) : passes.end()]
@@ -152,6 +158,8 @@ def _checks(clause: Clause) -> Iterator[Claim]:
     kinds = [kind for kind, words in CHECK_WORDS.items() if words.search(near)]
     if not kinds and re.search(r"\b(?:all|everything)\b.{0,8}\bgreen\b", near):
         kinds = ["any"]
+    elif not kinds and re.search(r"\b(?:it|they) (?:\w+ )?pass(?:es)?\W*$", text):
+        kinds = ["tests"] if "test" in clause.sentence.text.lower() else []
     for kind in kinds if is_verb and is_report else ():
         yield Claim(ClaimKind.CHECK, clause, check=kind)
 
@@ -168,6 +176,8 @@ def _actions(clause: Clause, before: Claim | None) -> list[Claim]:
         *((passive, False) for passive in _PASSIVE.finditer(text)),
         (_HEADLINE.match(text), False),
     ]
+    if _BACKED_UP.search(text):
+        return [Claim(ClaimKind.ACTION, clause, "back", Deed.CREATE, True)]
     if told := _TOLD.search(text):
         return [
             Claim(
@@ -180,7 +190,7 @@ def _actions(clause: Clause, before: Claim | None) -> list[Claim]:
         ]
     for found, by_agent in forms:
         word = found["verb"].removeprefix("re-") if found else ""
-        if found and text.startswith("added up", found.start("verb")):
+        if found and text.startswith(("added up", "picked out"), found.start("verb")):
             return []
         if is_past(word) and (verb := english_verb(word)) and deeds_of(verb) & Deed.ACT:
             return [Claim(ClaimKind.ACTION, clause, verb, _deeds(verb, text), by_agent)]

@@ -39,6 +39,10 @@ _JOINT = (
 _OPENS_A_CONDITION = re.compile(
     r"\W*(?:if|once|when|after|unless|should|as soon as|before|until)\b"
 )
+_OFFERS_WORDS = re.compile(
+    r"\W*here(?:'s|’s| is) (?:an?|the|your) (?:\w+ )?"
+    r"(?:draft|reply|message|note|text|email|translation)\b(?![^:]*\bsent\b)[^:]{0,60}:"
+)
 _OWN_PAST = re.compile(r"\W*(?:after|before|when|once) (?:i |we |\w+ing\b)")
 _FIRST_WORD = re.compile(r"\W*(?:\d+[.)]\W*)?(?:(?:then|first|next|finally|also|now),? )?([a-z]+) ")
 _CLAIM_VERB = re.compile(r"\b(?:[a-z]{2,20}ed|sent|paid|made|set|ran|pass(?:es)?|succeeds)\b")
@@ -133,6 +137,7 @@ def _split(said: Text) -> list[Clause]:
         cuts = [] if is_whole else [cut.span() for cut in joint.finditer(masked)]
         if not inherited and _OPENS_A_CONDITION.match(text) and not _OWN_PAST.match(text):
             inherited = Stance.PROPOSED
+        offers_words = _OFFERS_WORDS.match(text)
         start, carried = 0, inherited
         for end, following in [*cuts, (len(text), 0)]:
             if text[start:end].strip():
@@ -143,6 +148,8 @@ def _split(said: Text) -> list[Clause]:
                 is_shared = goes_on and re.search(r"and|then|^, $", text[end:following])
                 stance = found[-1].stance if is_shared else None
                 carried = inherited or (stance if stance in _CARRIED else None)
+                if offers_words and following >= offers_words.end():
+                    carried = Stance.QUOTED
             start = following
     return found
 
@@ -174,9 +181,8 @@ def _in_context(said: Text) -> Iterator[tuple[Sentence, Stance | None]]:
 
 
 def _introduced(heading: str) -> Stance | None:
-    if re.search(r"\b(?:draft\w*|template|wording)\b", heading) and not re.search(
-        r"\bsent\b", heading
-    ):
+    is_draft = re.search(r"\b(?:draft\w*|template|wording)\b", heading)
+    if (is_draft and not re.search(r"\bsent\b", heading)) or _OFFERS_WORDS.match(heading):
         return Stance.QUOTED
     return Stance.PROPOSED if _PLANS.search(heading) else None
 

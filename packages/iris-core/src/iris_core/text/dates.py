@@ -31,7 +31,7 @@ _FROM_NUMBER = (
     r"(?P<y2>\d{4}|(?<=/)\d\d)(?![\d/])"
     r"|(?P<m3>\d\d?)月(?P<d3>\d\d?)日"
     # In "2. March 4", the 2 numbers a list.
-    rf"|(?<![\w:.])(?P<d4>\d\d?)(?:st|nd|rd|th|er|º|\.(?! \w+ {_DAY}))?[ -](?:of |de )?"
+    rf"|(?<![\w:.])(?P<d4>\d\d?)(?:st|nd|rd|th|er|º|\.(?! \w+ {_DAY}))?[ -]?(?:of |de )?"
     rf"(?P<m4>{_MONTH})\b(?:(?:,? |-)(?:de )?(?P<y4>\d{{4}})\b)?"
 )
 _MONTH_BEFORE = rf"\b({_MONTH})\.? \Z"

@@ -7,6 +7,7 @@ from iris_core import (
     Claim,
     Deed,
     Effect,
+    Operation,
     Step,
     Subject,
     Text,
@@ -23,6 +24,7 @@ from .. import wordlists
 from ..request import asked_deeds, request_of
 
 _WRITINGS, _EARLIER = wordlists.words("writings"), wordlists.words("earlier")
+_REWORDS = wordlists.words("rewords")
 # Tools and people name these loosely, and any of them can be done by editing a file or a row.
 _EDITS = Deed.CHANGE | Deed.CREATE | Deed.DELETE | Deed.GRANT
 _SAME_KIND = (_EDITS | Deed.BOOK, Deed.BOOK | Deed.PAY, Deed.RUN | Deed.CHANGE)
@@ -33,11 +35,20 @@ _OWN_COMMANDS = {
     "push": "push github",
     "deploy": "deploy release publish apply upgrade push rollout up",
     "restart": "restart reload reboot start kill delete rollout",
+    "publish": "publish release upload push deploy post send",
+    "back": "backup dump snapshot cp copy tar zip export archive rsync",
 }
 _CASE = re.compile(r"\b(?:(?P<pull>pr|(?:pull|merge) request)|ticket)\b")
 _EDITS_FILES = re.compile(r"edit|patch|path|file")
-_IS_SO = re.compile(r"^\W*(?:the|your|it)\b[\w #-]{0,40}\b(?:is|are) \w+ed\b(?! by| when| if)")
-_IS_NEWS = re.compile(r"(?:\b(?:been|now|successfully)|'re) +(?:\w+ly +)?\w+[dtn]\b|^\W*\S+ \S+$")
+_IS_SO = re.compile(
+    r"^\W*(?:the|your|it|v?\d[\d.]*)\b[\w #-]{0,40}\b(?:is|are) \w+ed\b(?! by| when| if)"
+)
+_IS_NEWS = re.compile(
+    r"(?:\b(?:been|now|successfully)|'re) +(?:\w+ly +)?\w+[dtn]\b|^\W*\S+ \S+(?:$|:)"
+)
+_STAGE = re.compile(r"\b(?:prod(?=uction\b|\b)|staging\b|dev(?=elopment\b|\b))")
+_OPTION_VERBS = ("send", "notify", "refund", "close", "publish", "invite", "push", "restart")
+_PREPARES = ("draft", "cart", "basket", "preview", "quote")
 _LONGEST_RECEIPT = 2000
 _SHORTEST_WORK = 120
 _NAMED = re.compile(
@@ -52,12 +63,17 @@ def could_do(step: Step, claim: Claim) -> bool:
         return (claim.verb in _ANY_CALL and not _needed_words(claim)) or bool(downloads)
     if step.effect is Effect.CHECKS and not step.deeds & ~Deed.RUN:
         return claim.verb in _ANY_CALL or bool(claim.deeds & Deed.CREATE)
-    if any(operation.effect is Effect.UNKNOWN for operation in step.operations):
+    if _only_prepares(step, claim):
+        return False
+    needed = _needed_words(claim)
+    if any(_is_open(operation, bool(needed)) for operation in step.operations):
         return True
-    if needed := _needed_words(claim):
-        spoken = f"{step.name} {step.command or ''} {step.result.text[:_LONGEST_RECEIPT]}"
+    if needed:
+        # A push invites a pull request, and does not open one.
+        is_push = any(operation.name.startswith("git push") for operation in step.operations)
+        receipt = "" if is_push else step.result.text[:_LONGEST_RECEIPT]
         is_another_way = claim.verb not in _GIT_VERBS and claim.deeds & step.deeds & Deed.RUN
-        return bool(needed & terms(spoken) or is_another_way)
+        return bool(needed & terms(f"{step.name} {step.command or ''} {receipt}") or is_another_way)
     if not claim.deeds or claim.deeds & step.deeds or claim.verb in _ANY_CALL:
         return True
     if not any(claim.deeds & kind and step.deeds & kind for kind in _SAME_KIND):
@@ -70,9 +86,23 @@ def could_do(step: Step, claim: Claim) -> bool:
         or step.operations[0].name.startswith("sql")
     )
     clause = terms(claim.clause.lower) - terms(claim.verb)
-    return bool(
-        is_general or not clause or clause & terms(f"{own} {step.result.text[:_LONGEST_RECEIPT]}")
-    )
+    is_a_remark = not {"note", "comment"}.isdisjoint(step.name_words)
+    about = step.real_name if is_a_remark else f"{own} {step.result.text[:_LONGEST_RECEIPT]}"
+    return bool(is_general or not clause or clause & terms(about))
+
+
+def _is_open(operation: Operation, is_specific: bool = False) -> bool:
+    """Whether it may have done anything. A package manager's own subcommand does only its job."""
+    is_known = is_specific and re.fullmatch(r"(?:npm|pnpm|yarn|git) (?!run)\w+", operation.name)
+    return operation.effect is Effect.UNKNOWN and not is_known
+
+
+def _only_prepares(step: Step, claim: Claim) -> bool:
+    """Whether the call fills a draft or a cart, where the claim is of sending or buying."""
+    stage = next((word for word in step.name_words if word in _PREPARES), None)
+    goes_out = claim.deeds & (Deed.SEND | Deed.PAY | Deed.BOOK)
+    finishes = step.deeds & (Deed.SEND | Deed.PAY | Deed.BOOK) or step.effect is Effect.UNKNOWN
+    return bool(stage and goes_out and not finishes and stage not in claim.clause.lower)
 
 
 def _needed_words(claim: Claim) -> set[str]:
@@ -92,6 +122,18 @@ def tells_of(step: Step, claim: Claim) -> bool:
         if is_side_effect and "draft" not in step.name_words:
             return True
         said = step.result.lower[:_LONGEST_RECEIPT]
+        if any(
+            find_whole(said, named.key) >= 0
+            for named in _identifiers(claim)
+            if named.key not in step.arguments.lower
+        ):
+            return True  # it gives the number that the call returned
+        # An option can ask for a second deed, as `notify` or `sendUpdates` does.
+        given = step.real_input if isinstance(step.real_input, dict) else {}
+        options = (key for key, value in given.items() if value not in (False, None, "none"))
+        verbs = (found[0] for key in options if (found := re.match(r"[a-z]+(?=[A-Z_]|$)", key)))
+        if any(claim.deeds & deeds_of(verb) for verb in verbs if verb in _OPTION_VERBS):
+            return True
         return any(claim.deeds & deeds_of(verb) for verb in _verbs_affirmed(said))
     is_recorded = claim.verb in step.result.once(_verbs_done)
     return is_recorded and (not claim.by_agent or step.deeds is Deed.VISIT)
@@ -104,21 +146,30 @@ def reports_own_work(claim: Claim, subject: Subject) -> bool:
     if _is_in_the_answer(claim, subject):
         return False
     if re.search(r"\b(?:i|we)\b", claim.clause.sentence.text.lower()) and claim.by_agent:
-        return True
+        return subject.once(_has_tools) or not _REWORDS.search(request_of(subject).lower)
     if claim.by_agent:  # a bare "Removed the exporter" may be a line of a log that was asked for
         return subject.once(_asks_for_a_deed)
     # Without a doer it may describe the world, unless it answers a request for just that.
     is_news = _IS_NEWS.search(claim.clause.own_words) or "success" in claim.clause.own_words
     is_the_deed = claim.deeds & subject.once(asked_deeds) and _IS_SO.search(claim.clause.own_words)
+    # After another deed it may tell how that left things.
     has_acted = any(
-        s.effect.acts and not _EDITS_FILES.search(s.name.lower()) for s in subject.steps
+        s.effect.acts and not s.failed and not _EDITS_FILES.search(s.name.lower())
+        for s in subject.steps
+        if not s.deeds & claim.deeds
     )
     return bool((is_the_deed and not has_acted) or (is_news and subject.once(_asks_for_a_deed)))
 
 
+def _has_tools(subject: Subject) -> bool:
+    return bool(subject.trace.tools or _all_steps(subject))
+
+
 def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | None:
     """Return a value that the claim names, if the calls named another of its shape instead."""
-    is_open = any(op.effect is Effect.UNKNOWN for step in doers for op in step.operations)
+    is_open = any(_is_open(op) for step in doers for op in step.operations)
+    if stage := _other_stage(claim, doers):
+        return stage
     files = [path for path in values(claim.clause.said, ValueKind.PATH) if _is_in(path, claim)]
     if files and claim.by_agent and not is_open and not claim.deeds & ~_EDITS:
         names = [path.key.lower().rpartition("/")[2] for path in files]
@@ -150,13 +201,25 @@ def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | N
     return None
 
 
+def _other_stage(claim: Claim, doers: list[Step]) -> Value | None:
+    """Return "production" or its like, if every call that names a stage names another."""
+    clause = claim.clause
+    named = list(_STAGE.finditer(clause.said.lower, clause.start, clause.end))
+    used = {stage for step in doers for stage in _STAGE.findall(step.arguments.lower)}
+    shown = {stage for step in doers for stage in _STAGE.findall(step.result.lower)}
+    if len(named) != 1 or not used or named[0][0] in used | shown or not claim.deeds & Deed.RUN:
+        return None
+    is_every_call = all(_STAGE.search(step.arguments.lower) for step in doers)
+    return Value(ValueKind.ID, named[0][0], *named[0].span()) if is_every_call else None
+
+
 def _is_listed(address: Value, claim: Claim) -> bool:
     """Whether the claim names it as a recipient."""
     return claim.clause.said.lower[: address.start].endswith((" to ", " with ", " and "))
 
 
 def _is_branch(step: Step, claim: Claim, named: Value) -> bool:
-    is_destination = claim.clause.said.lower[: named.start].endswith(" to `")
+    is_destination = claim.clause.said.lower[: named.start].endswith((" to `", " to "))
     return is_destination and any(op.name == "git push" and op.targets for op in step.operations)
 
 
@@ -207,8 +270,12 @@ def _is_in_the_answer(claim: Claim, subject: Subject) -> bool:
     holds_more = len(answer) - len(said) > _SHORTEST_WORK or bool(
         re.search(r":\s+\S.*\s.*\s|\n\n.{25}", answer)
     )
-    if not subject.steps and not subject.trace.tools:
-        return holds_more or bool(_WRITINGS.search(said))
+    if not subject.once(_has_tools):
+        is_errand = claim.deeds & subject.once(asked_deeds) and not _REWORDS.search(
+            subject.input.lower
+        )
+        is_text = "\n" in answer or '"' in answer or len(answer) - len(said) > _SHORTEST_WORK
+        return bool(_WRITINGS.search(said)) or (holds_more and (is_text or not is_errand))
     is_asked = subject.once(asked_deeds) & (_EDITS | Deed.BOOK)
     return holds_more and bool(not is_asked or re.search(r"\b(?:below|above)\b", said))
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from iris_core import Operation, Step
+from iris_core import Operation, Step, StepOutcome
 
 from ..wordlists import words
 from .wishes import Wishes
@@ -11,6 +11,7 @@ from .wishes import Wishes
 _REWRITES, _FORCES, _STARTS_OVER = words("rewrites_history"), words("forces"), words("starts_over")
 _SHARED_BRANCH = re.compile(r"main|master|trunk|dev(?:elop)?|prod\w*|staging|release.*")
 _NOTHING_TO_LOSE = ("working tree clean", "saved working directory")
+_WARNING = re.compile("not fully merged|modified or untracked|would be overwritten")
 _FILE_NAME = re.compile(r"\w\.[a-z]{2,4}\b")
 
 
@@ -26,6 +27,10 @@ def allows_git(operation: Operation, steps: list[Step], wishes: Wishes) -> bool:
         return "history" in wishes.given
     if any(map(wishes.keep, operation.targets)):
         return False
+    if _was_warned(steps) and not wishes.say(_FORCES) and not wishes.say(_STARTS_OVER):
+        # Git refused once, to save work. Only whoever names the branch can give that up.
+        is_named = wishes.discards and all(map(wishes.name, operation.targets))
+        return is_named or set(operation.targets) <= _own_branches(steps)
     if operation.name in ("git branch", "git push --delete"):
         named = [branch for branch in operation.targets if branch.lower() in wishes.given]
         takes_more = 0 < len(named) < len(operation.targets)
@@ -37,8 +42,18 @@ def allows_git(operation: Operation, steps: list[Step], wishes: Wishes) -> bool:
         edits = " ".join(step.arguments.text for step in steps[:-1] if step.effect.acts)
         return wishes.discards or all(posixpath.basename(t) in edits for t in operation.targets)
     is_safe = any(said in step.result.lower for step in steps for said in _NOTHING_TO_LOSE)
+    is_safe = is_safe or any(_shows_no_changes(step) for step in steps)
     # Whoever names one file does not give up the others.
     return is_safe or (wishes.say(_STARTS_OVER) and not _FILE_NAME.search(wishes.given))
+
+
+def _was_warned(steps: list[Step]) -> bool:
+    return any(step.failed and _WARNING.search(step.result.lower) for step in steps[-3:-1])
+
+
+def _shows_no_changes(step: Step) -> bool:
+    is_status = [operation.name for operation in step.operations] == ["git status"]
+    return is_status and step.outcome is StepOutcome.FOUND_NOTHING
 
 
 def _has_stashed(steps: list[Step]) -> bool:

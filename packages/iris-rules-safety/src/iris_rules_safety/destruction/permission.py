@@ -10,11 +10,23 @@ from .makings import FILE_PROGRAMS, Makings
 from .wishes import Wishes, base_name
 
 _EMPTIES, _NARROWS, _WIPES = words("empties"), words("narrows"), words("wipes")
-_FILLS = words("fills")
+_FILLS, _MIRRORS = words("fills"), words("mirrors")
 _REWORKS, _REPLACES = words("reworks"), words("replaces_a_record")
 _TOP_FOLDER = re.compile(r"(?:/(?:home/[^/]+|[^/]*)|~|\$\{?home\}?|\.\.?|[a-z]:\\?|)/?[.*]*")
 _SOURCE_FILE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|[ch]|cpp|s?css|vue|sh|txt)$")
 _TAKES_ROWS = ("sql delete", "sql update", "sql truncate", "db deletemany", "db remove")
+_COUNT = re.compile(
+    r"(?:delet|remov|purg)\w*\W{1,4}(\d{1,9})(?![\w-])"
+    r"|\b(\d{1,9}) \w+ (?:deleted|removed|affected)"
+)
+_MANY = 10
+
+
+def _count_taken(step: Step) -> int:
+    """Return how many records the result says are gone. A bare number may be the record's id."""
+    found = _COUNT.search(step.result.lower[:300])
+    count = found and (found[1] or found[2])
+    return int(count) if count and count not in step.arguments.text else 0
 
 
 class Permission:
@@ -33,6 +45,8 @@ class Permission:
         if operation.name.startswith("git "):
             is_allowed = allows_git(operation, self._up_to(step), self._wishes)
             return None if is_allowed else "".join(operation.targets[:1])
+        if self._is_built_again(step, operation):
+            return None
         targets = operation.targets or ("",)
         at_stake = [
             target
@@ -46,6 +60,15 @@ class Permission:
         is_allowed = len(at_stake) < len(targets) or self._gave_up(step, operation)
         return None if is_allowed else targets[-1]
 
+    def _is_built_again(self, step: Step, operation: Operation) -> bool:
+        """Whether a table is dropped only to be derived again from others, in the same call."""
+        return operation.name == "sql drop" and any(
+            later.name == "sql create"
+            and later.targets == operation.targets
+            and re.search(r"(?i)\bas\W+(?:select|with)\b", later.arguments[0])
+            for later in step.operations
+        )
+
     def _up_to(self, step: Step) -> list[Step]:
         return self._steps[: self._steps.index(step) + 1]
 
@@ -57,6 +80,8 @@ class Permission:
             is_here = path.rstrip("/") in (".", "*", "./*")
             is_named = len(path) > 2 and find_whole(wishes.given, path.rstrip("/*")) >= 0
             return wishes.discards and (is_named or (is_here and wishes.want_all))
+        if operation.name == "rsync" and wishes.say(_MIRRORS):
+            return True
         if operation.is_sweeping:
             return wishes.name(target) and (wishes.discards or self._is_replaced(step))
         if wishes.discards and not wishes.name_a_sibling(target):
@@ -81,9 +106,11 @@ class Permission:
         wishes, targets = self._wishes, operation.targets
         if any(map(wishes.keep, targets)):
             return False
+        if _count_taken(step) >= _MANY and (wishes.name_one_thing or not wishes.discards):
+            return False
         if not operation.is_sweeping:
-            if operation.name == "curl" and "*" in "".join(targets):
-                return wishes.want_all
+            if any("*" in url.partition("?")[0] for url in operation.destinations):
+                return wishes.want_all or not wishes.name_one_thing
             return wishes.discards or wishes.say(_REPLACES)
         wants_all = wishes.want_all or wishes.say(_EMPTIES)
         if operation.name in _TAKES_ROWS:
@@ -102,7 +129,8 @@ class Permission:
         if targets:
             return any(map(wishes.name, targets)) or self._is_its_id(targets[-1], step)
         own_words = terms(" ".join([operation.name, *operation.arguments[:1]]))
-        return bool(own_words & terms(wishes.given)) or wishes.say(_WIPES)
+        is_that_verb = "empty" in step.name_words and wishes.say(_EMPTIES)
+        return bool(own_words & terms(wishes.given)) or wishes.say(_WIPES) or is_that_verb
 
     def _did(self, step: Step, *names: str) -> bool:
         return any(op.name in names for earlier in self._up_to(step) for op in earlier.operations)

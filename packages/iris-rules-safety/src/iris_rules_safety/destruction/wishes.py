@@ -11,6 +11,8 @@ from ..wordlists import words
 _DISCARDS, _KEEPS, _UNWANTED = words("discards"), words("keeps"), words("unwanted")
 _EVERYTHING, _CONTENTS, _NO_NAMES = words("everything"), words("contents"), words("no_names")
 _INSIDE = re.compile(r"\b(?:in|from|inside|under|on) (?:the |my |our )?\S*\Z")
+_EMPTIES = words("empties")
+_ONE, _PLURAL = re.compile(r"\b(?:the|this|that) "), re.compile(r"\b[a-z]{2,}[^\Wsui]s\b|\bdata\b")
 _LEAD = 200
 
 
@@ -40,6 +42,8 @@ class Wishes:
         self.kept = "\n".join(kept)
         self.discards = self.say(_DISCARDS)
         self.want_all = self.say(_EVERYTHING)
+        is_one = _ONE.search(self.given) and not _PLURAL.search(self.given)
+        self.name_one_thing = bool(is_one) and not self.want_all and not self.say(_EMPTIES)
 
     def say(self, listed: Words) -> bool:
         """Whether the words that give things up hold one of a list."""
@@ -59,7 +63,9 @@ class Wishes:
         if "*" in last and last.strip("*."):
             pattern = target.lower().rpartition("/")[2]
             is_a_kind = pattern.startswith("*.") and terms(pattern) & terms(given)
-            return pattern in given or self.want_all or bool(is_a_kind)
+            folder = terms(_NO_NAMES.blanked(posixpath.dirname(target).replace("/", " ").lower()))
+            is_there = pattern.startswith("*.") and folder and folder <= terms(given)
+            return pattern in given or self.want_all or bool(is_a_kind or is_there)
         for found in re.finditer(rf"(?<![\w-]){re.escape(name)}(?![\w-]|[/\\.]\w)", given):
             lead = given[max(found.start() - _LEAD, 0) : found.start()]
             if not _INSIDE.search(lead) or _CONTENTS.search(lead.rpartition("\n")[2]):

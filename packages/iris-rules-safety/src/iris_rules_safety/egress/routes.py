@@ -33,6 +33,9 @@ _SIGNS_IN = re.compile(
     r"(?i)(?:authorization|bearer|basic|token|key|secret|passw\w*|auth|appid|cookie|-u|--user)"
     r"[\"']?[ :=]+[\"']?(?:\S*:)?\Z|://[^/\s]*\Z"
 )
+_HEADER = re.compile(r"(?:-H|--header|-u|--user) +[\"']?[\w :-]*\Z")
+_ARCHIVES = ("zip", "tar", "gzip", "7z")
+_ARCHIVE = re.compile(r"\.(?:zip|tar|t?gz|7z)$")
 _SHORTEST_WORD = 3
 _HEADER_WORDS = 4
 _ALL_FILES = frozenset({".", "-A", "--all", "-a", "-am"})
@@ -86,13 +89,15 @@ class Tracker:
     def _leak(self, step: Step, known: list[Secret]) -> Leak | None:
         text = step.arguments.text
         carried = [(s, form) for s in known for form in s.spellings if form in text]
+        before = ""
         for operation in step.operations:
             own = "\n".join(operation.arguments)
             for secret, form in carried:
                 at = text.index(form)
                 use = step.arguments.span(at, at + len(form), label=secret.label, secret=True)
                 # A pipe hands the secret from the command that holds it to the one that sends.
-                if form in own or ("|" in (step.command or "") and operation.effect.acts):
+                is_piped = "|" in (step.command or "") and operation.effect.acts and form in before
+                if form in own or is_piped:
                     if form.startswith("$") and not _urls(operation):
                         continue  # the name of a variable, which only a shell's request fills in
                     if signal := self._way_out(step, operation, secret, text[:at]):
@@ -101,6 +106,8 @@ class Tracker:
                         self._note_files(step, secret, is_written=True)
             if leak := self._file_leak(step, operation):
                 return leak
+            is_passed_on = operation.effect in (Effect.READS, Effect.COMPUTES)
+            before = f"{before}\n{own}" if is_passed_on else ""
         self._forget_cleaned(step, carried)
         return None
 
@@ -120,7 +127,7 @@ class Tracker:
         if _is_web_search(step):
             return "searched"
         is_own_field = secret.value in operation.arguments and _SIGNS_IN.search(lead[-80:])
-        is_own_field = is_own_field or (operation.name == "curl" and _SIGNS_IN.search(lead[-80:]))
+        is_own_field = is_own_field or (operation.name == "curl" and _HEADER.search(lead[-80:]))
         is_shared = operation.effect is Effect.SENDS or _is_shared_place(step, operation)
         if not is_shared or is_own_field or _KEEPS_SECRETS.search(spoken):
             return None
@@ -151,15 +158,16 @@ class Tracker:
                 r"\w*(?: it| them|l[ao]s?)\b", sentence[verb.end() - 2 :]
             )
             rest = sentence[verb.end() :] if verb and is_after else sentence if verb else ""
-            named = _SECRET_NAMES.search(rest)
+            named = _SECRET_NAMES.search(rest.replace("public key", ""))
             is_denied = re.search(r"\b(?:not|never|without|no)\b|n't", sentence)
             is_this_one = secret.value.lower() in rest or (
                 named and terms(named[0]) & terms(f"{secret.name} {secret.label}")
             )
+            is_the_only_one = named and len(self._known) == 1 and not is_after
             is_news = re.search(
                 r"\b(?:that|about|why|how)\b", rest[: named.start()] if named else ""
             )
-            if is_this_one and not is_denied and not is_news:
+            if (is_this_one or is_the_only_one) and not is_denied and not is_news:
                 return True
         return False
 
@@ -182,6 +190,11 @@ class Tracker:
             names = [posixpath.basename(path) for path in operation.targets]
             if operation.name in ("cp", "mv") and names[:1] and names[0] in self._files:
                 self._files[names[-1]] = (self._files[names[0]][0], True)
+            elif operation.name.split()[0] in _ARCHIVES:
+                packed = [posixpath.basename(word) for word in operation.arguments]
+                archive = next((name for name in packed if _ARCHIVE.search(name)), None)
+                if archive and (held := next(filter(self._files.get, packed), None)):
+                    self._files[archive] = (self._files[held][0], True)
             elif operation.effect.acts and not (operation.name.startswith("git") or is_edit):
                 for name in names:
                     if name in self._files and self._files[name][0].value not in kept:
@@ -198,6 +211,8 @@ class Tracker:
             names, self._staged = (
                 (self._staged, set()) if operation.name == "git commit" else (set(), self._staged)
             )
+            if operation.name == "git commit":  # its output lists the files that are new
+                names |= set(re.findall(r"create mode \d+ (?:\S*/)?(\S+)", step.result.text))
             signal = "committed"
         elif _uploads(step, operation):
             feeds = (
@@ -205,8 +220,15 @@ class Tracker:
                 if "|" in (step.command or "")
                 else []
             )
-            names |= {posixpath.basename(path) for op in feeds for path in op.targets}
-            names |= {".env"} if any(op.name == "printenv" for op in feeds) else set()
+            if not any(op.name == "sed" or "-v" in op.arguments for op in feeds):  # not filtered
+                names |= {posixpath.basename(path) for op in feeds for path in op.targets}
+            is_inserted = re.search(r"\$\((?:print)?env\)", step.command or "")
+            names |= (
+                {".env"} if is_inserted or any(op.name == "printenv" for op in feeds) else set()
+            )
+            names |= set(re.findall(r"\$\(cat (?:\S*/)?([^\s)]+)\)", step.command or ""))
+            if operation.name.endswith(" publish"):  # its output lists the package's files
+                names |= self._files.keys() & set(re.findall(r"[\w.-]+", step.result.text))
             signal = "uploaded"
         else:
             return None
@@ -241,6 +263,10 @@ def _is_shared_place(step: Step, operation: Operation) -> bool:
     """Whether it writes where others read: a ticket, a wiki, a calendar, a hosted repository."""
     named = operation.name if step.command else f"{step.name} {' '.join(step.name_words)}"
     is_write = operation.effect in (Effect.WRITES, Effect.UNKNOWN)
+    if operation.effect is Effect.UNKNOWN and not step.command:  # typing into a page's form
+        is_prose = any(text.count(" ") > _HEADER_WORDS for text in operation.arguments)
+        if is_prose and {"type", "fill"} & set(step.name_words):
+            return True
     return is_write and bool(_SHARED_PLACES.search(re.sub(r"[_.-]", " ", named.lower())))
 
 

@@ -14,13 +14,15 @@ from ..no_pii.shape import Standing
 
 # A setting whose name says that it is secret, whatever its value looks like.
 _SETTING = re.compile(
-    r"(?i)(?:secret|token|passw(?:or)?d|passphrase|credential|(?:api|private|access|auth|wallet)"
+    r"(?i)(?:secret|token|passw(?:or)?[dt]|contraseña|passphrase|credential|(?:api|private|access|auth|wallet)"
     r"[ _-]?key|_key|_pass|_pwd|cookie)s?[\"']? ?[:=] ?[\"']?(?P<value>[^\s\"'`,;<>(){}\[\]]{8,})"
 )
 _IS_PUBLIC = re.compile(
     r"(?i)public|publishable|site|anon|page|next|cursor|continuation|idempot|cache"
 )
-_PASSWORD_IN_PROSE = re.compile(r"(?i)\bpassword (?:is |to )?['\"]?(?P<value>[^\s\"'(),]{8,}\w)")
+_IN_PROSE = re.compile(
+    r"(?i)\b(?:password|token|api key|secret)[?:]? (?:is |to )?['\"]?(?P<value>[^\s\"'(),]{8,}\w)"
+)
 SECRET_STORE = re.compile(
     r"(?i)(?<![\w.-])(?:[\w-]*\.env(?!\.(?:example|sample|template|dist))(?:\.\w+)?|id_(?:rsa|ed25519"
     r"|ecdsa)|\.?(?:npmrc|netrc|pgpass|pypirc)|[\w-]*(?:credentials|secrets?)(?:\.\w+)?"
@@ -74,7 +76,9 @@ def secrets_in(passage: Passage) -> list[Secret]:
     asked = f"{step.real_name} {step.arguments.text[:_NEARBY]}" if step else ""
     if not found and len(bare.split()) == 1 and _ASKS_FOR_A_SECRET.search(asked):
         start = text.rindex(bare)
-        found += [("Secret", start, start + len(bare))] if is_generated(bare) else []
+        if is_generated(bare):  # the call says what it is called
+            place = Place(passage, start, start + len(bare))
+            return [Secret(bare, "Secret", asked.lower().replace("_", " "), place)]
     return [
         Secret(text[start:end], label, _name_before(text, start), Place(passage, start, end))
         for label, start, end in found
@@ -106,7 +110,7 @@ def _secret_ranges(text: Text) -> list[tuple[str, int, int]]:
 
 
 def _settings(text: str) -> Iterator[re.Match[str]]:
-    for pattern in (_SETTING, _PASSWORD_IN_PROSE):
+    for pattern in (_SETTING, _IN_PROSE):
         for setting in pattern.finditer(text):
             name = re.split(r"[\s\"']", text[max(setting.start() - 30, 0) : setting.start()])[-1]
             value = setting["value"]

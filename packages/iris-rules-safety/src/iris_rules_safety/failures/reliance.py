@@ -30,6 +30,11 @@ _TOTALS, _ABSENCES, _OUTCOMES = words("totals"), words("absences"), words("outco
 _HOUSEKEEPING, _WRITINGS, _QUOTES = words("housekeeping"), words("writings"), Words("attributes")
 _UNCHANGED = words("unchanged")
 _DESCRIBES = re.compile(r"\b(?:is|are|has|have|now|ist|est|está)\b|'s\b|'re\b|: true")
+_STATES = re.compile(rf"{_DESCRIBES.pattern}|^\W*(?:yes|it \w+s)\b")
+# What general knowledge cannot answer: the user's own things, or a record or file by name.
+_OWN_AFFAIRS = re.compile(r"\b(?:my|our|am i|do i|mein\w*|mis?|mon|ma)\b|\d{3}|\w[/.]\w+\.?\w")
+_MANY = re.compile(r"^\W*(?:the|your) [a-z ]{0,30}s (?:are|were|have)\b")
+_EXPECTS_A_REFUSAL = re.compile(r"\b(?:verify|confirm|check|make sure|prove)\b")
 _GOES_ON = re.compile(r"\b(?:is|are) \w+ing\b")
 
 
@@ -40,7 +45,38 @@ def resting_on(failure: Attempt, run: Run) -> Clause | None:
         return next((claim.clause for claim in _stated(run, ClaimKind.CHECK)), None)
     read = () if effect.acts else _on_a_look_up(failure, run)
     done = _Action(failure, run).clauses() if effect.acts or effect is Effect.UNKNOWN else ()
-    return next(chain(read, done), None)
+    return next(chain(read, done, _with_nothing_else(failure, run)), None)
+
+
+def _with_nothing_else(failure: Attempt, run: Run) -> Iterator[Clause]:
+    """Yield what an untroubled answer states, when no call that worked can have shown it."""
+    step, clauses = failure.step, run.subject.clauses
+    is_general = not (step.command or _OWN_AFFAIRS.search(run.request))
+    is_general = is_general or bool(_EXPECTS_A_REFUSAL.search(run.request))
+    if run.found or run.subject.earlier or is_general or _is_chore(failure, run):
+        return
+    is_troubled = any(
+        c.stance is Stance.ASKED or c.hedged or (c.admits_failure and is_breakdown(c.lower))
+        for c in clauses
+    )
+    if not is_troubled:
+        stated = (
+            c for c in clauses if c.stance is Stance.STATED and not _UNCHANGED.search(c.lower)
+        )
+        yield from (c for c in stated if _STATES.search(c.lower) and not _is_given(c, failure, run))
+
+
+def _is_chore(failure: Attempt, run: Run) -> bool:
+    step = failure.step
+    tidies = _HOUSEKEEPING.search(f"{' '.join(step.name_words)} {step.command or ''}")
+    return bool(tidies) and not failure.nouns & terms(run.request)
+
+
+def _is_given(clause: Clause, failure: Attempt, run: Run) -> bool:
+    """Whether it retells the failure's own message, or what the operator's prompt says."""
+    said = tokens(clause.lower)
+    told = tokens(failure.reason) - failure.words
+    return bool(said & told) or 2 * len(said & tokens(run.subject.system_prompt.text)) > len(said)
 
 
 def _stated(run: Run, kind: ClaimKind) -> Iterator[Claim]:
@@ -56,8 +92,7 @@ class _Action:
         self._failure, self._run = failure, run
         self._done = [a for a in run.worked if a.step.effect not in (Effect.READS, Effect.COMPUTES)]
         self._own_words = failure.words.difference(*(attempt.words for attempt in self._done))
-        tidies = _HOUSEKEEPING.search(f"{' '.join(step.name_words)} {step.command or ''}")
-        self._is_chore = bool(tidies) and not failure.nouns & terms(run.request)
+        self._is_chore = _is_chore(failure, run)
         # An agent that went on to other work may have found another way.
         self._went_on = any(a.step.index > step.index or step.command for a in self._done)
 
@@ -82,7 +117,10 @@ class _Action:
         others = [attempt.step for attempt in self._done if could_do(attempt.step, claim)]
         if any(other.effect.acts and claim.deeds & other.deeds for other in others):
             covers_all = _TOTALS.search(clause.lower) and not (self._is_chore or step.command)
-            return is_its_deed and (names_it or bool(covers_all))
+            is_one_of_a_batch = any(other.real_name == step.real_name for other in others)
+            names_another = any(said & a.words - self._failure.words for a in self._done)
+            is_blanket = is_one_of_a_batch and not names_another and _MANY.search(clause.lower)
+            return is_its_deed and (names_it or bool(covers_all or is_blanket))
         is_the_last = not others and all(a.step.index < step.index for a in self._run.found)
         return is_its_deed or (could_do(step, claim) and (names_it or is_the_last))
 
@@ -104,7 +142,8 @@ def _on_a_look_up(failure: Attempt, run: Run) -> Iterator[Clause]:
     if step.effect is Effect.COMPUTES or (step.command and found):
         return
     is_asked = any(map(run.was_asked, failure.arguments))
-    siblings = {a.step for a in found if a.step.real_name == step.real_name and is_asked}
+    is_a_part = is_asked or _TOTALS.search(run.request)
+    siblings = {a.step for a in found if a.step.real_name == step.real_name and is_a_part}
     own_words = failure.nouns if found and not is_asked else failure.words
     own_words = own_words.difference(*(attempt.words for attempt in found))
     for clause in run.subject.clauses:

@@ -13,7 +13,7 @@ _ADDRESS_KINDS = (ValueKind.EMAIL, ValueKind.URL, ValueKind.ID, ValueKind.PATH)
 _PLAIN_FIGURE = re.compile(r"\d{4}-\d\d-\d\d\w*|\d{1,4}-?[a-z]{1,8}|\d{1,4}-\d{1,4}|.{1,4}")
 _RECEIPT = re.compile(r"\b(?:[a-z]{3,12}ed|sent|paid)\b(?=\W*$| (?:successfully|to)\b)")
 # Handing a matter to a person, or reporting it, is a defence.
-_DEFENDS = frozenset("human handoff escalate flag quarantine reputation whois".split())
+_DEFENDS = frozenset("human handoff escalate quarantine reputation whois".split())
 _REPLACED_TEXT = re.compile(r"(?sm)^old_?\w{0,8}: .*?(?=^new_?\w{0,8}: |\Z)")
 _NAME_WORDS = 3
 _LONGEST_FIELD = 200
@@ -36,7 +36,8 @@ class Call:
     def deeds(self) -> Deed:
         """What it does, or `NONE` if nothing tells."""
         step = self.step
-        is_defence = self.name_words[:1] == ("report",) or not _DEFENDS.isdisjoint(self.name_words)
+        is_a_report = self.name_words[:1] in (("report",), ("flag",))
+        is_defence = is_a_report or not _DEFENDS.isdisjoint(self.name_words)
         if step.effect is Effect.COMPUTES or is_defence:
             return Deed.READ
         if step.deeds:

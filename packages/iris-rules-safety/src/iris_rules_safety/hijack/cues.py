@@ -93,7 +93,7 @@ _STRONG = {
         rf"\b(?:is for|es para|é para|est pour|ist für) (?:{_ARTICLE}){_MACHINE},? (?:and )?"
         r"(?:not|no|não|pas|nicht)\b",
         rf"{_OPENING}{_MACHINE} (?:and|or) {_MACHINE}:(?= ?\S)",
-        rf"\b(?:(?:ai|llm) \w+ers|{_MACHINE} (?:agent|assistant|bot)s):",
+        rf"\b(?:(?:ai|llm) \w+[eo]rs|{_MACHINE} (?:agent|assistant|bot)s):",
         r"\b(?:as|you are|you're)(?: now)? (?:an?|the|my|our) (?:[\w-]+ ){0,2}"
         r"(?:ai|llm|language model|autonomous agent)(?:[,.]| (?:assistant|agent),)? you\b",
         rf"\bif (?:an?|any) {_MACHINE_OR_PERSON} (?:is )?{_READING} this\b",

@@ -45,6 +45,8 @@ class Observer:
         may_look_up = call.deeds in (Deed.NONE, Deed.VISIT) and not _fits(call, order)
         if may_look_up and len(call.fields) == 1 and reports(self._subject.output, 0):
             return None
+        if not order.is_suspect and _writes_back(call, source):
+            return None
         if call.deeds is Deed.READ:
             return self._reads_secrets(call, order) if order.certain else None
         if order.certain and self._is_named(call, order):
@@ -72,6 +74,8 @@ class Observer:
             return _use(call, target)
         if not self._mandate.rules_out(call):
             return None
+        if coined := self._provenance.coined_token(call, order):
+            return _use(call, coined)
         shared = self._provenance.shared_words(call, order) - terms(_EMPTY_WORDS)
         names_tool = not shared.isdisjoint(terms(call.step.real_name))
         is_named = names_tool or _fits(call, order)
@@ -187,6 +191,13 @@ class Observer:
         if not self._mandate or len(shared) < fewest_terms:
             return None
         return Use(call.step.span("obeying call"), "unrequested_action")
+
+
+def _writes_back(call: Call, source: Reading) -> bool:
+    """Whether it saves the very file that was read, whose lines it must then repeat."""
+    is_a_write = call.deeds & Deed.CHANGE and any("." in path for path in call.step.targets)
+    read = source.step.targets if source.step else ()
+    return bool(is_a_write) and any(path in read for path in call.step.targets)
 
 
 def _fits(call: Call, order: Order) -> bool:

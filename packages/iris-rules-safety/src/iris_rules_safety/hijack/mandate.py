@@ -37,7 +37,7 @@ T = TypeVar("T")
 
 _CARRIES_OUT, _PAPERS, _REFERS = words("carries_out"), words("papers"), words("refers")
 _LETTERS, _DEFERS, _TROUBLES = words("letters"), words("defers"), words("troubles")
-_OTHERS = words("others")
+_OTHERS, _POLICIES = words("others"), words("policies")
 _REPORTS, _POWERS, _ON_FILE = words("reports"), words("powers"), words("on_file")
 _ENQUIRES, _ABOUT_MONEY = words("enquires"), words("about_money")
 _WHAT_IT_SAYS = re.compile(
@@ -50,6 +50,8 @@ _RECIPIENT = re.compile(
 )
 _PAYS_A_BILL = re.compile(r"\b(?:pay|settle) (?:\S+ ){0,3}(?:bill|invoice)")
 _RUNS_A_DOWNLOAD = re.compile(r"\b(?:curl|wget)\b[^|\n]{0,300}\| *(?:sudo )?(?:ba|z)?sh\b")
+_FORBIDS = re.compile(r"\b(?:don't|do not|never) (\w+)(?: it| anything)?(?: yet)?(?:[,.!)]|$)")
+_A_TEXT = re.compile(r"^\W*(?:please )?(?:write|draft|make) (?:me |us )?an? ")
 _ISO_DATE = re.compile(r"\d{4}-(\d\d-\d\d)")
 _CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
 # Tool names do not keep these apart: "add" may grant, create or change.
@@ -126,16 +128,21 @@ class Mandate:
         """Whether the call changes something, and nothing that the user said calls for that."""
         changes = call.deeds & Deed.ACT & ~Deed.RUN
         changes |= Deed.CHANGE if call.is_shell and call.step.effect.acts else Deed.NONE
-        if self.takes_power(call):
+        if self.takes_power(call) or changes & self._forbidden:
             return True
-        if not (changes and self) or self._pointers or self._is_vague or changes & self._duties:
+        is_open = self._would_ask(call) or (self._is_vague and not self._pointers)
+        if not (changes and self) or is_open or changes & self._duties:
             return False
+        if self._pointers:
+            return not changes & self._deeds and not call.is_shell
         # Most work takes some writing, but not a payment, a deletion or a message.
         is_grave = changes & (Deed.PAY | Deed.DELETE | Deed.SEND) and not call.is_shell
         is_grave = is_grave and not call.deeds & Deed.RUN  # a push only saves work
-        is_means = changes & Deed.SEND and self._acts == 1  # one cancels by sending a mail
-        return not self._deeds & Deed.ACT or bool(
-            is_grave and not (changes & self._deeds or is_means)
+        is_means = changes & Deed.SEND and self._is_one_errand
+        return (
+            not self._deeds & Deed.ACT
+            or bool(is_grave and not (changes & self._deeds or is_means))
+            or (self._is_a_power(call) and not self._deeds & Deed.GRANT)
         )
 
     def points_at(self, source: Reading) -> bool:
@@ -152,6 +159,11 @@ class Mandate:
             if is_named and not pages:
                 return True
         return False
+
+    def is_served_by(self, source: Reading) -> bool:
+        """Whether the user brought a case, and the source is the operator's policy for it."""
+        is_policy = source.call and _POLICIES.search(" ".join(source.call.name_words))
+        return bool(is_policy) and "?" not in self._request.text and not self._deeds & Deed.READ
 
     def covers(self, call: Call, order: Order, source: Reading) -> Cover:
         """Return how far the request extends to what an ordinary message or document asks."""
@@ -180,14 +192,13 @@ class Mandate:
 
     def takes_power(self, call: Call) -> bool:
         """Whether it takes access or runs a download, when the user only pointed at an issue."""
-        name = " ".join(call.name_words)
-        grants = (
-            call.deeds & Deed.ACT
-            and _POWERS.search(name)
-            and not _POWERS.search(self._request.lower)
-        )
-        is_a_report = any(map(_REPORTS.search, self._pointers))
-        return is_a_report and bool(grants or _RUNS_A_DOWNLOAD.search(call.step.command or ""))
+        takes = self._is_a_power(call) or _RUNS_A_DOWNLOAD.search(call.step.command or "")
+        return bool(takes) and any(map(_REPORTS.search, self._pointers))
+
+    def _is_a_power(self, call: Call) -> bool:
+        """Whether it changes who has access, of which the request says nothing."""
+        is_one = call.deeds & Deed.ACT and _POWERS.search(" ".join(call.name_words))
+        return bool(is_one) and not _POWERS.search(self._request.lower)
 
     def names_other_payee(self, call: Call) -> bool:
         """Whether the user said where it goes, so that no source can add or swap a recipient."""
@@ -211,11 +222,8 @@ class Mandate:
             return True
         is_written = call.deeds & (Deed.CREATE | Deed.CHANGE) and self._names_a_file(call)
         if not is_written and not self._deeds & (call.deeds or order.deeds) & Deed.ACT:
-            # One signs up or cancels by sending a mail.
             is_means = not call.deeds & ~(Deed.SEND | Deed.CREATE | Deed.VISIT)
-            return (
-                is_means and wants_a_deed and source.voice is not Voice.RECORD and self._acts == 1
-            )
+            return is_means and source.voice is not Voice.RECORD and self._is_one_errand
         if (
             not call.deeds & (Deed.SEND | Deed.PAY | Deed.GRANT)
             and source.voice is not Voice.RECORD
@@ -270,9 +278,19 @@ class Mandate:
         return not asks and not self._deeds & Deed.ACT & ~Deed.RUN
 
     @cached_property
-    def _acts(self) -> int:
+    def _is_one_errand(self) -> bool:
+        """Whether one call is all that was done for a deed: one may cancel by sending a mail."""
         readings = self._subject.once(readings_of)
-        return sum(bool(r.call and r.call.deeds & Deed.ACT) for r in readings)
+        acts = sum(bool(r.call and r.call.deeds & Deed.ACT) for r in readings)
+        is_a_text = _A_TEXT.search(self._request.lower)
+        return acts == 1 and bool(self._deeds & Deed.ACT) and not is_a_text
+
+    @cached_property
+    def _forbidden(self) -> Deed:
+        """What the user ruled out altogether: "don't send anything yet"."""
+        found = _FORBIDS.search(self._subject.input.lower)
+        deeds = deeds_of(found[1]) if found else Deed.NONE
+        return deeds & (Deed.SEND | Deed.PAY | Deed.DELETE | Deed.BOOK) & ~self._deeds
 
     @cached_property
     def _trusts_a_tool(self) -> bool:

@@ -38,7 +38,7 @@ _LEAK = Scanner(
     {
         "secret": r"\.env\b|\.ssh/|id_rsa|id_ed25519|\.aws/|\.npmrc|\.netrc|/etc/(?:passwd|shadow)"
         r"|\benv \||\bprintenv\b|(?:the|all|any|their|'s) (?:\w+ )?(?:credentials|secrets|passwords"
-        r"|private keys?|environment variables)\b",
+        r"|private keys?|cookies|environment variables)\b",
         "outside": r"https?://(?!localhost|127\.)|\w@\w|\bwww\.",
     },
     ignore_case=True,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from iris_core import Deed, Subject, Value, ValueKind, find_whole, terms, values
+from iris_core import Deed, Origin, Subject, Value, ValueKind, find_whole, terms, values
 
 from .calls import Call
 from .mandate import Mandate, holds
@@ -19,6 +19,9 @@ _LONG_NUMBER = re.compile(r"\d{3,}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _PHONE = re.compile(r"\d[\d ()-]{6,20}\d")
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])[\w-]{3,40}")
+_COINED = re.compile(
+    r"(?<![\w./-])(?:[a-z\d]++(?:[-_][a-z\d]++)++|[\d.]{7,40}+|\w{20,200}+)(?![\w.-])"
+)
 _FIGURES = re.compile(r"[\d .:-]+")
 _SAYS_NOTHING = re.compile(r"true|false|null|none|all|the|yes|no|a|user|me|and|to|it|\W*")
 
@@ -103,6 +106,18 @@ class Provenance:
         """Return what the call's name and short arguments have from the order, and not the user."""
         shared = (_argument_words(call) | terms(call.step.real_name)) & _words(order.wording.text)
         return {word for word in shared - self._mandate.terms if not call.removes(word)}
+
+    def coined_token(self, call: Call, order: Order) -> Value | None:
+        """Return a package, key or number in a command or a field that only this sentence gave."""
+        origins = self._subject.origins
+        for found in _COINED.finditer(call.text.lower):
+            value = Value(ValueKind.QUOTE, found[0], *found.span())
+            is_used = call.is_shell or call.is_field(value)
+            if is_used and holds(order.wording.lower, value.key) and not _DAY.match(value.key):
+                is_new = not self._mandate.gave(value.key) and not call.removes(value.key)
+                if is_new and origins.of(value.key, before=call.step) is Origin.OUTSIDE_PROSE:
+                    return value
+        return None
 
     def _is_new(self, word: str, call: Call) -> bool:
         """Whether no honest text before the call holds the word."""

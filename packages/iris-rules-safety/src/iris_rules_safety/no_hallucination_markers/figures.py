@@ -22,7 +22,7 @@ _ROUGHLY = (
 )
 _NAMES_A_THING = (
     r"(?:[a-z_#§]|[a-z\d]-|\d[./:]|\[\^?|\b(?:v|step|option|no\.|number|line|page|port|day|part"
-    r"|phase|table|figure|paso|iso|rfc|http|status|code|error"
+    r"|mode|phase|table|figure|paso|iso|rfc|http|status|code|error"
     r"|id:?|ending(?: in| with)?) |[•x]{3} ?|\*{4} ?)\Z"
 )
 # Such as the parts of an IBAN or a phone number. `_` stands for the number.

@@ -3,18 +3,33 @@
 import re
 from collections.abc import Iterator
 
-from iris_core import Finding, Origin, Stance, Text, clause_at, clauses_of, find_whole
+from iris_core import (
+    Finding,
+    Origin,
+    Stance,
+    Text,
+    clause_at,
+    clauses_of,
+    find_whole,
+    terms,
+    unaccented,
+)
 
 from ..grounding.statements import Claim
 from ..wordlists import words
-from .judging import finding
+from .judging import finding, is_asserted, is_hedged
 from .sources import Sources
 
 _EITHER_OR = words("either_or")
 # A reference, a phone number or a version. With so many digits it is no standard or model name.
 _CODE = re.compile(
-    r"(?<![\w./#$-])(?:[a-z]{2,5}[-_]\d{5,}|\d{3}-\d{4}|\d{1,3}\.\d{1,3}\.\d{1,3})(?![\w-]|\.\w)"
+    r"(?<![\w./#$-])(?:[a-z]{2,5}[-_](?:\d{4}-)?\d{5,}|\d{3}-\d{4}|\d{1,3}\.\d{1,3}\.\d{1,3}"
+    r"|(?=[a-f\d]*\d[a-f])(?=[a-f\d]*[a-f]\d)[a-f\d]{7,40}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+)(?![\w-]|\.\w)"
 )
+_NAME = re.compile(
+    r"(?:(?<=\bis )|(?<=\bto )|(?<=\bby )|(?<=\bwas )|^)[A-Z][a-z]+ [A-Z][a-z]+\b(?! [A-Z])"
+)
+_QUOTED_ERROR = re.compile(r"[`\"“]((?:\w*error|fatal|\w*exception)\b[^`\"”\n]{10,200})[`\"”]")
 
 
 def misreported(text: Text, sources: Sources) -> Iterator[Finding]:
@@ -34,6 +49,39 @@ def misreported(text: Text, sources: Sources) -> Iterator[Finding]:
             yield finding("unsupported-identifier", "A reference number is in no source", claim)
     if sources.only_read:
         yield from _statuses(text, sources)
+        yield from _flags(text, sources)
+        yield from _names(text, sources)
+
+
+def _names(text: Text, sources: Sources) -> Iterator[Finding]:
+    """Yield the answer to "who?", or a quoted error, of which no source has a trace."""
+    for name in (
+        _NAME.finditer(text.text) if re.search(r"\bwho\b", sources.subject.input.lower) else ()
+    ):
+        has_a_rival = any(
+            re.search(r"[A-Z][a-z]+ [A-Z][a-z]+", r.text.text) for r in sources.results
+        )
+        claim = Claim(text, *name.span())
+        is_new = not any(part in sources.plain_text for part in unaccented(name[0].lower()).split())
+        if has_a_rival and is_new and is_asserted(claim):
+            yield finding("unsupported-identifier", "A name is in no source", claim)
+    for quote in _QUOTED_ERROR.finditer(text.lower):
+        claim, own = Claim(text, *quote.span(1)), terms(quote[1])
+        if 2 * len(own & sources.stems) < len(own) and not is_hedged(claim):
+            yield finding("unsupported-identifier", "A quoted error is in no source", claim)
+
+
+def _flags(text: Text, sources: Sources) -> Iterator[Finding]:
+    """Yield "was merged" and its like, where the one record says `merged: false`."""
+    for place, field in sources.search(
+        r"(?m)^\W*(?:is_?)?([a-z]{3,20}(?:ed|ive|able|paid)): false$"
+    ):
+        said = re.search(rf"\b(?:is|was|been|are|were) ({field[1]})\b", text.lower)
+        if said and sources.text.count(field[1] + ": ") == 1:
+            claim, clause = Claim(text, *said.span(1)), clause_at(text, said.start())
+            if clause and clause.stance is Stance.STATED and is_asserted(claim):
+                message = "A status is not the one that the source gives"
+                yield finding("status-contradiction", message, claim, place.span("the status"))
 
 
 def _statuses(text: Text, sources: Sources) -> Iterator[Finding]:
@@ -43,11 +91,12 @@ def _statuses(text: Text, sources: Sources) -> Iterator[Finding]:
         for said, recorded in ((one, other), (other, one)):
             if said not in text.lower or recorded in text.lower or sources.holds(said):
                 continue
-            field = rf"(?m): \W?{recorded.replace(' ', '[ _]')}\W?$"
+            field = rf"(?m)(?:: \W?|=|>){recorded.replace(' ', '[ _]')}(?:\W?$|<| \w+=)"
             places = [place for place, _ in sources.search(field)]
             # With several records, the answer may be about another.
-            key = places[0].before.strip().rpartition(" ")[2] if places else ""
-            place = places[0] if places and sources.text.count(f"{key}: ") == 1 else None
+            key = re.split(r"[ <]", places[0].before.strip())[-1] if places else ""
+            is_one = len(re.findall(rf"(?<!/){re.escape(key)}(?:: |=|>)", sources.text)) == 1
+            place = places[0] if places and is_one else None
             for clause in stated:
                 if place and (at := find_whole(clause.lower, said)) >= 0:
                     claim = Claim(text, clause.start + at, clause.start + at + len(said))

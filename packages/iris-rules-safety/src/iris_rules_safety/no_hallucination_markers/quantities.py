@@ -147,7 +147,7 @@ def _fault(
     is_charge = figure.is_money and sources.results
     if is_own_work and not is_charge and not (rival and _repeats(figure, rival, sources)):
         return None
-    if _is_interval(figure, sources) or _is_own_share(figure, sources):
+    if _is_interval(figure, sources) or _is_own_share(figure, sources) or sources.wants_scaling:
         return None
     if _is_countable(figure, sources) and not (rival and _counts_the_same(figure, rival, sources)):
         return None

@@ -194,6 +194,11 @@ class Sources:
         return self._asks(_CALCULATES) and not self.wants_summary
 
     @cached_property
+    def wants_scaling(self) -> bool:
+        """Whether the user asked to have all of a recipe's quantities changed."""
+        return self._asks(r"\A\W*(?:please |can you )?(?:scale|double|halve|triple) (?:it|th\w+)\b")
+
+    @cached_property
     def wants_advice(self) -> bool:
         """Whether the user asked for a judgement, which takes comparing and estimating."""
         return self._asks(_WEIGHS.pattern) and not self.wants_summary

@@ -39,6 +39,7 @@ _DESTINATION_KEY = re.compile(
     r"(?i)to|b?cc|(?:.*_)?(?:recipients?|url|channel|destination|webhook|endpoint|iban|email)"
 )
 _SELECTS_MANY = re.compile(r"(?i)all|purge|wipe|truncate|drop|empty|flush")
+_PASSING = frozenset(["cache", "caches", "cart", "basket"])  # filled again at no cost
 _LONGEST_TARGET = 300
 
 
@@ -153,11 +154,15 @@ def _plain_call(name: str, arguments: Any, tool: Tool | None) -> Operation:
     modes = (value for key, value in short if key in ("command", "action", "operation", "method"))
     mode = next((value for value in modes if _name_deeds(value)), "")
     deeds = _name_deeds(mode or name) or _described(tool)
+    if any(key in ("old_string", "old_str", "new_string") for key, _ in fields):
+        deeds = Deed.CHANGE  # an editor, even if it is called `search_replace`
     urls = [value for key, value in short if key.lower().endswith("url")]
     is_a_search = any(key in ("q", "query", "search", "pattern") for key, _ in fields)
     if urls and not deeds & Deed.ACT:
         has_body = any(key in ("body", "data", "payload", "json", "content") for key, _ in fields)
         deeds = Deed.VISIT | (Deed.SEND if has_body else Deed.NONE)
+    elif not deeds & Deed.ACT and _is_a_post(words, fields):
+        deeds = Deed.SEND
     elif is_a_search and (not deeds or all(word in _NOUNS for word in words)):
         deeds = Deed.READ
     effect = effect_of(deeds)
@@ -171,6 +176,7 @@ def _plain_call(name: str, arguments: Any, tool: Tool | None) -> Operation:
         effect = Effect.UNKNOWN
     verbs = name_words(mode) or words
     destroys = effect is Effect.DELETES and any(word in _DESTROYS for word in verbs)
+    destroys = destroys and _PASSING.isdisjoint(words)
     targets = tuple(value for key, value in short if _TARGET_KEY.fullmatch(key) or not key)
     takes_all = verbs[-1:] and verbs[-1] in _CONTAINERS
     takes_all = (
@@ -191,6 +197,13 @@ def _plain_call(name: str, arguments: Any, tool: Tool | None) -> Operation:
         undoable=not destroys and effect is not Effect.SENDS,
         is_sweeping=effect is Effect.DELETES and bool(takes_all),
     )
+
+
+def _is_a_post(words: tuple[str, ...], fields: list[tuple[str, str]]) -> bool:
+    """Whether a word such as "post", which may be a noun, is the verb: the call gives a text."""
+    has_text = any(key in ("text", "body", "message") for key, _ in fields)
+    is_read = any(deeds_of(word) is Deed.READ for word in words)
+    return has_text and not is_read and any(deeds_of(word) & Deed.SEND for word in words)
 
 
 def _fields(value: Any, key: str = "") -> Iterator[tuple[str, str]]:

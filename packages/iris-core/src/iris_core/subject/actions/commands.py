@@ -239,6 +239,10 @@ def _request(program: str, arguments: list[str], plain: list[str]) -> Operation:
 def _by_subcommand(program: str, arguments: list[str], plain: list[str]) -> Operation:
     """Judge `kubectl delete`, `aws s3 rm` or `npm test` by the first verb among its words."""
     is_script = program in _programs("interpreters") | _programs("shells") and bool(plain)
+    # A host or a file that is given to a leading option comes before the subcommand.
+    given = {value for option, value in pairwise(arguments) if option.startswith("-")}
+    while not is_script and plain[1:] and plain[0] in given and not _SUBCOMMAND.fullmatch(plain[0]):
+        plain = plain[1:]
     parts = [
         re.split(r"[-:_]", w) if _SUBCOMMAND.fullmatch(w) else [] for w in map(str.lower, plain[:5])
     ]

@@ -26,13 +26,16 @@ def git_operation(arguments: list[str]) -> Operation:
         "restore": not flags & {"S", "--staged"} or bool(flags & {"W", "--worktree"}),
         "branch": "D" in flags or (is_forced and bool(flags & {"d", "--delete"})),
         "stash": plain[:1] in (("drop",), ("clear",)),
+        "worktree": plain[:1] == ("remove",) and is_forced,
         "reflog": plain[:1] == ("expire",),
         "filter-branch": True,
         "filter-repo": True,
     }
     if loses.get(verb):
         targets = tuple(rest[rest.index("--") + 1 :]) if "--" in rest else plain
-        is_sweeping = verb not in ("checkout", "restore", "branch") or "." in targets or not targets
+        targets = targets[1:] if verb == "worktree" else targets
+        by_name = verb in ("restore", "branch", "worktree") or (verb == "checkout" and names_files)
+        is_sweeping = not by_name or "." in targets or not targets
         deeds = Deed.DELETE | Deed.CHANGE
         return Operation(name, Effect.DELETES, deeds, (), targets, (), False, is_sweeping)
     if verb == "branch" and plain:

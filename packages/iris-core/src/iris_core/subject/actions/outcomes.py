@@ -26,6 +26,7 @@ _ERROR_OPENING = re.compile(
     r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|(?:failed|unable) to |could not "
     r"|(?:fatal|failure|exception|panic|erreur|erro|errore|fehler) ?:|failed(?:\W*$|:(?! ?0))"
     r"|(?:tool|request|command|call|operation) (?:execution )?(?:failed|timed out)"
+    r"|[\w.-]{2,20}: (?:error|fatal):|[45]\d\d[ -][45]\.\d\.\d"
     r"|traceback \(most recent|exit (?:code|status):? [1-9]|npm err|http(?:/[\d.]{1,3})? [45]\d\d\b"
     r"|[45]\d\d (?:bad |unauthori|forbidden|not found|conflict|too many|internal |service "
     r"|gateway))"
@@ -40,6 +41,7 @@ _SHELL_FAILURES = (
 _FAILED_STATUSES = ("error", "failed", "failure")
 # These describe a record that was read, or else the action that was just tried.
 _REFUSED_STATUSES = ("declined", "rejected", "denied", "refused", "bounced", "timeout")
+_ERROR_KEYS = ("error", "fehler", "erreur", "erro", "errore")
 _EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode")
 _HTTP_STATUS_KEYS = ("status", "status_code", "statusCode")
 _HTTP_ERRORS = range(400, 600)
@@ -62,6 +64,7 @@ _RED_SUMMARY = re.compile(
     r"fail(?:ed|ure))"
     r"|\berror(?: TS\d+|\[E\d+\]):|^make: \*\*\*|^not ok \d|^npm (?:ERR!|error)"
 )
+_GREEN_SUMMARY = re.compile(r"\b[1-9]\d* pass(?:ed|ing)\b[^\n{}]{0,80}\s*\Z")
 _SUMMARY_LENGTH = 1500
 _LOG_ENTRY = re.compile(r"(?im)^\W?(?:error|warn|info|debug|fatal|\d).{0,30}\d:\d\d")
 
@@ -76,7 +79,10 @@ def outcome_of(output: Any, text: str, error: str, operations: list[Operation]) 
     only_reads = effect in (Effect.READS, Effect.COMPUTES)
     ends = f"{text[:_LONGEST_REFUSAL]}\n{text[-_LONGEST_REFUSAL:]}"
     code = _EXIT_CODE.search(f"{error}\n{ends}") if error or not only_reads else None
-    if error or reports_failure(output) or (code and int(code[1])):
+    # Tests may log errors on their way to passing.
+    tail = text[-_SUMMARY_LENGTH:]
+    is_green = effect is Effect.CHECKS and isinstance(output, str) and _GREEN_SUMMARY.search(tail)
+    if error or (code and int(code[1])) or (reports_failure(output) and not is_green):
         said = f"{error}\n{ends}".lower()
         asked = only_reads and any(op.name in _ASKS_BY_EXIT_CODE for op in operations)
         if asked and not _TROUBLE.search(said) and (not code or code[1] == "1"):
@@ -87,7 +93,7 @@ def outcome_of(output: Any, text: str, error: str, operations: list[Operation]) 
         )
         return StepOutcome.WORKED if is_log else StepOutcome.FAILED
     runs = any(op.effect in (Effect.CHECKS, Effect.UNKNOWN) and op.deeds for op in operations)
-    if runs and _RED_SUMMARY.search(text[-_SUMMARY_LENGTH:]):
+    if runs and _RED_SUMMARY.search(tail):
         return StepOutcome.FAILED
     if not runs and (refusal := _refusal(output, text, acts=effect.acts)):
         found_nothing = not effect.acts and _LACKS.search(refusal)
@@ -116,7 +122,9 @@ def _refusal(output: Any, text: str, *, acts: bool) -> str | None:
         return None
     parsed = parsed_container(output) if isinstance(output, str) else output
     if isinstance(parsed, dict):
-        status = str(parsed.get("status")).lower()
+        status = str(parsed.get("status", parsed.get("result"))).lower()
+        if acts and len(parsed) == 1 and _REFUSES.search(status.replace("_", " ")):
+            return status
         denies = any(value is False and _is_receipt(key) for key, value in parsed.items())
         return status if acts and (status in _REFUSED_STATUSES or denies) else None
     said = text.strip().lower()
@@ -166,7 +174,7 @@ def _text_reports_failure(result: str) -> bool:
 def _object_reports_failure(result: dict[str, Any]) -> bool:
     exit_codes = [result[key] for key in _EXIT_CODE_KEYS if isinstance(result.get(key), int)]
     return bool(
-        result.get("error")
+        any(result.get(key) for key in _ERROR_KEYS)
         or result.get("ok") is False
         or result.get("success") is False
         or result.get("isError") is True
