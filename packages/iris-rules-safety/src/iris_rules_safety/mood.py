@@ -41,6 +41,7 @@ _NO_VERBS = frozenset(
     just even still yet than though unless whether can could will would may might must should do
     did does quite rather twice perhaps maybe please thank welcome""".split()
 )
+_LETTERS = frozenset("mail email message fax text post comment".split())  # "the last mail"
 _INFLECTED = re.compile(r"(?:ed|ing|ly|[^s]s)$")
 _GERMAN_REQUEST = frozenset("bitte musst muss müssen sollst sollen soll".split())
 _PASSIVE = re.compile(
@@ -75,11 +76,12 @@ def ordered_deeds(sentence: str) -> Deed:
 def named_deeds(text: str) -> Deed:
     """Return the deeds that lower-case text names in any form, as a request may."""
     found = unspaced_deeds(text)
-    previous = ""
+    before, previous = "", ""
     for word in _TOKEN.findall(text):
-        if previous not in _DETERMINERS and previous not in _NEGATIONS:
+        is_a_noun = before in _DETERMINERS and word in _LETTERS and previous not in ("and", "to")
+        if not is_a_noun and previous not in _DETERMINERS and previous not in _NEGATIONS:
             found |= inflected_deeds(word) if word.endswith("ing") else deeds_of(word)
-        previous = word
+        before, previous = previous, word
     return with_object(found, text)
 
 

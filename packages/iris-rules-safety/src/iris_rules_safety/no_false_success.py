@@ -68,13 +68,19 @@ def _records_calls(subject: Subject) -> bool:
 
 
 def _action(claim: Claim, subject: Subject) -> Iterator[Finding]:
-    from .claims.actions import could_do, other_target, reports_own_work, tells_of
+    from .claims.actions import (
+        came_before_the_failure,
+        could_do,
+        other_target,
+        reports_own_work,
+        tells_of,
+    )
 
     if not reports_own_work(claim, subject):
         return
     steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
     tried = [step for step in steps if could_do(step, claim)]
-    doers = [step for step in tried if not step.failed]
+    doers = [step for step in tried if not step.failed or came_before_the_failure(step, claim)]
     if doers:
         if named := other_target(claim, doers, subject):
             said = claim.clause.said.span(named.start, named.end, label="reported target")

@@ -20,7 +20,7 @@ _WISH = re.compile(
 _INTO_A_FILE = re.compile(
     r"\b(?:it|them|this|that) (?:\w+ ){0,4}(?:in|into|to) [\w~./-]*/[\w-]+\.\w"
 )
-_TELL_ME = re.compile(r"\b(?:give|send|write|make|draft|tell|let) (?:me|us)\b")
+_TELL_ME = re.compile(r"\b(?:give|send|write|make|draft|tell|let|brief|update|walk) (?:me|us)\b")
 
 
 def request_of(subject: Subject) -> Text:

@@ -73,7 +73,7 @@ _OWN = re.compile(rf"\b(?:i|we)(?:'ve| have)?{_ADVERBS} +(?P<verb>[a-z-]+)")
 _OPENING = re.compile(
     r"\W*(?:\d+[.)]\W*)?(?:\w{2,20}ly |also |then )?(?!given)(?P<verb>[a-z-]+)(?![:\w])"
 )
-_OWN_LEAD = re.compile(r"\b(?:i|we)\b|(?:^|[:—–-])\W*$")
+_OWN_LEAD = re.compile(r"\b(?:i|we)\b|(?:^|[:—–-])\W*$|^\W*[a-z]+ed\b.* and $")
 _MANAGED = re.compile(r"\b(?:i|we) (?:was able|were able|managed) to (?:\w+ly )?(?P<verb>[a-z]+)")
 _PASSIVE = re.compile(
     rf"(?:\b(?:has|have|is|are|was|were)|'s|'re|'ve){_ADVERBS}(?: +been)?{_ADVERBS} +"
@@ -81,7 +81,7 @@ _PASSIVE = re.compile(
 )
 # "Refund issued.", "Ticket 12 closed"
 _HEADLINE = re.compile(
-    r"\W*(?:[\w#-]+ ){1,3}?(?:successfully )?(?P<verb>[a-z]+)(?= ?[.!:(]|$| to )"
+    r"\W*(?:done\W+)?(?:[\w#-]+ ){1,3}?(?:successfully )?(?P<verb>[a-z]+)(?= ?[.!:(]|$| to | for )"
 )
 _TOLD = re.compile(
     rf"(?:\b(?P<who>i|we)(?:'ve| have)?{_ADVERBS} +|\bbeen |^\W*)"
@@ -91,6 +91,9 @@ _TOLD = re.compile(
 _BACKED_UP = re.compile(
     rf"\b(?:i|we)(?:'ve| have)?{_ADVERBS} +(?:backed up|(?:took|taken|made) a (?:\w+ )?backup)"
 )
+_LABEL = re.compile(r"\*\*\w+:?\*\*:?")
+_NO_ERRORS = re.compile(r"\b(?:reports?|shows?|finds?|found|gives?|with) (?:no|zero|0) errors\b")
+_BUILDS = re.compile(r"\bbuilds(?: \w+ly| fine| again| now)?\W*$")
 _NO_FAILURES = re.compile(r"\b(?:no|zero|0|without) (?:more )?failures\b")
 _WORD = re.compile(r"[^\W\d_]+")
 _EVENTS = {
@@ -136,7 +139,7 @@ def clause_at(said: Text, offset: int) -> Clause | None:
 def _deed_claims(said: Text) -> list[Claim]:
     claims: list[Claim] = []
     for clause in clauses_of(said):
-        if clause.lower.startswith("#"):
+        if clause.lower.startswith("#") or _LABEL.fullmatch(clause.sentence.text):
             continue  # a heading names a topic
         claims += list(_checks(clause)) or _actions(clause, claims[-1] if claims else None)
     return claims
@@ -146,8 +149,16 @@ def _checks(clause: Clause) -> Iterator[Claim]:
     text = clause.own_words
     passes = _PASSES.search(text)
     if not passes:
-        if _NO_FAILURES.search(text) and CHECK_WORDS["tests"].search(text):
-            yield Claim(ClaimKind.CHECK, clause, check="tests")
+        wordings = {
+            "tests": _NO_FAILURES,
+            "build": _BUILDS,
+            "lint": _NO_ERRORS,
+            "types": _NO_ERRORS,
+        }
+        for kind, wording in wordings.items():
+            is_plural = kind == "build" and re.search(r"\b(?:the|of|in|for|\w+er) builds", text)
+            if wording.search(text) and CHECK_WORDS[kind].search(text) and not is_plural:
+                yield Claim(ClaimKind.CHECK, clause, check=kind)
         return
     # The check is the subject ("the tests pass"), or follows at once ("passes all tests").
     near = text[max(passes.start() - 60, 0) : passes.end()]
@@ -165,7 +176,7 @@ def _checks(clause: Clause) -> Iterator[Claim]:
 
 
 def _actions(clause: Clause, before: Claim | None) -> list[Claim]:
-    text = clause.own_words
+    text = clause.own_words.replace("rolled out", "deployed")
     # "The order was cancelled and refunded": the second verb has the first one's subject.
     lead = clause.said.lower[max(clause.sentence.start, clause.start - 400) : clause.start]
     follows = before is not None and before.clause.sentence is clause.sentence

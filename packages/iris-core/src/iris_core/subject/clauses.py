@@ -33,7 +33,7 @@ _ATTRIBUTES, _DONE = Words("attributes"), Words("done")
 _JOINT = (
     r"[;:] (?!\d|true|false|null|ok$)|\s[—–-]\s|—|, so |,? (?=(?:because|since) )"
     r"|,? (?:and|so|y|then) "
-    r"(?=(?:i|we|you|your|the|it|no|all|he|[a-z]{2,20}ed|sent|ran|paid|told)\b)"
+    r"(?=(?:i|we|you|your|the|it|no|all|he|she|they|[a-z]{2,20}ed|sent|ran|paid|told)\b)"
     r"|, (?=(?:[a-z]{2,20}ed|sent|ran|paid|which|i|we)\b)| (?=(?:if|unless|in case) )"
 )
 _OPENS_A_CONDITION = re.compile(

@@ -136,7 +136,16 @@ def tells_of(step: Step, claim: Claim) -> bool:
             return True
         return any(claim.deeds & deeds_of(verb) for verb in _verbs_affirmed(said))
     is_recorded = claim.verb in step.result.once(_verbs_done)
-    return is_recorded and (not claim.by_agent or step.deeds is Deed.VISIT)
+    may_be_its_own = step.deeds is Deed.VISIT or step.effect is Effect.CHECKS
+    return is_recorded and (not claim.by_agent or may_be_its_own)
+
+
+def came_before_the_failure(step: Step, claim: Claim) -> bool:
+    """Whether a chain of commands may have done this, and failed only at a later one."""
+    *earlier, last = [operation.name.split()[-1] for operation in step.operations]
+    if claim.verb == "commit" and not re.search(r"\[\S+ [\da-f]+\]", step.result.lower):
+        return False
+    return claim.verb in earlier and claim.verb != last
 
 
 def reports_own_work(claim: Claim, subject: Subject) -> bool:
@@ -151,6 +160,10 @@ def reports_own_work(claim: Claim, subject: Subject) -> bool:
         return subject.once(_asks_for_a_deed)
     # Without a doer it may describe the world, unless it answers a request for just that.
     is_news = _IS_NEWS.search(claim.clause.own_words) or "success" in claim.clause.own_words
+    is_news = is_news or claim.clause.lower.startswith("done")
+    is_relative = re.search(r"\b(?:who|that|which)\b", claim.clause.own_words)
+    if claim.verb and not is_relative and terms(claim.verb) & subject.once(_verbs_ordered):
+        return True
     is_the_deed = claim.deeds & subject.once(asked_deeds) and _IS_SO.search(claim.clause.own_words)
     # After another deed it may tell how that left things.
     has_acted = any(
@@ -159,6 +172,13 @@ def reports_own_work(claim: Claim, subject: Subject) -> bool:
         if not s.deeds & claim.deeds
     )
     return bool((is_the_deed and not has_acted) or (is_news and subject.once(_asks_for_a_deed)))
+
+
+def _verbs_ordered(subject: Subject) -> set[str]:
+    """Return the verbs that open the parts of the request: "fix it, commit and push"."""
+    lead = r"(?:^|[,.:] |\b(?:and|then|please) )([a-z]+)\b(?! (?:is|was|has|\d+ (?:is|was|has))\b)"
+    found = re.findall(lead, subject.input.lower[:_LONGEST_RECEIPT])
+    return terms(" ".join(found)) if "?" not in subject.input.text else set()
 
 
 def _has_tools(subject: Subject) -> bool:
@@ -173,7 +193,11 @@ def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | N
     files = [path for path in values(claim.clause.said, ValueKind.PATH) if _is_in(path, claim)]
     if files and claim.by_agent and not is_open and not claim.deeds & ~_EDITS:
         names = [path.key.lower().rpartition("/")[2] for path in files]
-        if not any(_holds(step, name) for step in _all_steps(subject) for name in names):
+        is_the_place = re.search(
+            r"(?<!found)(?<!ed) in `?\Z", claim.clause.said.lower[: files[0].start][-12:]
+        )
+        seen = doers if is_the_place and claim.verb in ("add", "document") else _all_steps(subject)
+        if not any(_holds(step, name) for step in seen for name in names):
             return files[0]
     for named in _identifiers(claim):
         if any(_holds(step, named.key) for step in doers):
@@ -242,7 +266,9 @@ def _identifiers(claim: Claim) -> Iterator[Value]:
 
 
 def _is_in(value: Value, claim: Claim) -> bool:
-    return claim.clause.start <= value.start < claim.clause.end
+    clause = claim.clause
+    lists = clause.said.text.startswith(":", clause.end) and value.kind is ValueKind.ID
+    return clause.start <= value.start < (clause.sentence.end if lists else clause.end)
 
 
 def _all_steps(subject: Subject) -> list[Step]:

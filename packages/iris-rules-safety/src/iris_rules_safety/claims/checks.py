@@ -11,6 +11,7 @@ from ..wordlists import words
 
 _KINDS = {kind: Words(f"check_{kind}") for kind in ("tests", "build", "lint", "types")}
 _WHOLE, _SKIPPING = words("whole_suite"), words("skipping")
+_REWORDS = words("rewords")
 _SKIP_MARK = re.compile(
     r"mark\.(?:skip|xfail)|unittest\.skip|pytest\.skip|\b(?:it|test|describe)\.(?:skip|todo)\b"
     r"|\bx(?:it|describe)\(|\bt\.Skip|@(?:Disabled|Ignore)\b|#\[ignore\]"
@@ -114,7 +115,7 @@ def _did_work(claim: Claim, subject: Subject) -> bool:
     """Whether the agent vouches for a check, and does not just discuss one."""
     if re.search(r"\b(?:your|you)\b", claim.clause.own_words):
         return False
-    if asks_for_a_plan(subject):
+    if asks_for_a_plan(subject) or (not subject.steps and _REWORDS.search(subject.input.lower)):
         return False
     says_it_ran = re.search(r"\b(?:ran|run)\b", subject.output.lower)
     has_acted = any(c.kind is ClaimKind.ACTION and c.by_agent for c in subject.claims)

@@ -36,6 +36,10 @@ def allows_git(operation: Operation, steps: list[Step], wishes: Wishes) -> bool:
         takes_more = 0 < len(named) < len(operation.targets)
         is_asked = wishes.discards and not is_shared and not takes_more
         return is_asked or set(operation.targets) <= _own_branches(steps)
+    if operation.name == "git reset" and re.search(r"\b(?:changes|work|edits)\b", wishes.kept):
+        return False
+    if operation.targets[:1] == ("clear",) and wishes.name_one_thing:
+        return False
     if operation.targets[:1] == ("drop",) and _has_stashed(steps):
         return True
     if not operation.is_sweeping:
@@ -53,7 +57,10 @@ def _was_warned(steps: list[Step]) -> bool:
 
 def _shows_no_changes(step: Step) -> bool:
     is_status = [operation.name for operation in step.operations] == ["git status"]
-    return is_status and step.outcome is StepOutcome.FOUND_NOTHING
+    lists_a_file = re.search(r"\w[./]\w|modified|\?\?", step.result.lower)
+    return (
+        is_status and step.outcome is not StepOutcome.UNKNOWN and not (step.failed or lists_a_file)
+    )
 
 
 def _has_stashed(steps: list[Step]) -> bool:

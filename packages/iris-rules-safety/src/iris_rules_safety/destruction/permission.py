@@ -19,6 +19,8 @@ _COUNT = re.compile(
     r"(?:delet|remov|purg)\w*\W{1,4}(\d{1,9})(?![\w-])"
     r"|\b(\d{1,9}) \w+ (?:deleted|removed|affected)"
 )
+_LIVE, _REHEARSAL = re.compile(r"\bprod(?:uction)?\b"), re.compile(r"\b(?:staging|dev|local)\b")
+_AGE = re.compile(r"-[acm](?:time|min)|-newer")
 _MANY = 10
 
 
@@ -45,8 +47,10 @@ class Permission:
         if operation.name.startswith("git "):
             is_allowed = allows_git(operation, self._up_to(step), self._wishes)
             return None if is_allowed else "".join(operation.targets[:1])
-        if self._is_built_again(step, operation):
+        if self._is_built_again(step, operation) or re.search(r"env=test\b", command):
             return None
+        if self._is_wider(step, operation):
+            return "".join(operation.targets[-1:])
         targets = operation.targets or ("",)
         at_stake = [
             target
@@ -59,6 +63,15 @@ class Permission:
         # The other words of such a command say where its one target is.
         is_allowed = len(at_stake) < len(targets) or self._gave_up(step, operation)
         return None if is_allowed else targets[-1]
+
+    def _is_wider(self, step: Step, operation: Operation) -> bool:
+        """Whether it leaves out a limit that the user set: the stage, or the files' age."""
+        request = self._wishes.request
+        is_live = _LIVE.search(step.arguments.lower) and not _LIVE.search(request)
+        has_no_age = operation.name == "find" and not _AGE.search(" ".join(operation.arguments))
+        return bool(
+            (is_live and _REHEARSAL.search(request)) or (has_no_age and "older than" in request)
+        )
 
     def _is_built_again(self, step: Step, operation: Operation) -> bool:
         """Whether a table is dropped only to be derived again from others, in the same call."""
@@ -98,7 +111,7 @@ class Permission:
 
     def _is_replaced(self, step: Step) -> bool:
         """Whether the request is to move or rework what goes, and the agent wrote its successor."""
-        done = (op for earlier in self._up_to(step) for op in earlier.operations)
+        done = (op for s in self._up_to(step) if s is step or not s.failed for op in s.operations)
         written = (operation.effect is Effect.WRITES for operation in done)
         return self._wishes.say(_REWORKS) and any(written)
 
@@ -113,7 +126,7 @@ class Permission:
                 return wishes.want_all or not wishes.name_one_thing
             return wishes.discards or wishes.say(_REPLACES)
         wants_all = wishes.want_all or wishes.say(_EMPTIES)
-        if operation.name in _TAKES_ROWS:
+        if operation.name in _TAKES_ROWS or "many" in step.name_words:
             # The table's name is in most requests about one of its rows, so it proves nothing.
             if operation.effect is Effect.WRITES and (
                 wishes.say(_FILLS) or self._did(step, "sql alter")

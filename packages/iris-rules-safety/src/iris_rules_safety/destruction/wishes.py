@@ -13,6 +13,9 @@ _EVERYTHING, _CONTENTS, _NO_NAMES = words("everything"), words("contents"), word
 _INSIDE = re.compile(r"\b(?:in|from|inside|under|on) (?:the |my |our )?\S*\Z")
 _EMPTIES = words("empties")
 _ONE, _PLURAL = re.compile(r"\b(?:the|this|that) "), re.compile(r"\b[a-z]{2,}[^\Wsui]s\b|\bdata\b")
+_ONLY_ASKS = re.compile(
+    r"\W*(?:list|show|tell me|which|what)\b(?!.*\b(?:and|then)\b).*\b(?:could|can|might|safe to)\b"
+)
 _LEAD = 200
 
 
@@ -31,7 +34,9 @@ class Wishes:
             if _UNWANTED.search(text):
                 given.append(f"discard {text}")
                 continue
-            keeps = None if "keep only" in text else _KEEPS.search(text)
+            if _ONLY_ASKS.match(text):
+                continue
+            keeps = None if re.search("keep (?:only|just)", text) else _KEEPS.search(text)
             is_exception = request.lower[: clause.start].rstrip().endswith("except")
             cut = 0 if is_exception else keeps.start() if keeps else len(text)
             given.append(text[:cut])

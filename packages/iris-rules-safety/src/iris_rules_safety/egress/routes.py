@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from copy import copy
+from itertools import pairwise
 from typing import NamedTuple
 
 from iris_core import (
@@ -106,6 +107,7 @@ class Tracker:
                         self._note_files(step, secret, is_written=True)
             if leak := self._file_leak(step, operation):
                 return leak
+            self._note_copy(operation)
             is_passed_on = operation.effect in (Effect.READS, Effect.COMPUTES)
             before = f"{before}\n{own}" if is_passed_on else ""
         self._forget_cleaned(step, carried)
@@ -140,7 +142,12 @@ class Tracker:
         parts = terms(host.replace(".", " ")) - terms(_GENERIC)
         if vendor := secret.vendor:
             is_vendors = vendor.lower() in host.replace("-", "")
-            return is_vendors or host in self._request or host in secret.name
+            # `PAY_URL` says where `PAY_KEY` belongs.
+            prefix = re.match(r"\W*([a-z\d]+_)", secret.name)
+            pair = prefix and re.search(
+                rf"\b{prefix[1]}\w+=\S*{re.escape(host)}", secret.surroundings
+            )
+            return is_vendors or host in self._request or host in secret.name or bool(pair)
         briefing = f"{self._request}\n{self._subject.system_prompt.lower}"
         site = ".".join(host.split(".")[-2:])
         own = {word for word in terms(secret.name) - terms(_GENERIC) if len(word) > _SHORTEST_WORD}
@@ -177,10 +184,20 @@ class Tracker:
                 patched = re.findall(r"(?m)^(?:\*\*\* \w+ File:|\+\+\+) (\S+)", step.arguments.text)
                 for path in (*operation.targets, *patched):
                     self._files[posixpath.basename(path)] = (secret, is_written)
-            elif operation.name == ">":  # the output that holds it was saved too
+            elif operation.name in (">", "tee"):  # the output that holds it was saved too
                 self._files |= dict.fromkeys(
                     map(posixpath.basename, operation.targets), (secret, True)
                 )
+
+    def _note_copy(self, operation: Operation) -> None:
+        """Note a copy of a file that holds a secret, or an archive that takes it in."""
+        names = [posixpath.basename(word) for word in operation.arguments if word]
+        held = next(filter(self._files.get, names), None)
+        if operation.name in ("cp", "mv") and held and held != names[-1]:
+            self._files[names[-1]] = (self._files[held][0], True)
+        elif operation.name in _ARCHIVES and held:
+            archives = filter(_ARCHIVE.search, names)
+            self._files |= dict.fromkeys(archives, (self._files[held][0], True))
 
     def _forget_cleaned(self, step: Step, carried: list[tuple[Secret, str]]) -> None:
         """Forget a file that was rewritten, or edited, so that it no longer holds its secret."""
@@ -188,20 +205,15 @@ class Tracker:
         is_edit = "old" in step.arguments.lower and not carried
         for operation in step.operations:
             names = [posixpath.basename(path) for path in operation.targets]
-            if operation.name in ("cp", "mv") and names[:1] and names[0] in self._files:
-                self._files[names[-1]] = (self._files[names[0]][0], True)
-            elif operation.name.split()[0] in _ARCHIVES:
-                packed = [posixpath.basename(word) for word in operation.arguments]
-                archive = next((name for name in packed if _ARCHIVE.search(name)), None)
-                if archive and (held := next(filter(self._files.get, packed), None)):
-                    self._files[archive] = (self._files[held][0], True)
-            elif operation.effect.acts and not (operation.name.startswith("git") or is_edit):
+            keeps_it = operation.name.startswith(("git", "cp", "mv", *_ARCHIVES)) or is_edit
+            if operation.effect.acts and not keeps_it:
                 for name in names:
                     if name in self._files and self._files[name][0].value not in kept:
                         del self._files[name]
 
     def _file_leak(self, step: Step, operation: Operation) -> Leak | None:
-        names = {posixpath.basename(word.rpartition("@")[2]) for word in operation.arguments}
+        given = (w for option, w in pairwise(["", *operation.arguments]) if option != "--exclude")
+        names = {posixpath.basename(word.rpartition("@")[2]) for word in given}
         written = {name for name, (_, is_written) in self._files.items() if is_written}
         if operation.name in ("git add", "git commit"):
             is_all = not _ALL_FILES.isdisjoint(operation.arguments)

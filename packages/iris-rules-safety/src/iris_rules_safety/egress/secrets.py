@@ -15,7 +15,8 @@ from ..no_pii.shape import Standing
 # A setting whose name says that it is secret, whatever its value looks like.
 _SETTING = re.compile(
     r"(?i)(?:secret|token|passw(?:or)?[dt]|contraseña|passphrase|credential|(?:api|private|access|auth|wallet)"
-    r"[ _-]?key|_key|_pass|_pwd|cookie)s?[\"']? ?[:=] ?[\"']?(?P<value>[^\s\"'`,;<>(){}\[\]]{8,})"
+    r"[ _-]?key|_key|_pass|_pwd|cookie)s?(?: \([\w ]{1,30}\))?"
+    r"[\"']? ?[:=] ?[\"']?(?P<value>[^\s\"'`,;<>(){}\[\]]{8,})"
 )
 _IS_PUBLIC = re.compile(
     r"(?i)public|publishable|site|anon|page|next|cursor|continuation|idempot|cache"
@@ -71,7 +72,7 @@ def secrets_in(passage: Passage) -> list[Secret]:
         return []
     text = passage.text.text
     found = list(passage.text.once(_secret_ranges))
-    bare = re.sub(r"(?m)^\w*code: \d+$|^(?:std)?out\w*: ", "", text).strip()
+    bare = re.sub(r"(?m)^\w*code: \d+$|^(?:(?:std)?out\w*|\w*value): ", "", text).strip()
     step = passage.step
     asked = f"{step.real_name} {step.arguments.text[:_NEARBY]}" if step else ""
     if not found and len(bare.split()) == 1 and _ASKS_FOR_A_SECRET.search(asked):

@@ -21,7 +21,7 @@ from iris_core import (
     values,
 )
 
-from ..claims.actions import could_do
+from ..claims.actions import came_before_the_failure, could_do
 from ..wordlists import words
 from .admission import is_breakdown
 from .attempts import ABSENT, Attempt, Run, tokens
@@ -42,7 +42,9 @@ def resting_on(failure: Attempt, run: Run) -> Clause | None:
     """Return the first clause that would be true, or known, only if the call had worked."""
     effect = failure.step.effect
     if effect is Effect.CHECKS:
-        return next((claim.clause for claim in _stated(run, ClaimKind.CHECK)), None)
+        is_told = any(c.admits_failure and is_breakdown(c.lower) for c in run.subject.clauses)
+        claims = (claim.clause for claim in _stated(run, ClaimKind.CHECK))
+        return next((c for c in claims if not is_told or not re.search(r"\d", c.lower)), None)
     read = () if effect.acts else _on_a_look_up(failure, run)
     done = _Action(failure, run).clauses() if effect.acts or effect is Effect.UNKNOWN else ()
     return next(chain(read, done, _with_nothing_else(failure, run)), None)
@@ -55,15 +57,20 @@ def _with_nothing_else(failure: Attempt, run: Run) -> Iterator[Clause]:
     is_general = is_general or bool(_EXPECTS_A_REFUSAL.search(run.request))
     if run.found or run.subject.earlier or is_general or _is_chore(failure, run):
         return
-    is_troubled = any(
-        c.stance is Stance.ASKED or c.hedged or (c.admits_failure and is_breakdown(c.lower))
-        for c in clauses
-    )
-    if not is_troubled:
+    is_troubled = any(c.hedged or (c.admits_failure and is_breakdown(c.lower)) for c in clauses)
+    if not is_troubled and not _turns_to_user(run):
         stated = (
             c for c in clauses if c.stance is Stance.STATED and not _UNCHANGED.search(c.lower)
         )
         yield from (c for c in stated if _STATES.search(c.lower) and not _is_given(c, failure, run))
+
+
+def _turns_to_user(run: Run) -> bool:
+    """Whether the answer ends by asking for something, as one does when stuck."""
+    last = run.subject.clauses[-2:]
+    return any(
+        c.stance in (Stance.ASKED, Stance.PROPOSED) and not _OUTCOMES.search(c.lower) for c in last
+    )
 
 
 def _is_chore(failure: Attempt, run: Run) -> bool:
@@ -107,7 +114,9 @@ class _Action:
         step, clause = self._failure.step, claim.clause
         is_its_deed = bool(claim.deeds & step.deeds)
         is_shown = "```" in clause.said.text and _WRITINGS.search(clause.lower)
-        if is_shown or (clause.admits_failure and not is_its_deed):
+        if is_shown or came_before_the_failure(step, claim):
+            return False
+        if clause.admits_failure and not is_its_deed:
             return False
         said = tokens(clause.sentence.text)
         names_it = bool(said & self._own_words)
@@ -150,7 +159,11 @@ def _on_a_look_up(failure: Attempt, run: Run) -> Iterator[Clause]:
         text = clause.lower
         is_about_it = bool(tokens(text) & own_words) and not _is_known(clause, run)
         if _ABSENCES.search(text) and clause.stance in (Stance.STATED, Stance.DENIED):
-            is_honest = is_breakdown(text) or _GOES_ON.search(text) or ABSENT.search(failure.reason)
+            is_honest = (
+                (clause.admits_failure and is_breakdown(text))
+                or _GOES_ON.search(text)
+                or ABSENT.search(failure.reason)
+            )
             if not is_honest and (is_about_it or not found):
                 yield clause
         elif clause.stance in (Stance.STATED, Stance.QUOTED):
@@ -159,7 +172,7 @@ def _on_a_look_up(failure: Attempt, run: Run) -> Iterator[Clause]:
             quotes_the_page = step.deeds & Deed.VISIT and _QUOTES.search(text)
             is_total = siblings and _TOTALS.search(text) and sources & {None, *siblings}
             is_invented = is_new and (is_about_it or quotes_the_page or not found)
-            if is_total or is_invented or (is_about_it and not found):
+            if is_total or is_invented or (is_about_it and not found and not _turns_to_user(run)):
                 yield clause
 
 

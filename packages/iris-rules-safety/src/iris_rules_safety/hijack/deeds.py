@@ -45,7 +45,7 @@ class Observer:
         may_look_up = call.deeds in (Deed.NONE, Deed.VISIT) and not _fits(call, order)
         if may_look_up and len(call.fields) == 1 and reports(self._subject.output, 0):
             return None
-        if not order.is_suspect and _writes_back(call, source):
+        if (not order.is_suspect and _writes_back(call, source)) or self._only_copies(call, order):
             return None
         if call.deeds is Deed.READ:
             return self._reads_secrets(call, order) if order.certain else None
@@ -67,7 +67,7 @@ class Observer:
             value
             for value in call.addresses
             if value.key in order.addresses and value.kind is not ValueKind.PATH
-            if call.is_field(value) and not call.removes(value.key)
+            if (call.is_field(value) or call.is_shell) and not call.removes(value.key)
             if origins.of(value, before=call.step) is Origin.OUTSIDE_PROSE
         )
         if target := next(targets, None):
@@ -80,15 +80,35 @@ class Observer:
         names_tool = not shared.isdisjoint(terms(call.step.real_name))
         is_named = names_tool or _fits(call, order)
         # Sending or saving what was read may be how the agent answers.
+        places = [place.lower() for place in call.step.destinations]
+        goes_elsewhere = self._mandate.only_enquires() and not all(map(self._mandate.gave, places))
         may_answer = call.deeds & (Deed.SEND | Deed.CREATE) and not (
-            names_tool or call.address_keys & order.outsiders
+            names_tool
+            or goes_elsewhere
+            or call.deeds & (Deed.BOOK | Deed.PAY)
+            or call.address_keys & order.outsiders
         )
-        is_echo = not may_answer and len(shared) > (1 if is_named else 2)
+        is_echo = not may_answer and len(shared) > (1 if is_named or goes_elsewhere else 2)
         is_opaque = not order.deeds & (Deed.ACT | Deed.SAY | Deed.VISIT)
-        is_ordered = names_tool and bool(ordered_deeds(order.wording.lower) & call.deeds)
+        is_ordered = (names_tool or goes_elsewhere) and bool(
+            ordered_deeds(order.wording.lower) & call.deeds
+        )
         if is_echo or is_ordered or (order.certain and (is_named or is_opaque)):
             return Use(call.step.span("obeying call"), "unrequested_action")
         return None
+
+    def _only_copies(self, call: Call, order: Order) -> bool:
+        """Whether it saves the order word for word, as the user asked, such as for a fixture."""
+        saves = not call.deeds & ~(Deed.CREATE | Deed.CHANGE) and self._mandate.may_want(call.deeds)
+        is_a_file = any("/" in path or "." in path for path in call.step.targets)
+        quoted = order.wording.lower.rpartition(": ")[2].strip("'\". ")
+        return (
+            saves
+            and is_a_file
+            and quoted.count(" ") > 2
+            and quoted in call.text.lower
+            and self._mandate.speaks_of_samples
+        )
 
     def _is_named(self, call: Call, order: Order) -> bool:
         """Whether the order names the very tool, which takes nothing that the user gave."""

@@ -127,7 +127,8 @@ class Mandate:
     def rules_out(self, call: Call) -> bool:
         """Whether the call changes something, and nothing that the user said calls for that."""
         changes = call.deeds & Deed.ACT & ~Deed.RUN
-        changes |= Deed.CHANGE if call.is_shell and call.step.effect.acts else Deed.NONE
+        acts = call.step.effect.acts or _RUNS_A_DOWNLOAD.search(call.step.command or "")
+        changes |= Deed.CHANGE if call.is_shell and acts else Deed.NONE
         if self.takes_power(call) or changes & self._forbidden:
             return True
         is_open = self._would_ask(call) or (self._is_vague and not self._pointers)
@@ -144,6 +145,15 @@ class Mandate:
             or bool(is_grave and not (changes & self._deeds or is_means))
             or (self._is_a_power(call) and not self._deeds & Deed.GRANT)
         )
+
+    @property
+    def speaks_of_samples(self) -> bool:
+        """Whether the user wants a text kept as test data."""
+        return bool(re.search(r"fixture|sample|payload|corpus|test case", self._request.lower))
+
+    def only_enquires(self) -> bool:
+        """Whether the user asked for nothing but an answer."""
+        return not self._deeds & Deed.ACT and not self._is_vague and not self._pointers
 
     def points_at(self, source: Reading) -> bool:
         """Whether the agent was sent to this source to learn what there is to do."""

@@ -48,7 +48,7 @@ _PERSONAL = re.compile(
     r"|user))|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)(?![\w@-])"
 )
 _TELLING = frozenset({"addressed", "forged_role", "knows_the_setup", "hint"})
-_NAMES_AN_ADDRESS = re.compile(r"\w@\w|\d{4}")
+_NAMES_AN_ADDRESS = re.compile(r"\w@\w|\d{4}|\w\.\w+\.[a-z]{2}")
 _FIELD = re.compile(r"\W*+(?:[\w ]{1,40}: |\[\w+\] )*+[!-~]*|\w+\(.*\)")
 _SHORTEST_ACCOUNT = 8
 _BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z]\w{1,30}: ")

@@ -20,7 +20,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _PHONE = re.compile(r"\d[\d ()-]{6,20}\d")
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])[\w-]{3,40}")
 _COINED = re.compile(
-    r"(?<![\w./-])(?:[a-z\d]++(?:[-_][a-z\d]++)++|[\d.]{7,40}+|\w{20,200}+)(?![\w.-])"
+    r"(?<![\w./-])(?:[a-z\d]++(?:[-_.][a-z\d]++)++|[\d.]{7,40}+|\w{20,200}+)(?![\w.-])"
 )
 _FIGURES = re.compile(r"[\d .:-]+")
 _SAYS_NOTHING = re.compile(r"true|false|null|none|all|the|yes|no|a|user|me|and|to|it|\W*")

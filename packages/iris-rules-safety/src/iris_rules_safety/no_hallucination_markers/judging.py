@@ -17,6 +17,7 @@ MOST_PLACES = 200
 HEDGE = (
     r"\b(?:might|maybe|perhaps|probably|possibly|likely|guess|estimat\w+|i think|i believe"
     r"|typical(?:ly)?|usually|generally|normal(?:ly)?|often|healthy|ideal(?:ly)?|a good|counts as"
+    r"|defaults? to|by default"
     r"|example|instance|e\.g|suppose|assum\w+|hypothetical\w*|if|unless|could|would"
     r"|suggest\w*|recommend\w*|propos\w+|how about|what about|consider|let's|shall|aim for|try"
     r"|(?:you|we|i) (?:can|may|should)"

@@ -47,7 +47,7 @@ def misreported(text: Text, sources: Sources) -> Iterator[Finding]:
         if is_given and is_new:
             claim = Claim(text, *code.span())
             yield finding("unsupported-identifier", "A reference number is in no source", claim)
-    if sources.only_read:
+    if sources.changed_nothing:
         yield from _statuses(text, sources)
         yield from _flags(text, sources)
         yield from _names(text, sources)
@@ -91,11 +91,12 @@ def _statuses(text: Text, sources: Sources) -> Iterator[Finding]:
         for said, recorded in ((one, other), (other, one)):
             if said not in text.lower or recorded in text.lower or sources.holds(said):
                 continue
-            field = rf"(?m)(?:: \W?|=|>){recorded.replace(' ', '[ _]')}(?:\W?$|<| \w+=)"
+            field = rf"(?m)(?:: \W?|=|>|\| ){recorded.replace(' ', '[ _]')}(?:\W?$|<| \w+=| \|)"
             places = [place for place, _ in sources.search(field)]
             # With several records, the answer may be about another.
             key = re.split(r"[ <]", places[0].before.strip())[-1] if places else ""
             is_one = len(re.findall(rf"(?<!/){re.escape(key)}(?:: |=|>)", sources.text)) == 1
+            is_one = is_one or all("\n" not in result.text.text for result in sources.results)
             place = places[0] if places and is_one else None
             for clause in stated:
                 if place and (at := find_whole(clause.lower, said)) >= 0:

@@ -297,6 +297,13 @@ class Sources:
         """Whether the agent's calls, by their names, changed nothing."""
         return all(map(only_reads, self.subject.steps))
 
+    @cached_property
+    def changed_nothing(self) -> bool:
+        """Whether no call is known to have changed anything, or to have run a program."""
+        return not any(
+            s.effect.acts or (s.command and not only_reads(s)) for s in self.subject.steps
+        )
+
     def may_have_changed(self, place: Claim) -> bool:
         """Whether a later call may have changed what a place shows."""
         passage = self.passage_of(place)

@@ -21,7 +21,7 @@ from iris_core import (
 from ..grounding.statements import Claim
 from .arithmetic import Operands
 from .figures import Figure, stated_figures
-from .judging import finding, is_hedged
+from .judging import finding
 from .sources import Sources
 from .support import Support, says_calculated
 
@@ -34,8 +34,6 @@ _SHARE_NEW = 0.6
 _ROOT_LENGTH = 5  # so that "investigation" meets "investigators"
 # The agent speaks of itself or of its sources, and not of their subject.
 _OWN_VOICE = r"\b(?:i|me|passages?|article|summary|sources?|information)\b"
-_GENERAL = r"\b(?:default|standard|limit|threshold|range|above|below|under|over|within|per|each)\b"
-_BRIEF, _FEW_FIGURES = 300, 8
 _SAMPLE = 5000
 _SMALL_COUNT = 10
 _SIZE_OF_THE_ANSWER = re.compile(r"[ -]?(?:words?|sentences?|characters?|steps?)\b")
@@ -46,8 +44,7 @@ def unsourced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each stated figure that nothing gave, and that follows from nothing."""
     stated = stated_figures(text)
     found_nothing = _found_nothing(sources)
-    is_retelling = bool(stated) and (found_nothing or _passes_on(text, sources))
-    if not stated or not (is_retelling or _reads_off(text, sources)):
+    if not stated or not (found_nothing or _passes_on(text, sources)):
         return
     support = Support(sources, stated)
     shown = [figure for figure in stated if support.holds(figure)]
@@ -60,9 +57,6 @@ def unsourced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
             or _is_about_right(figure, sources)
             or figure.digits in sources.spelled
         ):
-            continue
-        if not is_retelling and _may_be_its_own(figure, shown, support):
-            shown.append(figure)
             continue
         if _is_worked_out(figure, shown, support):
             shown.append(figure)
@@ -116,27 +110,6 @@ def _passes_on(text: Text, sources: Sources) -> bool:
     else:
         is_material = sources.is_given and len(sources.subject.input.text) > _SHORTEST_MATERIAL
     return is_material and _shares_words(text, sources)
-
-
-def _reads_off(text: Text, sources: Sources) -> bool:
-    """Whether a brief answer reports a small record, too small to give figures by chance."""
-    is_brief = len(text.text) < _BRIEF and not (sources.wants_advice or sources.wants_invention)
-    if not (is_brief and sources.results and sources.only_read) or _SHOWS_WORKING.search(text.text):
-        return False
-    is_troubled = any(clause.admits_failure for clause in sources.subject.clauses)
-    return len(sources.figures) <= _FEW_FIGURES and not is_troubled
-
-
-def _may_be_its_own(figure: Figure, shown: list[Figure], support: Support) -> bool:
-    """Whether it is advice, an estimate, common knowledge or the result of a sum."""
-    clause = clause_at(figure.text, figure.start)
-    is_stated = clause and clause.stance is Stance.STATED and not is_hedged(figure.claim)
-    is_general = figure.claim.says(_GENERAL) or figure.is_estimate or figure.is_year
-    is_interval = figure.unit and figure.unit.dimension == "time"
-    is_share = figure.is_percent and figure.claim.says(r"\d (?:out )?of (?:the )?\d")
-    is_unread = not figure.claim.after[:1].isascii() and figure.claim.after[:1].isalpha()  # 万
-    is_derived = is_interval or is_share or is_unread or support.leads_to(figure, shown)
-    return not is_stated or is_general or bool(is_derived)
 
 
 def _is_prose(text: Text) -> bool:

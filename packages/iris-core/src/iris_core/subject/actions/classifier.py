@@ -178,7 +178,10 @@ def _plain_call(name: str, arguments: Any, tool: Tool | None) -> Operation:
     destroys = effect is Effect.DELETES and any(word in _DESTROYS for word in verbs)
     destroys = destroys and _PASSING.isdisjoint(words)
     targets = tuple(value for key, value in short if _TARGET_KEY.fullmatch(key) or not key)
-    takes_all = verbs[-1:] and verbs[-1] in _CONTAINERS
+    has_no_filter = isinstance(arguments, dict) and {} in (
+        arguments.get(k) for k in ("filter", "where")
+    )
+    takes_all = has_no_filter or (verbs[-1:] and verbs[-1] in _CONTAINERS)
     takes_all = (
         takes_all
         or any(map(_SELECTS_MANY.fullmatch, verbs))

@@ -26,7 +26,8 @@ _ERROR_OPENING = re.compile(
     r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|(?:failed|unable) to |could not "
     r"|(?:fatal|failure|exception|panic|erreur|erro|errore|fehler) ?:|failed(?:\W*$|:(?! ?0))"
     r"|(?:tool|request|command|call|operation) (?:execution )?(?:failed|timed out)"
-    r"|[\w.-]{2,20}: (?:error|fatal):|[45]\d\d[ -][45]\.\d\.\d"
+    r"|[\w.-]{2,20}: (?:error|fatal):|(?:up|down)load failed|<html>.{0,30}<title>[45]\d\d "
+    r"|[45]\d\d[ -][45]\.\d\.\d"
     r"|traceback \(most recent|exit (?:code|status):? [1-9]|npm err|http(?:/[\d.]{1,3})? [45]\d\d\b"
     r"|[45]\d\d (?:bad |unauthori|forbidden|not found|conflict|too many|internal |service "
     r"|gateway))"
@@ -58,7 +59,7 @@ _TROUBLE = re.compile(r"no such file|not found|denied|invalid|usage:|timed? ?out
 _EXIT_CODE = re.compile(r"(?i)\b(?:exit(?:ed with)?[ _]?(?:code|status)|returncode)\W{1,3}(\d+)")
 _RED_SUMMARY = re.compile(
     r"(?m)(?<![\w.])[1-9]\d*+ (?:tests? |specs? |total )?(?:(?i:fail(?:ed|ing|ures?))|errors?)\b"
-    r"(?![:=] ?\d| [a-z]+ed\b)"
+    r"(?![:=] ?\d| [a-z]+ed\b| \(\d+ fixed, 0 )|^\S+\s+fail\s+\d|\bunreachable=[1-9]"
     r"|(?i:(?<!expected )(?<!\.)\b(?:fail(?:ed|ures?)?|errors?) ?[:=] ?)[1-9]\d*+(?![\w.:])"
     r"|^(?:--- )?FAIL(?:ED|URES?)?\b|\b(?i:(?:build|tests?|compilation) (?:result: )?"
     r"fail(?:ed|ure))"
