@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from iris_core import Guard
 from support.dashboard import HIJACK, ORDER, READING, evaluate, store, store_many
 from support.serving import LEAK, SSN
 
@@ -159,6 +160,7 @@ def test_markup_in_every_field_stays_text_and_no_page_scrolls_sideways(api, brow
     custom = {"name": m, "description": m, "severity": "high", "definition": rule}
     assert api.post("/api/v1/rules/custom", json=custom).is_success
     store(api, **fields, run="good")
+    Guard(m, agent_name=m).check("sql", {m: m, "query": "DROP TABLE orders"})
     trace = f"/traces/{store(api, **fields, run=m, output=m)}"
     tabs = [f"{trace}?tab={tab}" for tab in ("conversation", "timeline", "rules", "details")]
     page = browse(api, "/rules", viewport={"width": width, "height": 700})
