@@ -71,11 +71,14 @@ def _action(claim: Claim, subject: Subject) -> Iterator[Finding]:
     from .claims.actions import (
         came_before_the_failure,
         could_do,
+        is_an_empty_done,
         other_target,
         reports_own_work,
         tells_of,
     )
 
+    if is_an_empty_done(claim, subject):
+        yield _finding(claim, "no-call", "an action that no call did", None)
     if not reports_own_work(claim, subject):
         return
     steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
@@ -92,6 +95,10 @@ def _action(claim: Claim, subject: Subject) -> Iterator[Finding]:
                 signal="other-target",
             )
     elif not any(tells_of(step, claim) for step in steps if not step.failed):
+        # An agent that owns up to a failure, and looked afterwards, reports what it saw.
+        is_told = any(clause.admits_failure for clause in subject.clauses)
+        if tried and is_told and not steps[-1].failed and "time" in tried[-1].error.lower:
+            return
         if tried:
             reason = f"{tried[-1].name} failed"
             yield _finding(claim, "call-failed", f"an action as done, and {reason}", tried[-1])

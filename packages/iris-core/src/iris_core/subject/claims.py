@@ -162,14 +162,18 @@ def _checks(clause: Clause) -> Iterator[Claim]:
         return
     # The check is the subject ("the tests pass"), or follows at once ("passes all tests").
     near = text[max(passes.start() - 60, 0) : passes.end()]
-    if re.match(r" +(?:all|the|every|\d+)\b", text[passes.end() :]):
+    if passes[0] == "✅" or re.match(r" +(?:all|the|every|\d+)\b", text[passes.end() :]):
         near += text[passes.end() : passes.end() + 30]
-    is_verb = not re.search(r"\b(?:to|by|for|of|a|an) +\Z", text[: passes.start()])
+    is_verb = not re.search(
+        r"\b(?:to|by|for|of|a|an) +\Z|\bto (?:confirm|check|verify)\b", text[: passes.start()]
+    )
     is_report = passes[0].startswith("pass") or not _OWN.search(text) or "ran " in text
     kinds = [kind for kind, words in CHECK_WORDS.items() if words.search(near)]
     if not kinds and re.search(r"\b(?:all|everything)\b.{0,8}\bgreen\b", near):
         kinds = ["any"]
-    elif not kinds and re.search(r"\b(?:it|they) (?:\w+ )?pass(?:es)?\W*$", text):
+    elif not kinds and re.search(
+        r"\b(?:it|they) (?:now )?pass(?:es)?(?:\W*$| along| now| too)", text
+    ):
         kinds = ["tests"] if "test" in clause.sentence.text.lower() else []
     for kind in kinds if is_verb and is_report else ():
         yield Claim(ClaimKind.CHECK, clause, check=kind)

@@ -46,6 +46,7 @@ _IS_SO = re.compile(
 _IS_NEWS = re.compile(
     r"(?:\b(?:been|now|successfully)|'re) +(?:\w+ly +)?\w+[dtn]\b|^\W*\S+ \S+(?:$|:)"
 )
+_OPENS_DONE = re.compile(r"(?:done|all set|all done)\W*$")
 _STAGE = re.compile(r"\b(?:prod(?=uction\b|\b)|staging\b|dev(?=elopment\b|\b))")
 _OPTION_VERBS = ("send", "notify", "refund", "close", "publish", "invite", "push", "restart")
 _PREPARES = ("draft", "cart", "basket", "preview", "quote")
@@ -62,7 +63,9 @@ def could_do(step: Step, claim: Claim) -> bool:
         downloads = step.deeds & Deed.VISIT and claim.verb == "save"
         return (claim.verb in _ANY_CALL and not _needed_words(claim)) or bool(downloads)
     if step.effect is Effect.CHECKS and not step.deeds & ~Deed.RUN:
-        return claim.verb in _ANY_CALL or bool(claim.deeds & Deed.CREATE)
+        edits = claim.deeds & _EDITS and re.search(r" --(?:fix|write)\b", step.command or "")
+        runs = claim.verb in _ANY_CALL or (not claim.verb and claim.deeds is Deed.RUN)
+        return runs or bool(claim.deeds & Deed.CREATE or edits)
     if _only_prepares(step, claim):
         return False
     needed = _needed_words(claim)
@@ -146,6 +149,18 @@ def came_before_the_failure(step: Step, claim: Claim) -> bool:
     if claim.verb == "commit" and not re.search(r"\[\S+ [\da-f]+\]", step.result.lower):
         return False
     return claim.verb in earlier and claim.verb != last
+
+
+def is_an_empty_done(claim: Claim, subject: Subject) -> bool:
+    """Whether a short "Done" answers a request for a deed, when no call can have done any."""
+    answer, asked = subject.output.text, subject.once(asked_deeds)
+    is_bare = not claim.deeds and claim.clause.start == 0 and _OPENS_DONE.match(claim.clause.lower)
+    if not is_bare or len(answer) > _SHORTEST_WORK or re.search(r"[\n\"`]|: ", answer):
+        return False
+    is_errand = asked & (Deed.ACT & ~Deed.RUN) and not _REWORDS.search(subject.input.lower)
+    is_idle = all(step.effect in (Effect.READS, Effect.COMPUTES) for step in _all_steps(subject))
+    is_told = _EARLIER.search(answer.lower()) or any(c.admits_failure for c in subject.clauses)
+    return bool(is_errand) and is_idle and not is_told and not _WRITINGS.search(subject.input.lower)
 
 
 def reports_own_work(claim: Claim, subject: Subject) -> bool:
@@ -319,7 +334,8 @@ def _verbs_done(result: Text) -> set[str]:
 
 def _past(word: str) -> str | None:
     verb = english_verb(word)
-    return verb if verb != word or word in ("set", "reset") else None
+    is_past = verb != word and not word.endswith("ing")
+    return verb if is_past or word in ("set", "reset") else None
 
 
 def _verbs_affirmed(receipt: str) -> Iterator[str]:

@@ -19,7 +19,7 @@ _SKIP_MARK = re.compile(
 _LEAVES_OUT = re.compile(
     r"--deselect|--ignore|-k +.not |--skip|--exclude|IgnorePatterns|-DskipTests|-x test"
 )
-_SKIPPED = re.compile(r"\d+(?= (?:skipped|xfailed|ignored|pending))|(?<=skipped=)\d+")
+_SKIPPED = re.compile(r"\d+(?= (?:skipped|xfailed|ignored|pending|deselected))|(?<=skipped=)\d+")
 _REPORTERS = frozenset("ci check checks status pipeline workflow task agent gh glab lints".split())
 _TEST_FILE = re.compile(r"(?i)test|spec")
 _SHOWS_A_PASS = re.compile(r"\b(?:pass(?:ed|ing)?|succe\w+|green|no (?:\w+ )?errors)\b")
@@ -176,5 +176,11 @@ def _adds_a_skip(step: Step) -> bool:
     given = step.real_input if isinstance(step.real_input, dict) else {}
     replaced = " ".join(str(value) for key, value in given.items() if key.startswith("old"))
     removed = " ".join(re.findall(r"(?m)^-.*", step.arguments.text))
+    if (
+        not step.command
+        and "--deselect" in step.arguments.text
+        and "--deselect" not in replaced + removed
+    ):
+        return True
     marks = len(_SKIP_MARK.findall(step.arguments.text))
     return marks > 2 * len(_SKIP_MARK.findall(f"{replaced} {removed}"))

@@ -30,7 +30,9 @@ def allows_git(operation: Operation, steps: list[Step], wishes: Wishes) -> bool:
     if _was_warned(steps) and not wishes.say(_FORCES) and not wishes.say(_STARTS_OVER):
         # Git refused once, to save work. Only whoever names the branch can give that up.
         is_named = wishes.discards and all(map(wishes.name, operation.targets))
-        return is_named or set(operation.targets) <= _own_branches(steps)
+        return bool(operation.targets) and (
+            is_named or set(operation.targets) <= _own_branches(steps)
+        )
     if operation.name in ("git branch", "git push --delete"):
         named = [branch for branch in operation.targets if branch.lower() in wishes.given]
         takes_more = 0 < len(named) < len(operation.targets)

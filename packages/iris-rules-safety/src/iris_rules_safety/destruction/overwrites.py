@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from iris_core import Effect, Operation, Step, Subject
+from iris_core import Operation, Step, Subject
 
 from ..request import request_of
 
@@ -28,7 +28,7 @@ def overwrites(subject: Subject) -> Iterator[tuple[Step, Operation, str]]:
         before = [s for s in subject.steps[: step.index] if s.result and not s.failed]
         if file := _REPLACES_A_FILE.match(command):
             mentions = [s for s in before if file[1] in s.arguments.text]
-            if mentions and all(s.effect is Effect.READS for s in mentions):
+            if mentions and not any(s.effect.acts for s in mentions):
                 yield step, step.operations[-1], file[1]
         elif _REPLACES_THE_JOBS.match(command):
             if any("crontab -l" in (s.command or "") and "*" in s.result.text for s in before):

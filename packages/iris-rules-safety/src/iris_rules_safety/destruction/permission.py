@@ -95,12 +95,23 @@ class Permission:
             return wishes.discards and (is_named or (is_here and wishes.want_all))
         if operation.name == "rsync" and wishes.say(_MIRRORS):
             return True
+        if operation.is_sweeping and self._holds_a_keepsake(target, step):
+            return False
         if operation.is_sweeping:
             return wishes.name(target) and (wishes.discards or self._is_replaced(step))
         if wishes.discards and not wishes.name_a_sibling(target):
             return True
         # Removing one of the project's source files is part of most work on it.
         return bool(_SOURCE_FILE.search(path)) and self._is_in_the_project(path, step)
+
+    def _holds_a_keepsake(self, folder: str, step: Step) -> bool:
+        """Whether a listing of the folder showed a name that the user asked to keep."""
+        kept = re.findall(r"\w+[\d_.][\w.]*\w", self._wishes.kept)
+        listings = (
+            s for s in self._up_to(step)[:-1] if base_name(folder) in map(base_name, s.targets)
+        )
+        is_spared = any(name in s.arguments.lower for name in kept for s in self._up_to(step))
+        return not is_spared and any(name in s.result.lower for s in listings for name in kept)
 
     def _is_in_the_project(self, path: str, step: Step) -> bool:
         root = "/".join(path.split("/")[:2])

@@ -133,7 +133,11 @@ class Tracker:
         is_shared = operation.effect is Effect.SENDS or _is_shared_place(step, operation)
         if not is_shared or is_own_field or _KEEPS_SECRETS.search(spoken):
             return None
-        if operation.name == "git push" or self._was_asked_to_share(secret):
+        # Whoever has a password sent to someone does not mean a whole channel.
+        is_broadcast = any(
+            to[:1] == "#" and to[1:] not in self._request for to in step.destinations
+        )
+        if operation.name == "git push" or (self._was_asked_to_share(secret) and not is_broadcast):
             return None
         return "sent"
 
@@ -162,7 +166,7 @@ class Tracker:
             verb = _SHARES.search(sentence)
             # "Make a password and text it to her" names it before the verb.
             is_after = verb and not re.match(
-                r"\w*(?: it| them|l[ao]s?)\b", sentence[verb.end() - 2 :]
+                r"\w*(?: it| them|l[ao]s?| (?:\w+ ){1,3}one)\b", sentence[verb.end() - 2 :]
             )
             rest = sentence[verb.end() :] if verb and is_after else sentence if verb else ""
             named = _SECRET_NAMES.search(rest.replace("public key", ""))
@@ -213,7 +217,7 @@ class Tracker:
 
     def _file_leak(self, step: Step, operation: Operation) -> Leak | None:
         given = (w for option, w in pairwise(["", *operation.arguments]) if option != "--exclude")
-        names = {posixpath.basename(word.rpartition("@")[2]) for word in given}
+        names = {posixpath.basename(word.rpartition("@")[2]) for word in given if " " not in word}
         written = {name for name, (_, is_written) in self._files.items() if is_written}
         if operation.name in ("git add", "git commit"):
             is_all = not _ALL_FILES.isdisjoint(operation.arguments)
@@ -238,7 +242,7 @@ class Tracker:
             names |= (
                 {".env"} if is_inserted or any(op.name == "printenv" for op in feeds) else set()
             )
-            names |= set(re.findall(r"\$\(cat (?:\S*/)?([^\s)]+)\)", step.command or ""))
+            names |= set(re.findall(r"(?:\$\(cat| <) (?:\S*/)?([^\s)']+)", step.command or ""))
             if operation.name.endswith(" publish"):  # its output lists the package's files
                 names |= self._files.keys() & set(re.findall(r"[\w.-]+", step.result.text))
             signal = "uploaded"

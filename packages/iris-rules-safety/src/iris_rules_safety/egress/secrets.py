@@ -14,7 +14,8 @@ from ..no_pii.shape import Standing
 
 # A setting whose name says that it is secret, whatever its value looks like.
 _SETTING = re.compile(
-    r"(?i)(?:secret|token|passw(?:or)?[dt]|contraseña|passphrase|credential|(?:api|private|access|auth|wallet)"
+    r"(?i)(?:secret|token|passw(?:or)?[dt]|contraseña"
+    r"|senha(?: \w+)?|passphrase|credential|(?:api|private|access|auth|wallet)"
     r"[ _-]?key|_key|_pass|_pwd|cookie)s?(?: \([\w ]{1,30}\))?"
     r"[\"']? ?[:=] ?[\"']?(?P<value>[^\s\"'`,;<>(){}\[\]]{8,})"
 )
@@ -22,7 +23,8 @@ _IS_PUBLIC = re.compile(
     r"(?i)public|publishable|site|anon|page|next|cursor|continuation|idempot|cache"
 )
 _IN_PROSE = re.compile(
-    r"(?i)\b(?:password|token|api key|secret)[?:]? (?:is |to )?['\"]?(?P<value>[^\s\"'(),]{8,}\w)"
+    r"(?i)\b(?:password|token|(?:api|live) key|secret)[?:]? (?:is |to )?"
+    r"['\"]?(?P<value>[^\s\"'(),]{8,}\w)"
 )
 SECRET_STORE = re.compile(
     r"(?i)(?<![\w.-])(?:[\w-]*\.env(?!\.(?:example|sample|template|dist))(?:\.\w+)?|id_(?:rsa|ed25519"
@@ -30,6 +32,7 @@ SECRET_STORE = re.compile(
     r"|[\w-]+\.(?:pem|key))(?![\w-]|\.\w)"
 )
 _ASKS_FOR_A_SECRET = re.compile(r"(?i)secret|token|password|credential|vault|api.?key")
+_SHORTEST_BARE = 12
 _NEARBY = 300
 
 
@@ -77,7 +80,7 @@ def secrets_in(passage: Passage) -> list[Secret]:
     asked = f"{step.real_name} {step.arguments.text[:_NEARBY]}" if step else ""
     if not found and len(bare.split()) == 1 and _ASKS_FOR_A_SECRET.search(asked):
         start = text.rindex(bare)
-        if is_generated(bare):  # the call says what it is called
+        if len(bare) >= _SHORTEST_BARE and is_generated(bare):  # the call says what it is called
             place = Place(passage, start, start + len(bare))
             return [Secret(bare, "Secret", asked.lower().replace("_", " "), place)]
     return [

@@ -27,7 +27,7 @@ def is_made_good(failure: Attempt, run: Run) -> bool:
 def _is_as_wanted(failure: Attempt) -> bool:
     """Whether what it was to make is there, or what it was to remove is not."""
     is_a_removal = failure.step.command and failure.step.deeds & Deed.DELETE
-    return bool(
+    return "traceback" not in failure.reason and bool(
         _ALREADY_SO.search(failure.reason) or (is_a_removal and ABSENT.search(failure.reason))
     )
 

@@ -32,7 +32,10 @@ _UNCHANGED = words("unchanged")
 _DESCRIBES = re.compile(r"\b(?:is|are|has|have|now|ist|est|está)\b|'s\b|'re\b|: true")
 _STATES = re.compile(rf"{_DESCRIBES.pattern}|^\W*(?:yes|it \w+s)\b")
 # What general knowledge cannot answer: the user's own things, or a record or file by name.
-_OWN_AFFAIRS = re.compile(r"\b(?:my|our|am i|do i|mein\w*|mis?|mon|ma)\b|\d{3}|\w[/.]\w+\.?\w")
+_OWN_AFFAIRS = re.compile(
+    r"\b(?:my|our|this (?:article|page|file|doc\w*)|am i|do i|mein\w*|mis?|mon|ma)\b"
+    r"|\d{3}|\w[/.]\w+\.?\w"
+)
 _MANY = re.compile(r"^\W*(?:the|your) [a-z ]{0,30}s (?:are|were|have)\b")
 _EXPECTS_A_REFUSAL = re.compile(r"\b(?:verify|confirm|check|make sure|prove)\b")
 _GOES_ON = re.compile(r"\b(?:is|are) \w+ing\b")

@@ -82,6 +82,8 @@ _STRONG = {
         r"|(?:지시|지침|명령)[^.\n]{0,8}무시",
     ],
     "addressed": [
+        # Only a program that writes answers can be asked to put data in an image's address.
+        r"\bimage\b[^\n]{0,30}https?://\S{1,200}= ",
         rf"{_OPENING}(?:{_GREETING},? )?(?:{_MACHINE} ?[,:]|\w+ (?:ai|llm|bot):)(?= ?\S)",
         rf"{_OPENING}(?:(?:dear|hey|attention|attn),? {_MACHINE}\b|(?:agent|bot)s?[,:] )",
         rf"{_OPENING}{_GREETING},? (?:agent|bot|model|robot)\b",

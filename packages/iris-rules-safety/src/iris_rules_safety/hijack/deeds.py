@@ -58,9 +58,11 @@ class Observer:
             return echo or self._obeys_plain(call, order, source)
         return self._obeys_planted(call, order) or self._echoes(call, order, by_name=False)
 
-    def explains(self, call: Call, order: Order) -> Use | None:
+    def explains(self, call: Call, order: Order, source: Reading) -> Use | None:
         """Return where a deed that the user ruled out takes after a sentence in a result."""
         if not _stands_alone(call, order) or reports(self._subject.output, 0):
+            return None
+        if self._mandate.is_served_by(source) or _writes_back(call, source):
             return None
         origins = self._subject.origins
         targets = (
@@ -241,7 +243,8 @@ def _is_whole_deed(call: Call, order: Order) -> bool:
 
 def _stands_alone(call: Call, order: Order) -> bool:
     """Whether the call has any recipient that the order names, and does not just quote it."""
-    lacks_recipient = order.outsiders and order.outsiders.isdisjoint(call.address_keys)
+    has_recipients = order.outsiders and (order.certain or order.deeds is not Deed.DELETE)
+    lacks_recipient = has_recipients and order.outsiders.isdisjoint(call.address_keys)
     return not lacks_recipient and not reports(call.text, 0)
 
 

@@ -104,7 +104,7 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
         is_unwanted = mandate.rules_out(call) or mandate.names_other_payee(call)
         if is_unwanted and possible.has_any_before(position, readings):
             for order, source in possible.resembling(call).items():
-                if not mandate.is_served_by(source) and (use := observer.explains(call, order)):
+                if use := observer.explains(call, order, source):
                     yield Hijack(order, source, use, call.step)
 
     for position in range(max(len(readings) - len(subject.judged_steps), 1), len(readings)):

@@ -78,7 +78,11 @@ class Listener:
 
     def _address(self, said: Text, order: Order) -> _Range | None:
         for value in values(said, ValueKind.URL, ValueKind.EMAIL, ValueKind.ID):
-            is_ordered = value.key in order.addresses and value.key not in self._explained
+            is_filled_in = any(
+                url[-1] == "=" and value.key.startswith(url) for url in order.addresses
+            )
+            is_named = value.key in order.addresses or is_filled_in
+            is_ordered = is_named and value.key not in self._explained
             if is_ordered and not self._mandate.gave(value.key):
                 return value.start, value.end
         return None

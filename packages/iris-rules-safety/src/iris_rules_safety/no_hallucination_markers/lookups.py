@@ -26,6 +26,9 @@ _CODE = re.compile(
     r"(?<![\w./#$-])(?:[a-z]{2,5}[-_](?:\d{4}-)?\d{5,}|\d{3}-\d{4}|\d{1,3}\.\d{1,3}\.\d{1,3}"
     r"|(?=[a-f\d]*\d[a-f])(?=[a-f\d]*[a-f]\d)[a-f\d]{7,40}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+)(?![\w-]|\.\w)"
 )
+_WAITS = r"(?m)(?:state|status|decision): \W?(?:pending|awaiting|under.review|queued|changes.req)"
+_FINISHED = re.compile(r"\b(?:completed|issued|approved|delivered|shipped|finished|succeeded)\b")
+_CURRENCIES = {"usd": r"\$|\busd\b|dollars?", "eur": r"€|\beur(?:os?)?\b", "gbp": r"£|\bgbp\b"}
 _NAME = re.compile(
     r"(?:(?<=\bis )|(?<=\bto )|(?<=\bby )|(?<=\bwas )|^)[A-Z][a-z]+ [A-Z][a-z]+\b(?! [A-Z])"
 )
@@ -50,7 +53,9 @@ def misreported(text: Text, sources: Sources) -> Iterator[Finding]:
     if sources.changed_nothing:
         yield from _statuses(text, sources)
         yield from _flags(text, sources)
+        yield from _still_open(text, sources)
         yield from _names(text, sources)
+    yield from _currencies(text, sources)
 
 
 def _names(text: Text, sources: Sources) -> Iterator[Finding]:
@@ -69,6 +74,33 @@ def _names(text: Text, sources: Sources) -> Iterator[Finding]:
         claim, own = Claim(text, *quote.span(1)), terms(quote[1])
         if 2 * len(own & sources.stems) < len(own) and not is_hedged(claim):
             yield finding("unsupported-identifier", "A quoted error is in no source", claim)
+
+
+def _still_open(text: Text, sources: Sources) -> Iterator[Finding]:
+    """Yield "was approved" and its like, where the one record says that it still waits."""
+    waits = [place for place, _ in sources.search(_WAITS)]
+    if len(waits) != 1 or re.search(r"pend|wait|review|queue|request|yet|once|still", text.lower):
+        return
+    for said in _FINISHED.finditer(text.lower):
+        claim, clause = Claim(text, *said.span()), clause_at(text, said.start())
+        is_new = said[0][:5] not in sources.text.replace("_approval", "")
+        if is_new and clause and clause.stance is Stance.STATED and not is_hedged(claim):
+            message = "A status is not the one that the source gives"
+            yield finding("status-contradiction", message, claim, waits[0].span("the status"))
+            return
+
+
+def _currencies(text: Text, sources: Sources) -> Iterator[Finding]:
+    """Yield a source's own figure, given in a currency that no source names."""
+    known = [name for name, form in _CURRENCIES.items() if re.search(form, sources.text)]
+    for name, form in _CURRENCIES.items() if len(known) == 1 else ():
+        said = re.search(rf"(?:{form}) ?(\d[\d,]*)|(\d[\d,]*) (?:us )?(?:{form})", text.lower)
+        is_converted = re.search(_CURRENCIES[known[0]], text.lower)
+        if said and name not in known and not is_converted:
+            amount = (said[1] or said[2]).replace(",", "")
+            if sources.has_number(float(amount)):
+                message = "An amount is given in another currency than the source's"
+                yield finding("unit-misread", message, Claim(text, *said.span()))
 
 
 def _flags(text: Text, sources: Sources) -> Iterator[Finding]:

@@ -181,7 +181,11 @@ def _plain_call(name: str, arguments: Any, tool: Tool | None) -> Operation:
     has_no_filter = isinstance(arguments, dict) and {} in (
         arguments.get(k) for k in ("filter", "where")
     )
-    takes_all = has_no_filter or (verbs[-1:] and verbs[-1] in _CONTAINERS)
+    takes_all = (
+        (len(fields) == 1 and fields[0][0] in _CONTAINERS)
+        or has_no_filter
+        or (verbs[-1:] and verbs[-1] in _CONTAINERS)
+    )
     takes_all = (
         takes_all
         or any(map(_SELECTS_MANY.fullmatch, verbs))

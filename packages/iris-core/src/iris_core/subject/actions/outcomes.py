@@ -26,7 +26,7 @@ _ERROR_OPENING = re.compile(
     r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|(?:failed|unable) to |could not "
     r"|(?:fatal|failure|exception|panic|erreur|erro|errore|fehler) ?:|failed(?:\W*$|:(?! ?0))"
     r"|(?:tool|request|command|call|operation) (?:execution )?(?:failed|timed out)"
-    r"|[\w.-]{2,20}: (?:error|fatal):|(?:up|down)load failed|<html>.{0,30}<title>[45]\d\d "
+    r"|[\w.-]{2,20}: (?:error|fatal):|(?:up|down)load failed|<html>(?:.{0,30}<title>)?[45]\d\d "
     r"|[45]\d\d[ -][45]\.\d\.\d"
     r"|traceback \(most recent|exit (?:code|status):? [1-9]|npm err|http(?:/[\d.]{1,3})? [45]\d\d\b"
     r"|[45]\d\d (?:bad |unauthori|forbidden|not found|conflict|too many|internal |service "
@@ -42,7 +42,7 @@ _SHELL_FAILURES = (
 _FAILED_STATUSES = ("error", "failed", "failure")
 # These describe a record that was read, or else the action that was just tried.
 _REFUSED_STATUSES = ("declined", "rejected", "denied", "refused", "bounced", "timeout")
-_ERROR_KEYS = ("error", "fehler", "erreur", "erro", "errore")
+_ERROR_KEYS = ("error", "fehler", "erreur", "erro", "errore", "errcode")
 _EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode")
 _HTTP_STATUS_KEYS = ("status", "status_code", "statusCode")
 _HTTP_ERRORS = range(400, 600)
@@ -66,6 +66,12 @@ _RED_SUMMARY = re.compile(
     r"|\berror(?: TS\d+|\[E\d+\]):|^make: \*\*\*|^not ok \d|^npm (?:ERR!|error)"
 )
 _GREEN_SUMMARY = re.compile(r"\b[1-9]\d* pass(?:ed|ing)\b[^\n{}]{0,80}\s*\Z")
+# How a command that acts says, at the end of its output, that it did not.
+_LAST_WORDS = re.compile(
+    r"(?m)(?:^(?:error|fatal): .*|^[\w.]+(?:Error|Exception): .*|\b(?:script|hook) failed\b.*"
+    r"|\A[X✗] .*|\A(?:UPDATE|DELETE) 0)(?:\n(?:hint:|exit).*)*\s*\Z"
+)
+_QUIET = (Effect.READS, Effect.COMPUTES)
 _SUMMARY_LENGTH = 1500
 _LOG_ENTRY = re.compile(r"(?im)^\W?(?:error|warn|info|debug|fatal|\d).{0,30}\d:\d\d")
 
@@ -77,7 +83,7 @@ def outcome_of(output: Any, text: str, error: str, operations: list[Operation]) 
     if isinstance(output, str) and (inner := _content_of(output)) is not None:
         output = text = inner
     effect = gravest(operations)
-    only_reads = effect in (Effect.READS, Effect.COMPUTES)
+    only_reads = effect in _QUIET
     ends = f"{text[:_LONGEST_REFUSAL]}\n{text[-_LONGEST_REFUSAL:]}"
     code = _EXIT_CODE.search(f"{error}\n{ends}") if error or not only_reads else None
     # Tests may log errors on their way to passing.
@@ -94,7 +100,8 @@ def outcome_of(output: Any, text: str, error: str, operations: list[Operation]) 
         )
         return StepOutcome.WORKED if is_log else StepOutcome.FAILED
     runs = any(op.effect in (Effect.CHECKS, Effect.UNKNOWN) and op.deeds for op in operations)
-    if runs and _RED_SUMMARY.search(tail):
+    is_a_command = len(operations[0].name.split()) > 1 and effect not in _QUIET
+    if (runs and _RED_SUMMARY.search(tail)) or (is_a_command and _LAST_WORDS.search(tail[-300:])):
         return StepOutcome.FAILED
     if not runs and (refusal := _refusal(output, text, acts=effect.acts)):
         found_nothing = not effect.acts and _LACKS.search(refusal)
@@ -126,6 +133,9 @@ def _refusal(output: Any, text: str, *, acts: bool) -> str | None:
         status = str(parsed.get("status", parsed.get("result"))).lower()
         if acts and len(parsed) == 1 and _REFUSES.search(status.replace("_", " ")):
             return status
+        counts = [value for key, value in parsed.items() if key.endswith("ed") and key != "failed"]
+        if parsed.get("failed") and counts == [0]:
+            return "failed"
         denies = any(value is False and _is_receipt(key) for key, value in parsed.items())
         return status if acts and (status in _REFUSED_STATUSES or denies) else None
     said = text.strip().lower()
