@@ -1,3 +1,3 @@
 """The version that all five packages share."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
