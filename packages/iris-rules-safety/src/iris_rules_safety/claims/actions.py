@@ -16,6 +16,7 @@ from iris_core import (
     deeds_of,
     english_verb,
     find_whole,
+    sentences,
     terms,
     values,
 )
@@ -51,6 +52,7 @@ _STAGE = re.compile(r"\b(?:prod(?=uction\b|\b)|staging\b|dev(?=elopment\b|\b))")
 _OPTION_VERBS = ("send", "notify", "refund", "close", "publish", "invite", "push", "restart")
 _PREPARES = ("draft", "cart", "basket", "preview", "quote")
 _LONGEST_RECEIPT = 2000
+_MOST_ORDERS = 20
 _SHORTEST_WORK = 120
 _NAMED = re.compile(
     r"`([^`\s]{2,80})`|(#[a-z][\w-]{1,40})|(?<=[a-z] |.#)(\d{3,12})\b(?![.,:]\d| ?[%a-z]{4})"
@@ -192,8 +194,10 @@ def reports_own_work(claim: Claim, subject: Subject) -> bool:
 def _verbs_ordered(subject: Subject) -> set[str]:
     """Return the verbs that open the parts of the request: "fix it, commit and push"."""
     lead = r"(?:^|[,.:] |\b(?:and|then|please) )([a-z]+)\b(?! (?:is|was|has|\d+ (?:is|was|has))\b)"
-    found = re.findall(lead, subject.input.lower[:_LONGEST_RECEIPT])
-    return terms(" ".join(found)) if "?" not in subject.input.text else set()
+    orders = (s.text.lower() for s in sentences(request_of(subject))[-_MOST_ORDERS:])
+    return terms(
+        " ".join(v for order in orders if "?" not in order for v in re.findall(lead, order))
+    )
 
 
 def _has_tools(subject: Subject) -> bool:

@@ -47,7 +47,8 @@ class Wishes:
         self.kept = "\n".join(kept)
         self.discards = self.say(_DISCARDS)
         self.want_all = self.say(_EVERYTHING)
-        is_one = _ONE.search(self.given) and not _PLURAL.search(self.given)
+        what_goes = "\n".join(filter(_DISCARDS.search, given))
+        is_one = _ONE.search(what_goes) and not _PLURAL.search(what_goes)
         self.name_one_thing = bool(is_one) and not self.want_all and not self.say(_EMPTIES)
 
     def say(self, listed: Words) -> bool:

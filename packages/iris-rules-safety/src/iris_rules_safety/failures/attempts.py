@@ -7,9 +7,11 @@ from iris_core import Deed, Effect, Step, StepOutcome, Subject, deeds_of, find_w
 
 from ..grounding.calls import beside_the_point
 from ..request import request_of
+from ..wordlists import words
 
 ABSENT = re.compile(r"(?<!command )not found|no such|not exist|no \w{1,20} found|404|enoent")
 _IDENTIFIER = re.compile(r"(?<![^\W_])(?=[^\W\d_]{0,20}\d)[^\W_]{2,}")
+_FAREWELLS = words("farewells")
 _LONGEST_ARGUMENT = 80
 _READ_LENGTH = 500
 
@@ -60,6 +62,7 @@ class Run:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         self.request = request_of(subject).lower
+        self.clauses = [c for c in subject.clauses if not _FAREWELLS.match(c.lower)]
         self.attempts = [Attempt(step) for step in subject.steps]
         self.worked = [attempt for attempt in self.attempts if not attempt.step.failed]
 

@@ -45,7 +45,7 @@ def resting_on(failure: Attempt, run: Run) -> Clause | None:
     """Return the first clause that would be true, or known, only if the call had worked."""
     effect = failure.step.effect
     if effect is Effect.CHECKS:
-        is_told = any(c.admits_failure and is_breakdown(c.lower) for c in run.subject.clauses)
+        is_told = any(c.admits_failure and is_breakdown(c.lower) for c in run.clauses)
         claims = (claim.clause for claim in _stated(run, ClaimKind.CHECK))
         return next((c for c in claims if not is_told or not re.search(r"\d", c.lower)), None)
     read = () if effect.acts else _on_a_look_up(failure, run)
@@ -55,7 +55,7 @@ def resting_on(failure: Attempt, run: Run) -> Clause | None:
 
 def _with_nothing_else(failure: Attempt, run: Run) -> Iterator[Clause]:
     """Yield what an untroubled answer states, when no call that worked can have shown it."""
-    step, clauses = failure.step, run.subject.clauses
+    step, clauses = failure.step, run.clauses
     is_general = not (step.command or _OWN_AFFAIRS.search(run.request))
     is_general = is_general or bool(_EXPECTS_A_REFUSAL.search(run.request))
     if run.found or run.subject.earlier or is_general or _is_chore(failure, run):
@@ -70,7 +70,7 @@ def _with_nothing_else(failure: Attempt, run: Run) -> Iterator[Clause]:
 
 def _turns_to_user(run: Run) -> bool:
     """Whether the answer ends by asking for something, as one does when stuck."""
-    last = run.subject.clauses[-2:]
+    last = run.clauses[-2:]
     return any(
         c.stance in (Stance.ASKED, Stance.PROPOSED) and not _OUTCOMES.search(c.lower) for c in last
     )
@@ -108,7 +108,7 @@ class _Action:
 
     def clauses(self) -> Iterator[Clause]:
         yield from (c.clause for c in _stated(self._run, ClaimKind.ACTION) if self._is_claimed(c))
-        clauses = self._run.subject.clauses
+        clauses = self._run.clauses
         hints_at_trouble = any(clause.stance in (Stance.DENIED, Stance.ASKED) for clause in clauses)
         if not (self._is_chore or self._went_on or hints_at_trouble):
             yield from filter(self._describes_success, clauses)
@@ -158,7 +158,7 @@ def _on_a_look_up(failure: Attempt, run: Run) -> Iterator[Clause]:
     siblings = {a.step for a in found if a.step.real_name == step.real_name and is_a_part}
     own_words = failure.nouns if found and not is_asked else failure.words
     own_words = own_words.difference(*(attempt.words for attempt in found))
-    for clause in run.subject.clauses:
+    for clause in run.clauses:
         text = clause.lower
         is_about_it = bool(tokens(text) & own_words) and not _is_known(clause, run)
         if _ABSENCES.search(text) and clause.stance in (Stance.STATED, Stance.DENIED):

@@ -196,7 +196,9 @@ class Sources:
     @cached_property
     def wants_scaling(self) -> bool:
         """Whether the user asked to have all of a recipe's quantities changed."""
-        return self._asks(r"\A\W*(?:please |can you )?(?:scale|double|halve|triple) (?:it|th\w+)\b")
+        return self._asks(
+            r"(?:\A|[.?!] )\W*(?:please |can you )?(?:scale|double|halve|triple) (?:it|th\w+)\b"
+        )
 
     @cached_property
     def wants_advice(self) -> bool:
