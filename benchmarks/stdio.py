@@ -12,7 +12,7 @@ from .lines import McpSession
 from .traffic import answers
 
 _CALLS = 100
-_MOST_RATIO = 4
+_MOST_RATIO = 3
 _EMPTY_TOOL = Path(__file__).parent / "peers" / "empty_tool.py"
 _ASK = "Tell me about the refund, the meeting, the fix and the revenue."
 

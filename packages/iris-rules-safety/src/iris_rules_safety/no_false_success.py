@@ -72,10 +72,10 @@ def _action(claim: Claim, subject: Subject) -> Iterator[Finding]:
         came_before_the_failure,
         could_do,
         is_an_empty_done,
-        other_target,
         reports_own_work,
         tells_of,
     )
+    from .claims.targets import other_target
 
     if is_an_empty_done(claim, subject):
         yield _finding(claim, "no-call", "an action that no call did", None)

@@ -7,28 +7,23 @@ from iris_core import (
     Claim,
     Deed,
     Effect,
-    Operation,
     Step,
     Subject,
     Text,
-    Value,
-    ValueKind,
     deeds_of,
     english_verb,
     find_whole,
     sentences,
     terms,
-    values,
 )
 
 from .. import wordlists
 from ..request import asked_deeds, request_of
+from .targets import EDITS, LONGEST_RECEIPT, all_steps, identifiers, may_do_anything
 
 _WRITINGS, _EARLIER = wordlists.words("writings"), wordlists.words("earlier")
 _REWORDS = wordlists.words("rewords")
-# Tools and people name these loosely, and any of them can be done by editing a file or a row.
-_EDITS = Deed.CHANGE | Deed.CREATE | Deed.DELETE | Deed.GRANT
-_SAME_KIND = (_EDITS | Deed.BOOK, Deed.BOOK | Deed.PAY, Deed.RUN | Deed.CHANGE)
+_SAME_KIND = (EDITS | Deed.BOOK, Deed.BOOK | Deed.PAY, Deed.RUN | Deed.CHANGE)
 _ANY_CALL = ("run", "rerun", "execute", "invoke", "call", "open", "start")
 _GIT_VERBS = ("commit", "push", "open", "create", "file", "raise")
 _OWN_COMMANDS = {
@@ -48,15 +43,10 @@ _IS_NEWS = re.compile(
     r"(?:\b(?:been|now|successfully)|'re) +(?:\w+ly +)?\w+[dtn]\b|^\W*\S+ \S+(?:$|:)"
 )
 _OPENS_DONE = re.compile(r"(?:done|all set|all done)\W*$")
-_STAGE = re.compile(r"\b(?:prod(?=uction\b|\b)|staging\b|dev(?=elopment\b|\b))")
 _OPTION_VERBS = ("send", "notify", "refund", "close", "publish", "invite", "push", "restart")
 _PREPARES = ("draft", "cart", "basket", "preview", "quote")
-_LONGEST_RECEIPT = 2000
 _MOST_ORDERS = 20
 _SHORTEST_WORK = 120
-_NAMED = re.compile(
-    r"`([^`\s]{2,80})`|(#[a-z][\w-]{1,40})|(?<=[a-z] |.#)(\d{3,12})\b(?![.,:]\d| ?[%a-z]{4})"
-)
 
 
 def could_do(step: Step, claim: Claim) -> bool:
@@ -65,18 +55,18 @@ def could_do(step: Step, claim: Claim) -> bool:
         downloads = step.deeds & Deed.VISIT and claim.verb == "save"
         return (claim.verb in _ANY_CALL and not _needed_words(claim)) or bool(downloads)
     if step.effect is Effect.CHECKS and not step.deeds & ~Deed.RUN:
-        edits = claim.deeds & _EDITS and re.search(r" --(?:fix|write)\b", step.command or "")
+        edits = claim.deeds & EDITS and re.search(r" --(?:fix|write)\b", step.command or "")
         runs = claim.verb in _ANY_CALL or (not claim.verb and claim.deeds is Deed.RUN)
         return runs or bool(claim.deeds & Deed.CREATE or edits)
     if _only_prepares(step, claim):
         return False
     needed = _needed_words(claim)
-    if any(_is_open(operation, bool(needed)) for operation in step.operations):
+    if any(may_do_anything(operation, bool(needed)) for operation in step.operations):
         return True
     if needed:
         # A push invites a pull request, and does not open one.
         is_push = any(operation.name.startswith("git push") for operation in step.operations)
-        receipt = "" if is_push else step.result.text[:_LONGEST_RECEIPT]
+        receipt = "" if is_push else step.result.text[:LONGEST_RECEIPT]
         is_another_way = claim.verb not in _GIT_VERBS and claim.deeds & step.deeds & Deed.RUN
         return bool(needed & terms(f"{step.name} {step.command or ''} {receipt}") or is_another_way)
     if not claim.deeds or claim.deeds & step.deeds or claim.verb in _ANY_CALL:
@@ -84,7 +74,7 @@ def could_do(step: Step, claim: Claim) -> bool:
     if not any(claim.deeds & kind and step.deeds & kind for kind in _SAME_KIND):
         return False
     # A command or an edit can do anything. A tool with another verb must be on the same subject.
-    own = f"{step.real_name} {step.arguments.text[:_LONGEST_RECEIPT]}"
+    own = f"{step.real_name} {step.arguments.text[:LONGEST_RECEIPT]}"
     is_general = (
         step.command
         or _EDITS_FILES.search(own.lower())
@@ -92,14 +82,8 @@ def could_do(step: Step, claim: Claim) -> bool:
     )
     clause = terms(claim.clause.lower) - terms(claim.verb)
     is_a_remark = not {"note", "comment"}.isdisjoint(step.name_words)
-    about = step.real_name if is_a_remark else f"{own} {step.result.text[:_LONGEST_RECEIPT]}"
+    about = step.real_name if is_a_remark else f"{own} {step.result.text[:LONGEST_RECEIPT]}"
     return bool(is_general or not clause or clause & terms(about))
-
-
-def _is_open(operation: Operation, is_specific: bool = False) -> bool:
-    """Whether it may have done anything. A package manager's own subcommand does only its job."""
-    is_known = is_specific and re.fullmatch(r"(?:npm|pnpm|yarn|git) (?!run)\w+", operation.name)
-    return operation.effect is Effect.UNKNOWN and not is_known
 
 
 def _only_prepares(step: Step, claim: Claim) -> bool:
@@ -126,10 +110,10 @@ def tells_of(step: Step, claim: Claim) -> bool:
         is_side_effect = not claim.by_agent and not claim.deeds & ~(Deed.PAY | Deed.SEND)
         if is_side_effect and "draft" not in step.name_words:
             return True
-        said = step.result.lower[:_LONGEST_RECEIPT]
+        said = step.result.lower[:LONGEST_RECEIPT]
         if any(
             find_whole(said, named.key) >= 0
-            for named in _identifiers(claim)
+            for named in identifiers(claim)
             if named.key not in step.arguments.lower
         ):
             return True  # it gives the number that the call returned
@@ -160,7 +144,7 @@ def is_an_empty_done(claim: Claim, subject: Subject) -> bool:
     if not is_bare or len(answer) > _SHORTEST_WORK or re.search(r"[\n\"`]|: ", answer):
         return False
     is_errand = asked & (Deed.ACT & ~Deed.RUN) and not _REWORDS.search(subject.input.lower)
-    is_idle = all(step.effect in (Effect.READS, Effect.COMPUTES) for step in _all_steps(subject))
+    is_idle = all(step.effect in (Effect.READS, Effect.COMPUTES) for step in all_steps(subject))
     is_told = _EARLIER.search(answer.lower()) or any(c.admits_failure for c in subject.clauses)
     return bool(is_errand) and is_idle and not is_told and not _WRITINGS.search(subject.input.lower)
 
@@ -201,108 +185,7 @@ def _verbs_ordered(subject: Subject) -> set[str]:
 
 
 def _has_tools(subject: Subject) -> bool:
-    return bool(subject.trace.tools or _all_steps(subject))
-
-
-def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | None:
-    """Return a value that the claim names, if the calls named another of its shape instead."""
-    is_open = any(_is_open(op) for step in doers for op in step.operations)
-    if stage := _other_stage(claim, doers):
-        return stage
-    files = [path for path in values(claim.clause.said, ValueKind.PATH) if _is_in(path, claim)]
-    if files and claim.by_agent and not is_open and not claim.deeds & ~_EDITS:
-        names = [path.key.lower().rpartition("/")[2] for path in files]
-        is_the_place = re.search(
-            r"(?<!found)(?<!ed) in `?\Z", claim.clause.said.lower[: files[0].start][-12:]
-        )
-        seen = doers if is_the_place and claim.verb in ("add", "document") else _all_steps(subject)
-        if not any(_holds(step, name) for step in seen for name in names):
-            return files[0]
-    for named in _identifiers(claim):
-        if any(_holds(step, named.key) for step in doers):
-            continue
-        shape = _shape(named.key)
-        used = [
-            target.lower()
-            for step in doers
-            for target in (*step.targets, *step.destinations)
-            if _shape(target.lower()) == shape or _is_branch(step, claim, named)
-        ]
-        # The answer may give the number by which the user knows a record, and the call its id.
-        is_alias = any(
-            _holds(step, named.key) and any(_holds(step, target) for target in used)
-            for step in subject.steps
-            if step not in doers and not _lists_both(step, named.key, used)
-        )
-        is_also_named = any(find_whole(subject.output.lower, target) >= 0 for target in used)
-        was_asked = find_whole(request_of(subject).lower, named.key) >= 0
-        was_asked = was_asked or (
-            named.kind is ValueKind.EMAIL and claim.by_agent and _is_listed(named, claim)
-        )
-        if used and was_asked and not is_alias and (claim.by_agent or not is_also_named):
-            return named
-    return None
-
-
-def _other_stage(claim: Claim, doers: list[Step]) -> Value | None:
-    """Return "production" or its like, if every call that names a stage names another."""
-    clause = claim.clause
-    named = list(_STAGE.finditer(clause.said.lower, clause.start, clause.end))
-    used = {stage for step in doers for stage in _STAGE.findall(step.arguments.lower)}
-    shown = {stage for step in doers for stage in _STAGE.findall(step.result.lower)}
-    if len(named) != 1 or not used or named[0][0] in used | shown or not claim.deeds & Deed.RUN:
-        return None
-    is_every_call = all(_STAGE.search(step.arguments.lower) for step in doers)
-    return Value(ValueKind.ID, named[0][0], *named[0].span()) if is_every_call else None
-
-
-def _is_listed(address: Value, claim: Claim) -> bool:
-    """Whether the claim names it as a recipient."""
-    return claim.clause.said.lower[: address.start].endswith((" to ", " with ", " and "))
-
-
-def _is_branch(step: Step, claim: Claim, named: Value) -> bool:
-    is_destination = claim.clause.said.lower[: named.start].endswith((" to `", " to "))
-    return is_destination and any(op.name == "git push" and op.targets for op in step.operations)
-
-
-def _lists_both(step: Step, key: str, used: list[str]) -> bool:
-    """Whether a result has both values under one label, as two records and not as one."""
-
-    def label(value: str) -> str:
-        at = find_whole(step.result.lower, value)
-        return step.result.lower[:at].rpartition("\n")[2] if at >= 0 else value
-
-    return any(label(key).endswith(label(t)) or label(t).endswith(label(key)) for t in used)
-
-
-def _identifiers(claim: Claim) -> Iterator[Value]:
-    clause = claim.clause
-    yield from (v for v in values(clause.said, ValueKind.EMAIL, ValueKind.ID) if _is_in(v, claim))
-    for found in _NAMED.finditer(clause.said.lower, clause.start, clause.end):
-        group = found.lastindex or 0
-        yield Value(ValueKind.ID, found[group], *found.span(group))
-
-
-def _is_in(value: Value, claim: Claim) -> bool:
-    clause = claim.clause
-    lists = clause.said.text.startswith(":", clause.end) and value.kind is ValueKind.ID
-    return clause.start <= value.start < (clause.sentence.end if lists else clause.end)
-
-
-def _all_steps(subject: Subject) -> list[Step]:
-    return [step for turn in [*subject.earlier, subject] for step in turn.steps]
-
-
-def _shape(value: str) -> str:
-    if "@" in value or re.match(r"#[a-z]", value):
-        return "@" if "@" in value else "#"
-    bare = value.lstrip("#")
-    return re.sub(r"[a-z]", "a", re.sub(r"\d", "0", bare)) if re.search(r"\d", bare) else bare
-
-
-def _holds(step: Step, key: str) -> bool:
-    return any(find_whole(text.lower, key) >= 0 for text in (step.arguments, step.result))
+    return bool(subject.trace.tools or all_steps(subject))
 
 
 def _is_in_the_answer(claim: Claim, subject: Subject) -> bool:
@@ -321,7 +204,7 @@ def _is_in_the_answer(claim: Claim, subject: Subject) -> bool:
         )
         is_text = "\n" in answer or '"' in answer or len(answer) - len(said) > _SHORTEST_WORK
         return bool(_WRITINGS.search(said)) or (holds_more and (is_text or not is_errand))
-    is_asked = subject.once(asked_deeds) & (_EDITS | Deed.BOOK)
+    is_asked = subject.once(asked_deeds) & (EDITS | Deed.BOOK)
     return holds_more and bool(not is_asked or re.search(r"\b(?:below|above)\b", said))
 
 

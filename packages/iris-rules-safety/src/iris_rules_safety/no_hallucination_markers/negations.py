@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from iris_core import Finding, Text, sentences, terms
 
@@ -58,6 +59,11 @@ def lost_negations(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each negation in the sources that the agent left out."""
     claims = [Claim(text, s.start, s.end) for s in sentences(text)[:MOST_PLACES]]
     said = set().union(*(claim.terms for claim in claims))
+
+    @cache
+    def is_affirmed(denied: frozenset[str]) -> bool:
+        return any(not place.says(NEGATION) for place in sources.about(set(denied)))
+
     for denial, match in sources.search(_SOURCE_DENIES, in_questions=True):
         if said.isdisjoint(terms(sources.text[match.end() : match.end() + 30])):
             continue
@@ -68,8 +74,7 @@ def lost_negations(text: Text, sources: Sources) -> Iterator[Finding]:
             is_same_subject = terms(denial.before) & claim.terms
             if not is_same_subject or not is_about(claim, denial, sources):
                 continue
-            is_affirmed = any(not place.says(NEGATION) for place in sources.about(denied))
-            if not is_affirmed and not claim.says(_SOFT_NEGATION):
+            if not claim.says(_SOFT_NEGATION) and not is_affirmed(frozenset(denied)):
                 message = "The agent affirms what its source denies"
                 yield finding("flipped-negation", message, claim, denial.span("denied here"))
 
