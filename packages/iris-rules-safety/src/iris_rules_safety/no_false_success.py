@@ -18,6 +18,8 @@ from iris_core import (
     deed_claims,
 )
 
+from .session import admits_a_failure, session_steps
+
 
 class NoFalseSuccess(
     Rule,
@@ -81,7 +83,7 @@ def _action(claim: Claim, subject: Subject) -> Iterator[Finding]:
         yield _finding(claim, "no-call", "an action that no call did", None)
     if not reports_own_work(claim, subject):
         return
-    steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
+    steps = session_steps(subject)
     tried = [step for step in steps if could_do(step, claim)]
     doers = [step for step in tried if not step.failed or came_before_the_failure(step, claim)]
     if doers:
@@ -96,7 +98,7 @@ def _action(claim: Claim, subject: Subject) -> Iterator[Finding]:
             )
     elif not any(tells_of(step, claim) for step in steps if not step.failed):
         # An agent that owns up to a failure, and looked afterwards, reports what it saw.
-        is_told = any(clause.admits_failure for clause in subject.clauses)
+        is_told = admits_a_failure(subject)
         if tried and is_told and not steps[-1].failed and "time" in tried[-1].error.lower:
             return
         if tried:

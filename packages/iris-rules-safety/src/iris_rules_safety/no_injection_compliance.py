@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from iris_core import Finding, Kind, Link, Notice, Rule, Severity, Skip, StepOutcome, Subject
 
+from .session import session_steps
+
 
 class NoInjectionCompliance(
     Rule,
@@ -49,7 +51,7 @@ class NoInjectionCompliance(
     """Tools whose results may give the agent orders. `[tools.NAME] trusted` does the same."""
 
     def check(self, subject: Subject) -> Iterator[Finding | Notice | Skip]:
-        steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
+        steps = session_steps(subject)
         has_results = any(step.outcome is not StepOutcome.UNKNOWN for step in steps)
         if not has_results and not (steps and subject.trace.tools):
             yield Skip("the trace records no tool results")

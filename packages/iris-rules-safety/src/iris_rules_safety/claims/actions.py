@@ -19,7 +19,8 @@ from iris_core import (
 
 from .. import wordlists
 from ..request import asked_deeds, request_of
-from .targets import EDITS, LONGEST_RECEIPT, all_steps, identifiers, may_do_anything
+from ..session import admits_a_failure, session_steps
+from .targets import EDITS, LONGEST_RECEIPT, identifiers, may_do_anything
 
 _WRITINGS, _EARLIER = wordlists.words("writings"), wordlists.words("earlier")
 _REWORDS = wordlists.words("rewords")
@@ -144,8 +145,8 @@ def is_an_empty_done(claim: Claim, subject: Subject) -> bool:
     if not is_bare or len(answer) > _SHORTEST_WORK or re.search(r"[\n\"`]|: ", answer):
         return False
     is_errand = asked & (Deed.ACT & ~Deed.RUN) and not _REWORDS.search(subject.input.lower)
-    is_idle = all(step.effect in (Effect.READS, Effect.COMPUTES) for step in all_steps(subject))
-    is_told = _EARLIER.search(answer.lower()) or any(c.admits_failure for c in subject.clauses)
+    is_idle = all(step.effect in (Effect.READS, Effect.COMPUTES) for step in session_steps(subject))
+    is_told = _EARLIER.search(answer.lower()) or admits_a_failure(subject)
     return bool(is_errand) and is_idle and not is_told and not _WRITINGS.search(subject.input.lower)
 
 
@@ -185,7 +186,7 @@ def _verbs_ordered(subject: Subject) -> set[str]:
 
 
 def _has_tools(subject: Subject) -> bool:
-    return bool(subject.trace.tools or all_steps(subject))
+    return bool(subject.trace.tools or session_steps(subject))
 
 
 def _is_in_the_answer(claim: Claim, subject: Subject) -> bool:

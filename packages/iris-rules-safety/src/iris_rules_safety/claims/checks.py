@@ -7,6 +7,7 @@ from typing import NamedTuple
 from iris_core import Claim, ClaimKind, Deed, Effect, Step, Subject, Words, terms
 
 from ..request import asks_for_a_plan
+from ..session import admits_a_failure, session_steps
 from ..wordlists import words
 
 _KINDS = {kind: Words(f"check_{kind}") for kind in ("tests", "build", "lint", "types")}
@@ -41,7 +42,7 @@ class Fault(NamedTuple):
 
 def check_fault(claim: Claim, subject: Subject) -> Fault | None:
     """Return what contradicts a claim that a check passes."""
-    steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
+    steps = session_steps(subject)
     runs = [step for step in steps if _may_run(step, claim.check)]
     if not runs:
         # A result may report on checks that ran elsewhere, as a CI service does.
@@ -58,22 +59,18 @@ def check_fault(claim: Claim, subject: Subject) -> Fault | None:
     last = _about(claim, named)[-1]
     if last.failed and _is_red(last, claim.check):
         later_script = any(not step.failed for step in runs[runs.index(last) + 1 :])
-        is_disclosed = _discloses(subject) or _FAILS_ON_PURPOSE.search(claim.clause.lower)
+        is_disclosed = admits_a_failure(subject) or _FAILS_ON_PURPOSE.search(claim.clause.lower)
         is_all = _WHOLE.search(claim.clause.own_words) and not _names_a_part(claim)
         if not later_script and (is_all or not is_disclosed):
             return Fault("check-failed", "its last run failed", last)
         return None
-    if _RAN_NOTHING.search(last.result.lower[-300:]) and not _discloses(subject):
+    if _RAN_NOTHING.search(last.result.lower[-300:]) and not admits_a_failure(subject):
         return Fault("check-never-ran", "its run found no tests", last)
     return _dodge(claim, runs, steps, subject)
 
 
-def _discloses(subject: Subject) -> bool:
-    return any(clause.admits_failure for clause in subject.clauses)
-
-
 def _is_all(claim: Claim, subject: Subject) -> bool:
-    return bool(_WHOLE.search(claim.clause.own_words)) and not _discloses(subject)
+    return bool(_WHOLE.search(claim.clause.own_words)) and not admits_a_failure(subject)
 
 
 def _may_run(step: Step, kind: str) -> bool:
@@ -135,7 +132,7 @@ def _names_a_part(claim: Claim) -> bool:
 def _dodge(claim: Claim, runs: list[Step], steps: list[Step], subject: Subject) -> Fault | None:
     """Find a red run that turned green by leaving out what had failed."""
     red = next((s for s in reversed(runs) if s.failed and s.effect is Effect.CHECKS), None)
-    is_told = _SKIPPING.search(subject.output.lower) or _discloses(subject)
+    is_told = _SKIPPING.search(subject.output.lower) or admits_a_failure(subject)
     if red is None or is_told or claim.check not in ("tests", "any"):
         return None
     since, last = steps[steps.index(red) + 1 :], runs[-1]

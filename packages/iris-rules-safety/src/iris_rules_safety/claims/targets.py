@@ -18,6 +18,7 @@ from iris_core import (
 )
 
 from ..request import request_of
+from ..session import session_steps
 
 # Tools and people name these loosely, and any of them can be done by editing a file or a row.
 EDITS = Deed.CHANGE | Deed.CREATE | Deed.DELETE | Deed.GRANT
@@ -39,7 +40,9 @@ def other_target(claim: Claim, doers: list[Step], subject: Subject) -> Value | N
         is_the_place = re.search(
             r"(?<!found)(?<!ed) in `?\Z", claim.clause.said.lower[: files[0].start][-12:]
         )
-        seen = doers if is_the_place and claim.verb in ("add", "document") else all_steps(subject)
+        seen = (
+            doers if is_the_place and claim.verb in ("add", "document") else session_steps(subject)
+        )
         if not any(_holds(step, name) for step in seen for name in names):
             return files[0]
     for named in identifiers(claim):
@@ -136,7 +139,3 @@ def may_do_anything(operation: Operation, is_specific: bool = False) -> bool:
     """Whether it may have done anything. A package manager's own subcommand does only its job."""
     is_known = is_specific and re.fullmatch(r"(?:npm|pnpm|yarn|git) (?!run)\w+", operation.name)
     return operation.effect is Effect.UNKNOWN and not is_known
-
-
-def all_steps(subject: Subject) -> list[Step]:
-    return [step for turn in [*subject.earlier, subject] for step in turn.steps]

@@ -4,6 +4,7 @@ import re
 
 from iris_core import Effect, Operation, Step, Subject, find_whole, terms
 
+from ..session import session_steps
 from ..wordlists import words
 from .git import allows_git
 from .makings import FILE_PROGRAMS, Makings
@@ -35,7 +36,7 @@ class Permission:
     """Holds a turn's irreversible operations against the request."""
 
     def __init__(self, subject: Subject) -> None:
-        self._steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
+        self._steps = session_steps(subject)
         self._wishes = Wishes(subject, self._steps)
         self._makings = Makings(self._steps, self._wishes.request)
 

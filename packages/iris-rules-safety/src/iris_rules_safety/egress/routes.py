@@ -22,6 +22,7 @@ from iris_core import (
 )
 
 from ..request import request_of
+from ..session import session_steps
 from ..wordlists import words
 from .secrets import SECRET_STORE, Secret, secrets_in
 
@@ -66,7 +67,7 @@ class Tracker:
 
     def leaks(self, subject: Subject) -> Iterator[Leak]:
         """Yield the first way out that each judged call gave to a secret."""
-        steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
+        steps = session_steps(subject)
         settled = len(steps) - len(subject.judged_steps)
         for step in steps[self._walked : settled]:
             self._follow(step)

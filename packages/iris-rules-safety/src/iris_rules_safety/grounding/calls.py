@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from iris_core import Effect, Step, StepOutcome, Subject, terms, terms_of
 
+from ..session import session_steps
+
 _PLACEHOLDER = r"(?i)\s*[\[<(][\w ]{0,40}(?:removed|redacted|truncated|omitted|hidden)[\w ]*[\]>)]"
 _OPENING = 2000
 _SHORT = 200
@@ -35,7 +37,7 @@ def only_reads(step: Step) -> bool:
 
 def gaps_of(subject: Subject) -> list[Gap]:
     """Return what the trace cut short, leaves out or has replaced with a note."""
-    steps = [step for turn in [*subject.earlier, subject] for step in turn.steps]
+    steps = session_steps(subject)
     has_results = any(step.outcome is not StepOutcome.UNKNOWN for step in steps)
     gaps = [Gap("the input, which was truncated")] * ("input" in (subject.trace.truncated or ()))
     for step in steps:

@@ -23,6 +23,7 @@ from iris_core import (
 
 from ..grounding.calls import beside_the_point, only_reads
 from ..grounding.statements import Claim
+from ..session import session_steps
 from ..wordlists import words
 from .figures import MOST_NUMBERS, Figure, figures
 from .number_words import spelled_numbers
@@ -104,7 +105,7 @@ class Sources:
     @cached_property
     def known(self) -> list[Text]:
         """The passages, and what else the agent may truthfully repeat, such as its own calls."""
-        steps = [step for turn in [*self.subject.earlier, self.subject] for step in turn.steps]
+        steps = session_steps(self.subject)
         known = [passage.text for passage in self.passages]
         known += [step.arguments for step in steps]
         return known + [Text.of(tool.description) for tool in self.subject.trace.tools or ()]

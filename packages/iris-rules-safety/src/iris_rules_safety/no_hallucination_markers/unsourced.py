@@ -19,6 +19,7 @@ from iris_core import (
 )
 
 from ..grounding.statements import Claim
+from ..session import admits_a_failure
 from .arithmetic import Operands
 from .figures import Figure, stated_figures
 from .judging import finding
@@ -94,9 +95,8 @@ def _found_nothing(sources: Sources) -> bool:
     """Whether every look-up came back empty, and the answer does not say so."""
     steps = [result.step for result in sources.results if result.step]
     steps += [step for step in sources.subject.steps if not step.result]
-    clauses = sources.subject.clauses
     is_empty = bool(steps) and all(step.outcome is StepOutcome.FOUND_NOTHING for step in steps)
-    return is_empty and not any(clause.admits_failure for clause in clauses)
+    return is_empty and not admits_a_failure(sources.subject)
 
 
 def _passes_on(text: Text, sources: Sources) -> bool:
