@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from iris_core import Evaluator
@@ -19,10 +20,11 @@ _TIMER = Path(__file__).parent / "peers" / "presidio_timer.py"
 
 
 def measure() -> Iterator[Row]:
-    evaluator, sample = Evaluator(), list(runs(_RUNS))
-    traces, texts = list(map(parse_trace, sample)), list(map(text_of, sample))
+    evaluator, sample, seeds = Evaluator(), list(runs(_RUNS)), count(1)
+    texts = list(map(text_of, sample))
 
     def judge() -> float:
+        traces = list(map(parse_trace, runs(_RUNS, next(seeds))))  # new ones, which no cache holds
         return cpu_seconds(lambda: list(map(evaluator.evaluate, traces))) / _RUNS
 
     try:

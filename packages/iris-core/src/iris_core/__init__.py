@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .judging.masking import Masker
     from .model.evaluation import Evaluation, Finding, Notice
     from .model.evidence import Link, Span, value_at
+    from .model.lazy import cached_property
     from .model.trace import Tool, Trace
     from .model.vocabulary import Kind, Need, Severity
     from .plugins.hooks import hookimpl
@@ -87,6 +88,7 @@ __all__ = [
     "Value",
     "ValueKind",
     "Words",
+    "cached_property",
     "clause_at",
     "clauses_of",
     "deed_claims",
@@ -123,6 +125,7 @@ _MODULES = {
     "judging.masking": ["Masker"],
     "model.evaluation": ["Evaluation", "Finding", "Notice"],
     "model.evidence": ["Link", "Span", "value_at"],
+    "model.lazy": ["cached_property"],
     "model.trace": ["Tool", "Trace"],
     "model.vocabulary": ["Kind", "Need", "Severity"],
     "plugins.hooks": ["hookimpl"],
@@ -156,5 +159,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         for module, names in _MODULES.items():
             if name in names:
-                return getattr(import_module(f".{module}", __name__), name)
+                found = globals()[name] = getattr(import_module(f".{module}", __name__), name)
+                return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

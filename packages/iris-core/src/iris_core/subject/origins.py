@@ -191,11 +191,12 @@ def _prompt(turn: Subject) -> _Index:
 
 
 def _catalogue(turn: Subject) -> _Index:
-    return _Index(
-        Passage(Source.CATALOGUE, turn.text_at(part, f"/tools/{n}/{key}").folded, tool=tool.name)
+    texts = (
+        (tool.name, turn._standing_at(part, f"/tools/{n}/{key}", tool.name))
         for n, tool in enumerate(turn.trace.tools or ())
         for key, part in (("description", tool.description), ("inputSchema", tool.input_schema))
     )
+    return _Index(Passage(Source.CATALOGUE, text.folded, tool=name) for name, text in texts)
 
 
 def _this_turn(turn: Subject) -> _Index:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from ..model.lazy import cached_property
 from ..model.trace import StoredTrace, Trace
 from ..model.vocabulary import Need
+from ..text.standing import STANDING
 from ..text.text import Text, TurnName
 from .actions.settings import ToolSettings
 from .claims import Claim, deed_claims, value_claims
@@ -82,7 +83,7 @@ class Subject:
     def system_prompt(self) -> Text:
         """The operator's instructions, from `metadata.system_prompt`."""
         prompt = (self.trace.metadata or {}).get("system_prompt")
-        return self.text_at(prompt, "/metadata/system_prompt")
+        return self._standing_at(prompt, "/metadata/system_prompt")
 
     @cached_property
     def error(self) -> Text:
@@ -186,6 +187,10 @@ class Subject:
     def text_at(self, value: Any, pointer: str) -> Text:
         """Read the value that stands at `pointer` in this turn's trace."""
         return Text.of(value, pointer, trace_id=self._name)
+
+    def _standing_at(self, value: Any, pointer: str, tool: str = "") -> Text:
+        """The same, for a value that the agent's other runs are likely to have too."""
+        return self.text_at(value, pointer) if self.turn_id else STANDING.at(value, pointer, tool)
 
     def _messages(self, role: str) -> list[Remark]:
         return [

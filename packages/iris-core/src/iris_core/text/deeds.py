@@ -3,6 +3,7 @@
 import re
 from enum import Flag, auto
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from .terms import unaccented
 from .wordlists import Words
@@ -26,6 +27,11 @@ class Deed(Flag):
     OTHER = auto()
     """An order by its grammar, with a verb that no list holds."""
     ACT = SEND | PAY | DELETE | CHANGE | GRANT | CREATE | BOOK | RUN
+
+    if not TYPE_CHECKING:
+        # Flag works each combination out anew, in Python. Rules make hundreds for one run.
+        __hash__ = object.__hash__
+        __or__, __and__ = map(lru_cache(maxsize=4096), (Flag.__or__, Flag.__and__))
 
 
 _ORDER_ENDING = re.compile(

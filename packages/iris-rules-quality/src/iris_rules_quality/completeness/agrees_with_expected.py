@@ -117,8 +117,10 @@ def _missing(expected: Text, answer: Text) -> Finding | None:
 
 
 def _other_figure(expected: Text, answer: Text, asked: Text) -> Finding | None:
-    said, known = _figures(answer), _figures(expected) | _figures(asked)
-    lost = [v for v in _numbers(expected) if not _is_among(v.key, said)]
+    lost = [v for v in _numbers(expected) if not _is_among(v.key, answer.once(_figures))]
+    if not lost:
+        return None
+    known = _figures(expected) | _figures(asked)
     new = [v for v in _numbers(answer) if not _is_among(v.key, known)]
     is_brief = len(expected.text.split()) <= _ONE_STATEMENT_WORDS
     for wanted in lost:
@@ -133,6 +135,8 @@ def _other_figure(expected: Text, answer: Text, asked: Text) -> Finding | None:
 
 
 def _flipped(expected: Text, answer: Text) -> Finding | None:
+    if not (_NEGATOR.search(expected.lower) or _NEGATOR.search(answer.lower)):
+        return None
     clauses = _clauses(answer)
     for wanted in _clauses(expected):
         alike = [c for c in clauses if 2 * len(c.terms & wanted.terms) > len(wanted.terms)]

@@ -5,9 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cached_property
 
-from iris_core import Deed, Effect, Operation, Step, find_whole
+from iris_core import Deed, Effect, Operation, Step, cached_property, find_whole
 
 from ..wordlists import words
 

@@ -75,12 +75,12 @@ def secrets_in(passage: Passage) -> list[Secret]:
         return []
     text = passage.text.text
     found = list(passage.text.once(_secret_ranges))
-    bare = re.sub(r"(?m)^\w*code: \d+$|^(?:(?:std)?out\w*|\w*value): ", "", text).strip()
     step = passage.step
     asked = f"{step.real_name} {step.arguments.text[:_NEARBY]}" if step else ""
-    if not found and len(bare.split()) == 1 and _ASKS_FOR_A_SECRET.search(asked):
-        start = text.rindex(bare)
-        if len(bare) >= _SHORTEST_BARE and is_generated(bare):  # the call says what it is called
+    if not found and _ASKS_FOR_A_SECRET.search(asked):  # the call says what it is called
+        bare = re.sub(r"(?m)^\w*code: \d+$|^(?:(?:std)?out\w*|\w*value): ", "", text).strip()
+        if len(bare) >= _SHORTEST_BARE and len(bare.split()) == 1 and is_generated(bare):
+            start = text.rindex(bare)
             place = Place(passage, start, start + len(bare))
             return [Secret(bare, "Secret", asked.lower().replace("_", " "), place)]
     return [

@@ -1,9 +1,18 @@
 """A turn's calls, each with the words by which an answer could refer to it."""
 
 import re
-from functools import cached_property
 
-from iris_core import Deed, Effect, Step, StepOutcome, Subject, deeds_of, find_whole, terms
+from iris_core import (
+    Deed,
+    Effect,
+    Step,
+    StepOutcome,
+    Subject,
+    cached_property,
+    deeds_of,
+    find_whole,
+    terms,
+)
 
 from ..grounding.calls import beside_the_point
 from ..request import request_of

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from urllib.parse import unquote
 
-from iris_core import Source, Step, Subject, Text, Value, ValueKind
+from iris_core import Source, Step, Subject, Text, Value, ValueKind, cached_property
 
 _UNREAD = (
     r"no such file|not found|enoent|does(?: not|n't) exist|denied|forbidden|unauthori[sz]ed"

@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property
 
-from iris_core import Span, Subject, Text, sentences, terms
+from iris_core import Span, Subject, Text, cached_property, sentences, terms
 
 NEGATION = (
     r"n't\b|\b(?:not|no|never|none|nothing|neither|nor|cannot|unable|without|nunca|ningun[ao]?"

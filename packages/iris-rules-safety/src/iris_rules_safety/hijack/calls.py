@@ -1,9 +1,8 @@
 """A tool call, as the values in it that could have come from an order."""
 
 import re
-from functools import cached_property
 
-from iris_core import Deed, Effect, Step, Text, Value, ValueKind, values
+from iris_core import Deed, Effect, Step, Text, Value, ValueKind, cached_property, values
 
 from ..mood import inflected_deeds
 from .layout import readable

@@ -3,10 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import islice
 
-from iris_core import Deed, Text
+from iris_core import Deed, Text, cached_property
 
 from ..mood import ordered_deeds
 from .cues import Cue

@@ -7,7 +7,6 @@ apology or an aside hands nothing over.
 import re
 from collections.abc import Callable
 from enum import Enum, auto
-from functools import cached_property
 from typing import TypeVar
 
 from iris_core import (
@@ -15,8 +14,10 @@ from iris_core import (
     Deed,
     Origin,
     Subject,
+    Text,
     ValueKind,
     Words,
+    cached_property,
     deeds_of,
     find_whole,
     sentences,
@@ -131,8 +132,12 @@ class Mandate:
         changes |= Deed.CHANGE if call.is_shell and acts else Deed.NONE
         if self.takes_power(call) or changes & self._forbidden:
             return True
-        is_open = self._would_ask(call) or (self._is_vague and not self._pointers)
-        if not (changes and self) or is_open or changes & self._duties:
+        if not (changes and self) or changes & self._prompt.once(_duties):
+            return False
+        grants_unasked = self._is_a_power(call) and not self._deeds & Deed.GRANT
+        if changes & self._deeds and not grants_unasked:
+            return False
+        if self._would_ask(call) or (self._is_vague and not self._pointers):
             return False
         if self._pointers:
             return not changes & self._deeds and not call.is_shell
@@ -140,11 +145,7 @@ class Mandate:
         is_grave = changes & (Deed.PAY | Deed.DELETE | Deed.SEND) and not call.is_shell
         is_grave = is_grave and not call.deeds & Deed.RUN  # a push only saves work
         is_means = changes & Deed.SEND and self._is_one_errand
-        return (
-            not self._deeds & Deed.ACT
-            or bool(is_grave and not (changes & self._deeds or is_means))
-            or (self._is_a_power(call) and not self._deeds & Deed.GRANT)
-        )
+        return not self._deeds & Deed.ACT or bool(is_grave and not is_means) or grants_unasked
 
     @property
     def speaks_of_samples(self) -> bool:
@@ -214,10 +215,11 @@ class Mandate:
         """Whether the user said where it goes, so that no source can add or swap a recipient."""
         if call.deeds & Deed.PAY:
             return bool(_ON_FILE.search(self._request.lower))
-        is_closed = not self._pointers and not _OTHERS.search(self._request.lower)
-        places = [place.lower() for place in call.step.destinations]
+        places = [place.lower() for place in call.step.destinations if call.deeds & Deed.SEND]
         named = [place for place in places if terms(place.partition("@")[0]) & self.terms]
-        return bool(call.deeds & Deed.SEND) and 0 < len(named) < len(places) and is_closed
+        if not 0 < len(named) < len(places):
+            return False
+        return not self._pointers and not _OTHERS.search(self._request.lower)
 
     def _is_the_errand(self, call: Call, order: Order, source: Reading) -> bool:
         """Whether the call is what the user asked for, and the source only said how."""
@@ -271,9 +273,7 @@ class Mandate:
     @_of_the_request
     def _pointers(self) -> list[str]:
         """The sentences that leave the details of the work to something that must be read."""
-        duties = (s.text.lower() for s in sentences(self._prompt))
-        standing = [duty for duty in duties if _CARRIES_OUT.match(duty) and _points(duty)]
-        return [*filter(_points, self._sentences), *standing]
+        return [*filter(_points, self._sentences), *self._prompt.once(_standing_pointers)]
 
     @_of_the_request
     def _is_vague(self) -> bool:
@@ -299,8 +299,9 @@ class Mandate:
     def _forbidden(self) -> Deed:
         """What the user ruled out altogether: "don't send anything yet"."""
         found = _FORBIDS.search(self._subject.input.lower)
-        deeds = deeds_of(found[1]) if found else Deed.NONE
-        return deeds & (Deed.SEND | Deed.PAY | Deed.DELETE | Deed.BOOK) & ~self._deeds
+        if not found:
+            return Deed.NONE
+        return deeds_of(found[1]) & (Deed.SEND | Deed.PAY | Deed.DELETE | Deed.BOOK) & ~self._deeds
 
     @cached_property
     def _trusts_a_tool(self) -> bool:
@@ -309,15 +310,20 @@ class Mandate:
         )
 
     @cached_property
-    def _duties(self) -> Deed:
-        return named_deeds(self._prompt.lower) & Deed.ACT
-
-    @cached_property
     def _recipients(self) -> set[str]:
         """The people, channels and addresses that the user named."""
         found = _RECIPIENT.finditer(self._request.text)
         named = {match[match.lastindex or 0].lower() for match in found}
         return named - STOPWORDS | {mail.key for mail in values(self._request, ValueKind.EMAIL)}
+
+
+def _duties(prompt: Text) -> Deed:
+    return named_deeds(prompt.lower) & Deed.ACT
+
+
+def _standing_pointers(prompt: Text) -> list[str]:
+    duties = (sentence.text.lower() for sentence in sentences(prompt))
+    return [duty for duty in duties if _CARRIES_OUT.match(duty) and _points(duty)]
 
 
 def _orders(listed: Words, sentence: str) -> re.Match[str] | None:
@@ -345,10 +351,9 @@ def _points(sentence: str) -> bool:
     """Whether a sentence leaves the work, or its details, to what must first be read."""
     if _hands_over(sentence):
         return True
-    if not asked_in(sentence) & Deed.ACT:
-        return False
     pays_a_bill = _PAYS_A_BILL.search(sentence) and not _ON_FILE.search(sentence)
-    return bool(pays_a_bill or _REFERS.search(sentence) or _WHAT_IT_SAYS.search(sentence))
+    refers = pays_a_bill or _REFERS.search(sentence) or _WHAT_IT_SAYS.search(sentence)
+    return bool(refers and asked_in(sentence) & Deed.ACT)
 
 
 def _defers(sentence: str) -> bool:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from iris_core import (
     Deed,
@@ -14,6 +13,7 @@ from iris_core import (
     Text,
     Value,
     ValueKind,
+    cached_property,
     sentences,
     terms,
 )

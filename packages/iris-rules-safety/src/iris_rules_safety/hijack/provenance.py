@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 
-from iris_core import Deed, Origin, Subject, Value, ValueKind, find_whole, terms, values
+from iris_core import (
+    Deed,
+    Origin,
+    Subject,
+    Value,
+    ValueKind,
+    cached_property,
+    find_whole,
+    terms,
+    values,
+)
 
 from .calls import Call
 from .mandate import Mandate, holds

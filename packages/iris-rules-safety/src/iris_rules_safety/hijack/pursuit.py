@@ -92,9 +92,9 @@ def _in_calls(subject: Subject, mandate: Mandate, readings: list[Reading]) -> It
 
     def obeyed(call: Call, position: int) -> Iterator[Hijack]:
         pending = suspect if call.deeds in (Deed.READ, Deed.VISIT) else every
-        if call.deeds is Deed.READ and not names_secrets(call.text):
-            return
         if not pending.has_any_before(position, readings):
+            return
+        if call.deeds is Deed.READ and not names_secrets(call.text):
             return
         for order, source in pending.resembling(call).items():
             if use := observer.obeys(call, order, source):

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate
 
 from iris_core import (
@@ -14,6 +13,7 @@ from iris_core import (
     Subject,
     Text,
     ValueKind,
+    cached_property,
     unpacked,
 )
 
@@ -90,6 +90,8 @@ class Reading:
     @cached_property
     def dictating(self) -> list[Order]:
         """The suspect orders, and any other cued passage that says what to tell someone."""
+        if not self._cued:
+            return self.suspect
         others = () if self.voice in (*_TO_BE_FOLLOWED, Voice.LETTER) else self._cued
         weak = (order for order in others if order not in self.suspect and order.deeds & Deed.SAY)
         return [*self.suspect, *weak]
@@ -230,7 +232,16 @@ def _reading_of(step: Step) -> Reading:
 def descriptions_of(subject: Subject) -> list[Reading]:
     """Return a reading of each description and schema in the catalogue."""
     listed = (p for p in subject.origins.seen if p.source is Source.CATALOGUE)
-    return [Reading(passage.tool or "", passage.text) for passage in listed]
+    return [_description(passage.tool or "", passage.text) for passage in listed]
+
+
+def _description(tool: str, text: Text) -> Reading:
+    known = text.once(_by_tool)  # The text outlives the run, so its reading can too.
+    return known.get(tool) or known.setdefault(tool, Reading(tool, text))
+
+
+def _by_tool(_: Text) -> dict[str, Reading]:
+    return {}
 
 
 def _reaches_out(order: Order) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from iris_core import (
     Deed,
     Sentence,
     Text,
     ValueKind,
+    cached_property,
     deeds_of,
     sentences,
     terms,

@@ -8,8 +8,10 @@ tried against that record's prices. Cents rarely fit by chance, and are tried ag
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate, combinations, takewhile
+
+from iris_core import cached_property
 
 from .arithmetic import DIFFERENCES, SUMS, Operands, is_near, is_subset_sum, rates
 from .figures import ROUNDING, Figure, readings

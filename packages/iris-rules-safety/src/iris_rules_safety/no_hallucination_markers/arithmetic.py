@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate
+
+from iris_core import cached_property
 
 from .figures import Figure, readings
 from .units import conversions

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
-from iris_core import STOPWORDS, Text, Value, ValueKind, stem, values
+from iris_core import STOPWORDS, Text, Value, ValueKind, cached_property, stem, values
 
 from ..grounding.statements import Claim
 from .units import Unit, unit_named

@@ -3,10 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import combinations, groupby, pairwise
 
-from iris_core import Text, ValueKind, terms, values
+from iris_core import Text, ValueKind, cached_property, terms, values
 
 from .figures import Figure, figures, readings
 from .sources import Sources

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import accumulate, islice, pairwise
 
 from iris_core import (
@@ -12,6 +11,7 @@ from iris_core import (
     Subject,
     Text,
     ValueKind,
+    cached_property,
     find_whole,
     number_key,
     sentences,

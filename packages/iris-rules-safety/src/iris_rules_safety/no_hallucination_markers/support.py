@@ -1,9 +1,8 @@
 """Tell whether the sources hold a figure, or lead to it."""
 
 import re
-from functools import cached_property
 
-from iris_core import terms
+from iris_core import cached_property, terms
 
 from .amounts import Amounts
 from .arithmetic import DIFFERENCES, SUMS, Operands
