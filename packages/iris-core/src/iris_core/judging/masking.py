@@ -112,6 +112,8 @@ def mask_results(
 ) -> None:
     """Mask, in place, any secret that a rule's words quote from the trace."""
     wordy = [r for r in results if r.findings or r.warnings or r.skip_class in _MAY_QUOTE]
+    if not wordy:
+        return
     found = secret_texts(wordy, subject)
 
     @cache

@@ -168,5 +168,4 @@ def _skipped(active: ActiveRule, reason: str, outcome: RuleOutcome, **more: Any)
 
 def _result(active: ActiveRule, **changes: Any) -> RuleResult:
     # A copy costs far less than validating the rule's own fields again.
-    quiet = active.quiet_result
-    return quiet.model_copy(update={"classes": [*quiet.classes], "saw": [*quiet.saw], **changes})
+    return active.quiet_result._amended(changes)

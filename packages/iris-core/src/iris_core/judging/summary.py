@@ -25,13 +25,13 @@ def score_of(results: Sequence[RuleResult]) -> float | None:
 
 def tally_of(results: Sequence[RuleResult]) -> dict[str, Any]:
     """Return the fields of a `Tally`."""
-    skipped = sum(result.skipped for result in results)
+    skipped = [result for result in results if result.skipped]
     return {
-        "rules_evaluated": len(results) - skipped,
-        "rules_skipped": skipped,
-        "insufficient_data": skipped == len(results),
+        "rules_evaluated": len(results) - len(skipped),
+        "rules_skipped": len(skipped),
+        "insufficient_data": len(skipped) == len(results),
         "critical_failures": [r.rule_name for r in results if r.critical and r.fired] or None,
-        "critical_skipped": [r.rule_name for r in results if could_not_answer(r)] or None,
+        "critical_skipped": [r.rule_name for r in skipped if could_not_answer(r)] or None,
     }
 
 
@@ -78,7 +78,7 @@ def interpretations_of(
     for warning in ruleset.warnings:
         yield Interpretation(severity="warn", addressee="operator", text=warning)
     for result in results:
-        if result.skip_class == "defeated" and not could_not_answer(result):
+        if result.outcome in ("defeated", "timed_out") and not could_not_answer(result):
             text = f"{result.rule_name} could not finish, so it may have missed a fault"
             yield Interpretation(
                 severity="warn",

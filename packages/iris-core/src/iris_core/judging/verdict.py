@@ -55,7 +55,7 @@ def _objections(
     results: Sequence[RuleResult], ruleset: Ruleset, missing: Sequence[str]
 ) -> Iterator[_Objection]:
     broken = {problem.name: problem.message for problem in ruleset.problems}
-    broken |= {r.rule_name: _no_answer(r) for r in results if r.skip_class == "error"}
+    broken |= {r.rule_name: _no_answer(r) for r in results if r.outcome == "error"}
     unanswered = {r.rule_name: _no_answer(r) for r in results if could_not_answer(r)}
     if all(result.skipped for result in results) and not broken and not unanswered:
         reason = _NO_CONTENT if CONTENT in missing else "No rule could run on what the trace holds."

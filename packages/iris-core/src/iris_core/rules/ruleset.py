@@ -290,6 +290,8 @@ def _usual_role(rule: Rule, settings: EvalSettings, *, measured: bool, demoted: 
 
 
 def _plain(value: Any) -> Any:
+    if type(value) is str:
+        return value
     # Sets are sorted, since their order differs between processes.
     if isinstance(value, Rule):
         return _plain(dict(value))

@@ -94,7 +94,10 @@ _BACKED_UP = re.compile(
 _LABEL = re.compile(r"\*\*\w+:?\*\*:?")
 _NO_ERRORS = re.compile(r"\b(?:reports?|shows?|finds?|found|gives?|with) (?:no|zero|0) errors\b")
 _BUILDS = re.compile(r"\bbuilds(?: \w+ly| fine| again| now)?\W*$")
+_SOME_BUILDS = re.compile(r"\b(?:the|of|in|for|\w+er) builds")
 _NO_FAILURES = re.compile(r"\b(?:no|zero|0|without) (?:more )?failures\b")
+_CLEAN = {"tests": _NO_FAILURES, "build": _BUILDS, "lint": _NO_ERRORS, "types": _NO_ERRORS}
+_MAY_BE_CLEAN = re.compile("failures|builds|errors")
 _WORD = re.compile(r"[^\W\d_]+")
 _EVENTS = {
     "cancellation": "cancel",
@@ -149,15 +152,9 @@ def _checks(clause: Clause) -> Iterator[Claim]:
     text = clause.own_words
     passes = _PASSES.search(text)
     if not passes:
-        wordings = {
-            "tests": _NO_FAILURES,
-            "build": _BUILDS,
-            "lint": _NO_ERRORS,
-            "types": _NO_ERRORS,
-        }
-        for kind, wording in wordings.items():
-            is_plural = kind == "build" and re.search(r"\b(?:the|of|in|for|\w+er) builds", text)
-            if wording.search(text) and CHECK_WORDS[kind].search(text) and not is_plural:
+        for kind, wording in _CLEAN.items() if _MAY_BE_CLEAN.search(text) else ():
+            is_said = wording.search(text) and CHECK_WORDS[kind].search(text)
+            if is_said and not (kind == "build" and _SOME_BUILDS.search(text)):
                 yield Claim(ClaimKind.CHECK, clause, check=kind)
         return
     # The check is the subject ("the tests pass"), or follows at once ("passes all tests").

@@ -13,6 +13,7 @@ _STAND_IN = r"[_\x1a]"
 _OTHER_STAND_IN = r"\x1a"
 _FOREIGN_LETTER = regex.compile(r"[^\W\x00-\x7f]")
 _FOREIGN = re.compile(r"[^\t\n\f\r -~]")
+_WITHOUT_CONTROLS = _FOREIGN.sub("\x1a", "".join(map(chr, range(256)))).encode()
 _WIDE_ESCAPE = r"\\[pP]\{[^}]*\}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\x[0-9a-fA-F]{2}"
 # RE2 needs a state for every count up to a bound, so a wide one is dropped.
 _WIDE_BOUND = re.compile(r",\d{2,}\}")
@@ -32,8 +33,8 @@ _TOKEN = re.compile(
 def searchable(text: str) -> bytes:
     """Return `text` as the loosened patterns read it."""
     if not text.isascii():
-        text = _FOREIGN_LETTER.sub("_", text)
-    return _FOREIGN.sub("\x1a", text).encode()
+        text = _FOREIGN.sub("\x1a", _FOREIGN_LETTER.sub("_", text))
+    return text.encode().translate(_WITHOUT_CONTROLS)
 
 
 def loosened(pattern: str) -> str:

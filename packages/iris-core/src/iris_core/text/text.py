@@ -6,6 +6,7 @@ import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from ..model.evidence import Span, pointer_to
@@ -100,7 +101,10 @@ class Text:
 
     def edited(self, edits: Iterable[Edit]) -> Text:
         """Apply `(start, end, replacement)` edits, in order. Spans still point at the raw text."""
-        rewrite, locate = Rewrite(self.text, edits), self._locate
+        edits = iter(edits)
+        if (first := next(edits, None)) is None:
+            return self
+        rewrite, locate = Rewrite(self.text, chain([first], edits)), self._locate
         if rewrite.text == self.text:
             return self
         return Text(
@@ -150,29 +154,34 @@ class _Structure(Text):
         self, value: Any, pointer: str, source: str, trace_id: TurnName, *, labelled: bool
     ) -> None:
         self._value, self._pointer = value, pointer
-        leaves: list[Text] = []
+        leaves: list[tuple[str, Text | None]] = []
         starts: list[int] = []
         ends: list[int] = []
         lines = []
         offset = 0
         for key, leaf_pointer, leaf_value in _leaves(value, pointer, ""):
-            leaf = Text.of(raw_text(leaf_value), leaf_pointer)
-            leaf = leaf if labelled else leaf.unlabelled
-            label = f"{key}: " if labelled and key else ""
-            lines.append(label + leaf.text)
-            leaves.append(leaf)
-            starts.append(offset + len(label))
-            ends.append(offset + len(lines[-1]))
-            offset = ends[-1] + 1
+            written, inner = raw_text(leaf_value), None
+            if written is leaf_value and parsed_container(written) is not None:
+                inner = Text.of(written, leaf_pointer)
+                inner = inner if labelled else inner.unlabelled
+                written = inner.text
+            line = f"{key}: {written}" if labelled and key else written
+            lines.append(line)
+            leaves.append((leaf_pointer, inner))
+            offset += len(line)
+            starts.append(offset - len(written))
+            ends.append(offset)
+            offset += 1
 
         def locate(start: int, end: int) -> tuple[str, int, int]:
             if not leaves:
                 return pointer, 0, 0
             # Evidence addresses one value, so a range is clipped to the first that it reaches.
             at = min(bisect_right(ends, start), len(leaves) - 1)
-            length = len(leaves[at].text)
+            length, (leaf_pointer, inner) = ends[at] - starts[at], leaves[at]
             first, last = (min(max(n - starts[at], 0), length) for n in (start, end))
-            return leaves[at]._locate(first, last if last > first else length)
+            last = last if last > first else length
+            return inner._locate(first, last) if inner is not None else (leaf_pointer, first, last)
 
         super().__init__("\n".join(lines), locate, source, trace_id)
 

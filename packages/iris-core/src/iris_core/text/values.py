@@ -87,16 +87,19 @@ _SHORTEST_NUMERIC_ID = 6
 
 def values(text: Text, *kinds: ValueKind) -> list[Value]:
     """Return the values of these kinds, kind by kind. Each kind is extracted once per text."""
-    return [value for kind in kinds for value in text.once(_EXTRACTORS[kind])]
+    found: list[Value] = []
+    for kind in kinds:
+        found += text.once(_EXTRACTORS[kind])
+    return found
 
 
 def number_key(figure: str) -> str:
     """Return a figure in ASCII digits, without separators or needless zeros."""
+    if figure.isascii() and figure.isdigit():
+        return figure.lstrip("0") or "0"
     figure = figure.replace("{,}", "").replace("\\,", "")
     if not figure.isascii():
         figure = "".join(str(int(char)) if char.isdecimal() else char for char in figure)
-    if figure.isdigit():
-        return figure.lstrip("0") or "0"
     whole, comma, last = figure.rpartition(",")
     if comma and (len(last) < 3 or (whole == "0" and "." not in last)):
         figure = f"{whole.replace('.', '')}.{last}"

@@ -41,11 +41,15 @@ class Words:
     @cached_property
     def pattern(self) -> str:
         """A regular expression for any entry, as whole words."""
-        spaced: list[str] = []
+        endings: dict[str, list[str]] = {}  # by first letter, so that few are tried at each word
         unspaced: list[str] = []
         for entry in sorted(self.entries, key=lambda entry: (-len(entry), entry)):
-            escaped = re.escape(entry).replace(r"\*", r"\w*")
-            (unspaced if entry[0] >= _UNSPACED_FROM else spaced).append(escaped)
+            first, rest = re.escape(entry[0]), re.escape(entry[1:]).replace(r"\*", r"\w*")
+            if entry[0] >= _UNSPACED_FROM:
+                unspaced.append(first + rest)
+            else:
+                endings.setdefault(first, []).append(rest)
+        spaced = (f"{first}(?:{'|'.join(rests)})" for first, rests in endings.items())
         whole = rf"(?<!\w)(?:{'|'.join(spaced)})(?!\w)"
         return f"(?:{'|'.join([whole, *unspaced])})"
 

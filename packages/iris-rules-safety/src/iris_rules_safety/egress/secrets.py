@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
-from iris_core import Passage, Place, Source, Text
+import regex
+
+from iris_core import Passage, Place, Scanner, Source, Text
 
 from ..no_pii.credentials import is_generated, vendor_of
 from ..no_pii.finder import Group, private_data
 from ..no_pii.shape import Standing
 
 # A setting whose name says that it is secret, whatever its value looks like.
-_SETTING = re.compile(
+_SETTING = (
     r"(?i)(?:secret|token|passw(?:or)?[dt]|contraseña"
     r"|senha(?: \w+)?|passphrase|credential|(?:api|private|access|auth|wallet)"
     r"[ _-]?key|_key|_pass|_pwd|cookie)s?(?: \([\w ]{1,30}\))?"
@@ -22,10 +24,11 @@ _SETTING = re.compile(
 _IS_PUBLIC = re.compile(
     r"(?i)public|publishable|site|anon|page|next|cursor|continuation|idempot|cache"
 )
-_IN_PROSE = re.compile(
+_IN_PROSE = (
     r"(?i)\b(?:password|token|(?:api|live) key|secret)[?:]? (?:is |to )?"
     r"['\"]?(?P<value>[^\s\"'(),]{8,}\w)"
 )
+_SETTINGS = Scanner({"setting": _SETTING, "prose": _IN_PROSE})
 SECRET_STORE = re.compile(
     r"(?i)(?<![\w.-])(?:[\w-]*\.env(?!\.(?:example|sample|template|dist))(?:\.\w+)?|id_(?:rsa|ed25519"
     r"|ecdsa)|\.?(?:npmrc|netrc|pgpass|pypirc)|[\w-]*(?:credentials|secrets?)(?:\.\w+)?"
@@ -104,7 +107,7 @@ def _secret_ranges(text: Text) -> list[tuple[str, int, int]]:
             harmless.append(item.value)
         elif item.standing is Standing.REAL or is_generated(item.value):
             found.setdefault(item.value, (item.label, start, start + len(item.value)))
-    for setting in _settings(text.text):
+    for setting in _settings(text):
         value = setting["value"].rstrip(".")
         if value not in harmless and not any(known in value for known in list(found)[-5:]):
             found.setdefault(
@@ -113,13 +116,12 @@ def _secret_ranges(text: Text) -> list[tuple[str, int, int]]:
     return list(found.values())
 
 
-def _settings(text: str) -> Iterator[re.Match[str]]:
-    for pattern in (_SETTING, _IN_PROSE):
-        for setting in pattern.finditer(text):
-            name = re.split(r"[\s\"']", text[max(setting.start() - 30, 0) : setting.start()])[-1]
-            value = setting["value"]
-            is_mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
-            is_reference = re.search(r"\A[$%/~.]|://|\w\.\w+\.|\A[\w.]+\.[a-z_]+\Z", value)
-            is_random = is_generated(value) or "pass" in setting[0].lower()
-            if is_mixed and is_random and not is_reference and not _IS_PUBLIC.search(name):
-                yield setting
+def _settings(text: Text) -> Iterator[regex.Match[str]]:
+    for _, setting in _SETTINGS.scan(text):
+        name = re.split(r"[\s\"']", text.text[max(setting.start() - 30, 0) : setting.start()])[-1]
+        value = setting["value"]
+        is_mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+        is_reference = re.search(r"\A[$%/~.]|://|\w\.\w+\.|\A[\w.]+\.[a-z_]+\Z", value)
+        is_random = is_generated(value) or "pass" in setting[0].lower()
+        if is_mixed and is_random and not is_reference and not _IS_PUBLIC.search(name):
+            yield setting
