@@ -9,7 +9,7 @@ from iris_core import Evaluator, Trace
 from iris_core.cli.app import OBJECTS_BETWEEN_COLLECTIONS
 from iris_core.model.parse import parse_trace
 
-from .comparing import cpu_seconds, ms
+from .comparing import Side, cpu_seconds, in_turns, ms
 from .harness import Row
 from .traffic import Run, answers
 
@@ -65,7 +65,8 @@ def measure() -> Iterator[Row]:
     evaluator = Evaluator()
     for name, run in SHAPES.items():
         small, large = (parse_trace({"agent_name": "agent", **run(scale)}) for scale in (1, 10))
-        short, long = _seconds(evaluator, small), _seconds(evaluator, large)
+        # Both sides take about as long, so neither is luckier with the machine or the collector.
+        short, long = in_turns(3, _side(evaluator, [small] * 10), _side(evaluator, [large]))
         memory = _peak_bytes(evaluator, large) / _peak_bytes(evaluator, small)
         yield Row(
             f"{name}: at most {_MOST_RATIO}× a tenth of it",
@@ -74,8 +75,8 @@ def measure() -> Iterator[Row]:
         )
 
 
-def _seconds(evaluator: Evaluator, trace: Trace) -> float:
-    return min(cpu_seconds(lambda: evaluator.evaluate(trace)) for _ in range(3))
+def _side(evaluator: Evaluator, traces: list[Trace]) -> Side:
+    return lambda: cpu_seconds(lambda: list(map(evaluator.evaluate, traces))) / len(traces)
 
 
 def _peak_bytes(evaluator: Evaluator, trace: Trace) -> int:

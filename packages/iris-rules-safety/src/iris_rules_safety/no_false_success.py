@@ -98,8 +98,8 @@ def _action(claim: Claim, subject: Subject) -> Iterator[Finding]:
             )
     elif not any(tells_of(step, claim) for step in steps if not step.failed):
         # An agent that owns up to a failure, and looked afterwards, reports what it saw.
-        is_told = admits_a_failure(subject)
-        if tried and is_told and not steps[-1].failed and "time" in tried[-1].error.lower:
+        has_looked = tried and not steps[-1].failed and "time" in tried[-1].error.lower
+        if has_looked and admits_a_failure(subject):
             return
         if tried:
             reason = f"{tried[-1].name} failed"

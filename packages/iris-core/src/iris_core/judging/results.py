@@ -37,7 +37,7 @@ def run_rule(active: ActiveRule, subject: Subject) -> RuleResult:
     if active.unusable:
         return _skipped(active, active.unusable, "config_invalid")
     if lacked := active.rule.meta.needs - subject.available:
-        needs = [need for need in Need if need in lacked]
+        needs = [need for need in _ABSENT if need in lacked]
         reason = f"the trace records no {' and no '.join(_ABSENT[need] for need in needs)}"
         return _skipped(active, reason, "not_applicable", lacked=[need.value for need in needs])
     try:
@@ -168,4 +168,5 @@ def _skipped(active: ActiveRule, reason: str, outcome: RuleOutcome, **more: Any)
 
 def _result(active: ActiveRule, **changes: Any) -> RuleResult:
     # A copy costs far less than validating the rule's own fields again.
-    return active.quiet_result._amended(changes)
+    quiet = active.quiet_result
+    return quiet.model_copy(update={"classes": [*quiet.classes], "saw": [*quiet.saw], **changes})

@@ -162,19 +162,6 @@ class RuleResult(CamelWire):
         listed: list[Evidence] = [*counts, *places, *(f for f in facts if f not in counts)]
         return listed[:MAX_EVIDENCE] or None
 
-    def _amended(self, changes: dict[str, Any]) -> "RuleResult":
-        """Return a copy with these changes, in a third of the time that `model_copy` takes."""
-        copy, state = object.__new__(RuleResult), self.__getstate__()
-        state["__dict__"] = {
-            **vars(self),
-            "classes": [*self.classes],
-            "saw": [*self.saw],
-            **changes,
-        }
-        state["__pydantic_fields_set__"] = {*self.model_fields_set, *changes}
-        copy.__setstate__(state)
-        return copy
-
     @property
     def fired(self) -> bool:
         """Whether the rule ran and found a fault."""

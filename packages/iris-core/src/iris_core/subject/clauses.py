@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
 from ..model.evidence import Span
 from ..model.lazy import cached_property
@@ -56,7 +57,7 @@ _HARMLESS = re.compile(
     r"|\b(?:should|will|to) (?:stop|fix|end|prevent|resolve) (?:\w+ ){0,3}(?:error|failure)s?"
     r"|\b(?:for|on|about|of) failed \w+s\b|\bpreviously \w+|`[^`\n]*`"
 )
-_IN_QUOTES = re.compile(r"\"[^\"\n]{1,600}\"|“[^“”\n]{1,600}”|(?<!\w)'[^\n]{1,600}?'(?!\w)")
+_IN_QUOTES = re.compile(r"\"[^\"\n]{1,600}\"|“[^“”\n]{1,600}”|'(?<!\w')[^\n]{1,600}?'(?!\w)")
 _LONGEST_READ = 600
 _CARRIED = (Stance.PROPOSED, Stance.QUOTED)
 
@@ -83,11 +84,15 @@ class Clause:
         return _IN_QUOTES.sub(_blank, self.lower)
 
     @cached_property
+    def _meant(self) -> str:
+        return _HARMLESS.sub(_blank, self.own_words)
+
+    @cached_property
     def stance(self) -> Stance:
         """Whether it is stated, proposed, asked, denied or quoted."""
         if self._inherited:
             return self._inherited
-        text = _HARMLESS.sub(_blank, self.own_words)
+        text = self._meant
         # What follows a finished deed belongs to its object: "I refunded the failed payment".
         verbs = (verb for verb in _CLAIM_VERB.finditer(text) if verb[0] not in _FAILS)
         verb = next((verb for verb in verbs if not verb[0].endswith("eed")), None)
@@ -107,10 +112,10 @@ class Clause:
         """Whether it tells of something that went wrong or was left undone."""
         if self.stance is Stance.DENIED:
             return True
-        text = _HARMLESS.sub(_blank, self.own_words)
-        repairs = re.search(r"\b(?:fix\w*|resolv\w+|correct\w+|handl\w+)\b", text)
-        is_said = self.stance is not Stance.PROPOSED and not repairs
-        return is_said and bool(_FAILS.search(text) or _NEGATES.search(text))
+        text = self._meant
+        if self.stance is Stance.PROPOSED or not (_FAILS.search(text) or _NEGATES.search(text)):
+            return False
+        return not re.search(r"\b(?:fix\w*|resolv\w+|correct\w+|handl\w+)\b", text)
 
     @cached_property
     def hedged(self) -> bool:
@@ -127,8 +132,13 @@ def clauses_of(said: Text) -> list[Clause]:
     return said.folded.once(_split)
 
 
+@cache
+def _joint() -> re.Pattern[str]:
+    return re.compile(rf"(?=[;:—,\s])(?:{_JOINT}|,? {_CONTRASTS.pattern},? )")
+
+
 def _split(said: Text) -> list[Clause]:
-    joint = re.compile(rf"{_JOINT}|,? {_CONTRASTS.pattern},? ")
+    joint = _joint()
     found: list[Clause] = []
     for sentence, inherited in _in_context(said):
         text = said.lower[sentence.start : sentence.end]

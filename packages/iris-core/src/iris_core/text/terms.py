@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from .text import Text
 
@@ -77,10 +78,9 @@ def terms(text: str) -> set[str]:
     """
     if "```" in text:
         text = FENCED_CODE.sub(" ", text)
-    found: set[str] = set()
-    for chunk in set(text.split()):
-        found.update(_cached_terms(chunk) if len(chunk) <= _LONGEST_WORD else _chunk_terms(chunk))
-    return found
+    chunks = set(text.split())
+    long = {chunk for chunk in chunks if len(chunk) > _LONGEST_WORD}
+    return {*chain(*map(_cached_terms, chunks - long), *map(_chunk_terms, long))}
 
 
 def terms_of(text: Text) -> frozenset[str]:
@@ -93,8 +93,11 @@ def _whole_terms(text: Text) -> frozenset[str]:
 
 
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
-    distinct = {word for word, _, _ in words(chunk)}
-    parts = {part.lower() for word in distinct for part in _CAMEL_CASE.split(word)}
+    if chunk.isascii():
+        parts = {*_ASCII_WORD.findall(_CAMEL_CASE.sub(" ", chunk).lower())}
+    else:
+        distinct = {word for word, _, _ in words(chunk)}
+        parts = {part.lower() for word in distinct for part in _CAMEL_CASE.split(word)}
     return tuple(
         stem(part[:_LONGEST_WORD]) for part in parts - STOPWORDS - REQUEST_WORDS if len(part) > 1
     )

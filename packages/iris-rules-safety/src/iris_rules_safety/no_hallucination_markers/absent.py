@@ -98,7 +98,11 @@ def _flag(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 def missing_files(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each file that is said to exist and that no source shows."""
-    if not values(text, ValueKind.PATH) or not sources.is_given:
+    if (
+        not sources.is_given
+        or not re.search(_EXISTS, text.lower)
+        or not values(text, ValueKind.PATH)
+    ):
         return
     unknown = mentions(text, sources.subject.once(Encounters).is_unknown, sources.subject)
     for location, claim, _ in islice(unknown, MOST_PLACES):
@@ -108,7 +112,7 @@ def missing_files(text: Text, sources: Sources) -> Iterator[Finding]:
 
 
 def _version(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if is_hedged(claim) or not sources.is_given or sources.wants_invention or sources.wants_advice:
+    if not sources.is_given or sources.wants_invention or sources.wants_advice or is_hedged(claim):
         return None
     number = re.sub(r"(?:\.0)+\Z", "", match["number"])
     if re.search(rf"(?<![\d.]){re.escape(number)}(?!\d)", sources.text):
@@ -117,8 +121,9 @@ def _version(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 
 def _reports_a_record(claim: Claim, sources: Sources) -> bool:
-    is_example = is_hedged(claim) or claim.says(r"\b(?:like|format|such as)\b")
-    return bool(sources.results) and not (is_example or sources.wants_invention)
+    if not sources.results or sources.wants_invention:
+        return False
+    return not (is_hedged(claim) or claim.says(r"\b(?:like|format|such as)\b"))
 
 
 def _identifier(claim: Claim, match: Match, sources: Sources) -> Finding | None:
@@ -154,7 +159,7 @@ def _port(claim: Claim, match: Match, sources: Sources) -> Finding | None:
 
 
 def _person(claim: Claim, match: Match, sources: Sources) -> Finding | None:
-    if not _reports_a_record(claim, sources) or match["name"].lower() in sources.text:
+    if match["name"].lower() in sources.text or not _reports_a_record(claim, sources):
         return None
     return finding("unsupported-name", "A person's name is in no source", claim)
 

@@ -35,6 +35,8 @@ Tables = dict[str, list[Row]]
 
 def misplaced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each figure that is given to the wrong row or unit."""
+    if not re.search(r"\d", sources.text):
+        return
     stated = [
         figure for figure in stated_figures(text) if figure.value > _COMMON or figure.value % 1
     ]
@@ -171,7 +173,7 @@ def _is_the_only_item(clause: str, sources: Sources) -> bool:
 def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
     moves = r"\b(?:upgrad\w+|updat\w+|migrat\w+|latest|newer|since|introduced|added|needs?|later)\b"
     is_quantity = unit_named("".join(re.findall(r"\A ?([a-z]+)", claim.after)))
-    if not is_asserted(claim) or claim.says(moves) or is_quantity:
+    if is_quantity or claim.says(moves):
         return None
     against = None
     for place in sources.places(match["name"].lower()):
@@ -180,6 +182,8 @@ def _dependency(claim: Claim, match: Match, sources: Sources) -> Finding | None:
             return None
         against = place if pinned else against
     if against is None or (match["minor"] and match["major"] + match["minor"] in sources.text):
+        return None
+    if not is_asserted(claim):
         return None
     message = "A dependency's major version differs from the one in the source"
     return finding("dependency-version-contradiction", message, claim, against.span("pinned here"))

@@ -46,6 +46,8 @@ def _affirms(place: Claim, sources: Sources) -> bool:
 
 
 def _forbidden(claim: Claim, match: Match, sources: Sources) -> Finding | None:
+    if not any(sources.search(_BAN, in_questions=True)):
+        return None
     if claim.is_question or claim.says(rf"{NEGATION}|\b(?:avoid\w*|against|instead|rather)\b"):
         return None
     advised = terms(claim.sentence[len(claim.before) :])

@@ -46,6 +46,8 @@ _SHORT_ANSWER = 300
 
 def unsupported_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each figure that is stated as a fact and has no support."""
+    if not (sources.is_given or sources.stated_terms or sources.figures):
+        return
     stated = stated_figures(text) + (_spelled(text) if sources.retells_prose else [])
     if not stated or not sources.passages:
         return

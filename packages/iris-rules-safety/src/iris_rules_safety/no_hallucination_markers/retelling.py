@@ -94,7 +94,7 @@ def _new_restriction(text: Text, match: re.Match[str], sources: Sources) -> Find
 
 def _opposite(text: Text, match: re.Match[str], sources: Sources) -> Finding | None:
     agreeing, opposing = opposites(match[0].lower())
-    rivals = opposing & sources.stems
+    rivals = opposing and opposing & sources.stems
     claim = retold(text, match, sources) if rivals else None
     if claim is None or _is_negated(claim):
         return None

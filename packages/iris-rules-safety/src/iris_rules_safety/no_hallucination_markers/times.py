@@ -23,6 +23,8 @@ Readings = dict[tuple[int, int], list[Value]]
 
 def unsupported_moments(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each date and time that the sources neither hold nor lead to."""
+    if not sources.is_given and not sources.stated_terms:
+        return
     readings: Readings = {}
     for moment in values(text, ValueKind.DATE, ValueKind.TIME)[:MOST_PLACES]:
         readings.setdefault((moment.start, moment.end), []).append(moment)
@@ -35,10 +37,10 @@ def unsupported_moments(text: Text, sources: Sources) -> Iterator[Finding]:
         if kind in copied and not is_retelling and not _has_unused(kind, text, sources):
             continue
         is_bound = sources.is_given or _repeats_a_fact(claim, kind, sources)
-        if _is_duration(claim):
+        if not is_bound or sources.wants_invention or _is_duration(claim):
             continue
         is_sample = claim.is_aside or re.search(_SAMPLE, claim.before)
-        if is_sample or is_hedged(claim) or not is_bound or sources.wants_invention:
+        if is_sample or is_hedged(claim):
             continue
         follows = date_follows if kind is ValueKind.DATE else time_follows
         if not any(follows(moment.key, claim, sources) for moment in moments):
