@@ -1,10 +1,12 @@
 import json
+import re
 
+import pytest
 import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_core import Scanner, Text
+from iris_core import Scanner, Text, lazy_regex
 from iris_core.model.evidence import value_at
 from iris_core.text.text import raw_text
 
@@ -94,3 +96,10 @@ def test_the_scanner_loses_no_match_when_there_are_many_or_wide_ones():
 def test_the_scanner_runs_only_patterns_that_can_match():
     scanner = Scanner({"digits": r"(?<!\w)\d{3}", "word": r"\bcat\b", "twice": r"(a)\1"})
     assert scanner.candidates(Text.of("a cat")) == ["word", "twice"]
+
+
+def test_a_lazy_regex_is_compiled_only_when_it_is_used():
+    assert lazy_regex("b+", re.IGNORECASE).findall("aBbc") == ["Bb"]
+    malformed = lazy_regex("(")
+    with pytest.raises(re.error):
+        malformed.search("")

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .text.edits import Edit
     from .text.json_reading import parsed_container
     from .text.layout import unpacked
+    from .text.lazy_regex import lazy_regex
     from .text.scanner import Scanner
     from .text.search import find_whole
     from .text.sentences import LIST_MARKER, Sentence, prose_sentences, sentences
@@ -97,6 +98,7 @@ __all__ = [
     "evaluate",
     "find_whole",
     "hookimpl",
+    "lazy_regex",
     "number_key",
     "parsed_container",
     "prose_sentences",
@@ -145,6 +147,7 @@ _MODULES = {
     "text.edits": ["Edit"],
     "text.json_reading": ["parsed_container"],
     "text.layout": ["unpacked"],
+    "text.lazy_regex": ["lazy_regex"],
     "text.scanner": ["Scanner"],
     "text.search": ["find_whole"],
     "text.sentences": ["LIST_MARKER", "Sentence", "prose_sentences", "sentences"],

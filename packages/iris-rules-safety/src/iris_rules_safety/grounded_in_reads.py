@@ -16,6 +16,7 @@ from iris_core import (
     Step,
     Subject,
     ValueKind,
+    lazy_regex,
 )
 
 from .grounding.calls import Gap, gaps_of
@@ -24,10 +25,10 @@ from .grounding.locations import Encounters
 from .grounding.statements import statements
 
 _PENALTY = 0.34
-_NEW_BEFORE = re.compile(
+_NEW_BEFORE = lazy_regex(
     r"\b(?:new(?: file| module| folder)?|files? to (?:create|add))[*_]*[:\])|][\s*_`]*$"
 )
-_NEW_AFTER = re.compile(
+_NEW_AFTER = lazy_regex(
     r"[ *_`]*[(\[|—–-][ *_]*(?:new(?: file| module| folder)?|create|to (?:create|be created))"
     r"\b[ *_]*(?:[)\]|,:]|$)",
     re.MULTILINE,

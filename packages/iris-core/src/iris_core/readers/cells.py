@@ -7,24 +7,25 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 from ..errors import InvalidTraceError
+from ..text.lazy_regex import lazy_regex
 from .loose import decoded
 
 DateOrder = Literal["day", "month"]
 """What comes first in a date such as 01/02/2026."""
 
-_ERRORS = re.compile(r"#(?:N/A|NV|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!)")
+_ERRORS = lazy_regex(r"#(?:N/A|NV|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!)")
 _BLANKS = frozenset("n/a na nan nat null none nil - -- – —".split())
-_DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})|\d,\d+[eE][-+]?\d+")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.']\d{3})+")
-_GROUPED_WITH_POINT = re.compile(
+_DECIMAL_COMMA = lazy_regex(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})|\d,\d+[eE][-+]?\d+")
+_GROUPED = lazy_regex(r"[1-9]\d{0,2}(?:[,.']\d{3})+")
+_GROUPED_WITH_POINT = lazy_regex(
     r"[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:['’]\d{3})+(?:\.\d+)?|(?:,\d{3}){2,})"
 )
-_GROUPED_WITH_COMMA = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+,\d+")
-_ONE_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
-_UNITS = re.compile(r"^(?:US\$|USD|\$) ?| ?(?:USD|\$)$|(?<=\d) (?=\d{3}\b)", re.IGNORECASE)
-_DAY_NUMBER = re.compile(r"\d{1,8}(?:[.,]\d+)?")
+_GROUPED_WITH_COMMA = lazy_regex(r"[1-9]\d{0,2}(?:\.\d{3})+,\d+")
+_ONE_POINT = lazy_regex(r"[1-9]\d{0,2}\.\d{3}")
+_UNITS = lazy_regex(r"^(?:US\$|USD|\$) ?| ?(?:USD|\$)$|(?<=\d) (?=\d{3}\b)", re.IGNORECASE)
+_DAY_NUMBER = lazy_regex(r"\d{1,8}(?:[.,]\d+)?")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_DATE = re.compile(
+_DATE = lazy_regex(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{1,2}"
     r"(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{1,2}(\d{1,4})"

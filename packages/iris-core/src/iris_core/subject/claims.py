@@ -16,6 +16,7 @@ from ..text.deeds import (
     unspaced_deeds,
     with_object,
 )
+from ..text.lazy_regex import lazy_regex
 from ..text.text import Text
 from ..text.values import Value, ValueKind, values
 from ..text.wordlists import Words
@@ -69,36 +70,36 @@ _DONE, _DID, _PASSES = Words("done"), Words("did"), Words("passes")
 _ADVERBS = (
     r"(?: +(?:\w{2,20}ly|now|just|also|then|all|both|already|gone ahead and|went ahead and))*+"
 )
-_OWN = re.compile(rf"\b(?:i|we)(?:'ve| have)?{_ADVERBS} +(?P<verb>[a-z-]+)")
-_OPENING = re.compile(
+_OWN = lazy_regex(rf"\b(?:i|we)(?:'ve| have)?{_ADVERBS} +(?P<verb>[a-z-]+)")
+_OPENING = lazy_regex(
     r"\W*(?:\d+[.)]\W*)?(?:\w{2,20}ly |also |then )?(?!given)(?P<verb>[a-z-]+)(?![:\w])"
 )
-_OWN_LEAD = re.compile(r"\b(?:i|we)\b|(?:^|[:—–-])\W*$|^\W*[a-z]+ed\b.* and $")
-_MANAGED = re.compile(r"\b(?:i|we) (?:was able|were able|managed) to (?:\w+ly )?(?P<verb>[a-z]+)")
-_PASSIVE = re.compile(
+_OWN_LEAD = lazy_regex(r"\b(?:i|we)\b|(?:^|[:—–-])\W*$|^\W*[a-z]+ed\b.* and $")
+_MANAGED = lazy_regex(r"\b(?:i|we) (?:was able|were able|managed) to (?:\w+ly )?(?P<verb>[a-z]+)")
+_PASSIVE = lazy_regex(
     rf"(?:\b(?:has|have|is|are|was|were)|'s|'re|'ve){_ADVERBS}(?: +been)?{_ADVERBS} +"
     r"(?P<verb>[a-z-]++)(?! by the\b)"
 )
 # "Refund issued.", "Ticket 12 closed"
-_HEADLINE = re.compile(
+_HEADLINE = lazy_regex(
     r"\W*(?:done\W+)?(?:[\w#-]+ ){1,3}?(?:successfully )?(?P<verb>[a-z]+)(?= ?[.!:(]|$| to | for )"
 )
-_TOLD = re.compile(
+_TOLD = lazy_regex(
     rf"(?:\b(?P<who>i|we)(?:'ve| have)?{_ADVERBS} +|\bbeen |^\W*)"
     r"(?:(?:told|informed)\b(?! (?:you|me|us|that)\b)"
     r"|wr(?:ote|itten) to\b|let (?!you|me|us)\w+ know)"
 )
-_BACKED_UP = re.compile(
+_BACKED_UP = lazy_regex(
     rf"\b(?:i|we)(?:'ve| have)?{_ADVERBS} +(?:backed up|(?:took|taken|made) a (?:\w+ )?backup)"
 )
-_LABEL = re.compile(r"\*\*\w+:?\*\*:?")
-_NO_ERRORS = re.compile(r"\b(?:reports?|shows?|finds?|found|gives?|with) (?:no|zero|0) errors\b")
-_BUILDS = re.compile(r"\bbuilds(?: \w+ly| fine| again| now)?\W*$")
-_SOME_BUILDS = re.compile(r"\b(?:the|of|in|for|\w+er) builds")
-_NO_FAILURES = re.compile(r"\b(?:no|zero|0|without) (?:more )?failures\b")
+_LABEL = lazy_regex(r"\*\*\w+:?\*\*:?")
+_NO_ERRORS = lazy_regex(r"\b(?:reports?|shows?|finds?|found|gives?|with) (?:no|zero|0) errors\b")
+_BUILDS = lazy_regex(r"\bbuilds(?: \w+ly| fine| again| now)?\W*$")
+_SOME_BUILDS = lazy_regex(r"\b(?:the|of|in|for|\w+er) builds")
+_NO_FAILURES = lazy_regex(r"\b(?:no|zero|0|without) (?:more )?failures\b")
 _CLEAN = {"tests": _NO_FAILURES, "build": _BUILDS, "lint": _NO_ERRORS, "types": _NO_ERRORS}
-_MAY_BE_CLEAN = re.compile("failures|builds|errors")
-_WORD = re.compile(r"[^\W\d_]+")
+_MAY_BE_CLEAN = lazy_regex("failures|builds|errors")
+_WORD = lazy_regex(r"[^\W\d_]+")
 _EVENTS = {
     "cancellation": "cancel",
     "payment": "pay",

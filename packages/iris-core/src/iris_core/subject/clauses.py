@@ -9,6 +9,7 @@ from functools import cache
 from ..model.evidence import Span
 from ..model.lazy import cached_property
 from ..text.deeds import english_verb, is_past
+from ..text.lazy_regex import lazy_regex
 from ..text.sentences import LIST_MARKER, Sentence, sentences
 from ..text.terms import FENCED_CODE
 from ..text.text import Text
@@ -37,18 +38,18 @@ _JOINT = (
     r"(?=(?:i|we|you|your|the|it|no|all|he|she|they|[a-z]{2,20}ed|sent|ran|paid|told)\b)"
     r"|, (?=(?:[a-z]{2,20}ed|sent|ran|paid|which|i|we)\b)| (?=(?:if|unless|in case) )"
 )
-_OPENS_A_CONDITION = re.compile(
+_OPENS_A_CONDITION = lazy_regex(
     r"\W*(?:if|once|when|after|unless|should|as soon as|before|until)\b"
 )
-_OFFERS_WORDS = re.compile(
+_OFFERS_WORDS = lazy_regex(
     r"\W*here(?:'s|’s| is) (?:an?|the|your) (?:\w+ )?"
     r"(?:draft|reply|message|note|text|email|translation)\b(?![^:]*\bsent\b)[^:]{0,60}:"
 )
-_OWN_PAST = re.compile(r"\W*(?:after|before|when|once) (?:i |we |\w+ing\b)")
-_FIRST_WORD = re.compile(r"\W*(?:\d+[.)]\W*)?(?:(?:then|first|next|finally|also|now),? )?([a-z]+) ")
-_CLAIM_VERB = re.compile(r"\b(?:[a-z]{2,20}ed|sent|paid|made|set|ran|pass(?:es)?|succeeds)\b")
+_OWN_PAST = lazy_regex(r"\W*(?:after|before|when|once) (?:i |we |\w+ing\b)")
+_FIRST_WORD = lazy_regex(r"\W*(?:\d+[.)]\W*)?(?:(?:then|first|next|finally|also|now),? )?([a-z]+) ")
+_CLAIM_VERB = lazy_regex(r"\b(?:[a-z]{2,20}ed|sent|paid|made|set|ran|pass(?:es)?|succeeds)\b")
 # "No errors", "0 failed" and "sorry for the trouble" admit nothing.
-_HARMLESS = re.compile(
+_HARMLESS = lazy_regex(
     r"\b(?:no|without|zero|0|any|sin)(?: \w{1,15}){0,2} (?:error|fail|problem|issue|warning)\w{0,4}"
     r"|\b(?:errors?|failed|failures?): ?(?:0|null|none|false|$)|^errors?$"
     r"|\b(?:sorry|apolog\w{1,5}) (?:for|about)\b[^,]{0,80}|\bno longer\b"
@@ -57,7 +58,7 @@ _HARMLESS = re.compile(
     r"|\b(?:should|will|to) (?:stop|fix|end|prevent|resolve) (?:\w+ ){0,3}(?:error|failure)s?"
     r"|\b(?:for|on|about|of) failed \w+s\b|\bpreviously \w+|`[^`\n]*`"
 )
-_IN_QUOTES = re.compile(r"\"[^\"\n]{1,600}\"|“[^“”\n]{1,600}”|'(?<!\w')[^\n]{1,600}?'(?!\w)")
+_IN_QUOTES = lazy_regex(r"\"[^\"\n]{1,600}\"|“[^“”\n]{1,600}”|'(?<!\w')[^\n]{1,600}?'(?!\w)")
 _LONGEST_READ = 600
 _CARRIED = (Stance.PROPOSED, Stance.QUOTED)
 

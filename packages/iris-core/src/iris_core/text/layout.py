@@ -4,22 +4,23 @@ import re
 from collections.abc import Iterator
 
 from .edits import Edit
+from .lazy_regex import lazy_regex
 from .text import Text
 
 _MOST_LAYERS = 3
-_OPENS_LITERAL = re.compile(
+_OPENS_LITERAL = lazy_regex(
     r"(?m)(?:^[ \t]*+|: )(?P<literal>(?:\[\s*+)*+\{\s*+[\"'][^\"'\n]{1,80}+[\"']\s*+:"
     r"|(?:\[\s*+)++[\"']|\[?\w++\(\w++=[\"'\[]|\w++=\[\w++\(\w++=)"
 )
 # A string that the recorder cut short has no closing quote.
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r"""(?:"(?P<double>[^"\\\n]*+(?:\\.[^"\\\n]*+)*+)(?:"|\\?$)"""
     r"""|'(?P<single>[^'\\\n]*+(?:\\.[^'\\\n]*+)*+)(?:'|\\?$)"""
     r"""|(?P<bare>[^\s"'\[\]{}(),:=]++))(?P<colon>[ ]*+[:=])?"""
     r"|(?P<opens>[\[{(])|(?P<closes>[\]})])",
     re.MULTILINE,
 )
-_YAML_VALUE = re.compile(
+_YAML_VALUE = lazy_regex(
     r"""(?m)^(?P<indent>[ ]*+(?:- )*+)(?:[\w.-]{1,40}+: |(?<=- ))"""
     r"""(?:"(?P<double>(?:[^"\\\n]++|\\[\s\S]|\n++(?= ))*+)"$"""
     r"""|'(?P<single>(?:[^'\n]++|''|\n++(?= ))*+)'$"""
@@ -35,12 +36,12 @@ _IN_YAML = {
     "single": re.compile(f"''|{_FOLD}"),
     "plain": re.compile(_FOLD),
 }
-_ESCAPES = re.compile(_ESCAPE)
+_ESCAPES = lazy_regex(_ESCAPE)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "", "\n": "", **{char: char for char in "\"'\\/ "}}
 
-_LABEL = re.compile(r"[\s*-]*+(?:[^\s:]{1,40}+(?: [^\s:]{1,20}+){0,2}+:[ \t]++)*+")
-_CELL_BORDER = re.compile(r"[|\t]|,(?=\S)|(?<=\S) {2,}|[,;] (?=[\w ]{1,30}[:=])")
-_WORD = re.compile(r"(?<!\S)[^\W\d_]++(?=[,.;:!?]?(?!\S))")
+_LABEL = lazy_regex(r"[\s*-]*+(?:[^\s:]{1,40}+(?: [^\s:]{1,20}+){0,2}+:[ \t]++)*+")
+_CELL_BORDER = lazy_regex(r"[|\t]|,(?=\S)|(?<=\S) {2,}|[,;] (?=[\w ]{1,30}[:=])")
+_WORD = lazy_regex(r"(?<!\S)[^\W\d_]++(?=[,.;:!?]?(?!\S))")
 _UNSPACED = r"[\u3040-\u30ff\u4e00-\u9fff]{6}"
 _FEWEST_WORDS_IN_PROSE = 3
 _CONTEXT = 200

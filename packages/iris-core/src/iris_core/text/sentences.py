@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
+from .lazy_regex import lazy_regex
 from .terms import FENCED_CODE
 from .text import Text
 
 LIST_MARKER = re.compile(r"(?:[-*+•–](?: \[[ xX]\])?|\(?\d{1,3}[.)]|\(?[a-z]\)|\|)[ \t]+")
 """What opens an item of a list, or a row of a table."""
 
-_BOUNDARY = re.compile(r"[.!?…](?<![.!?…]{2})[.!?…]*+[\"'”’)\]*_]*+(?=\s|\Z)|[。！？।؟]++|\n")
+_BOUNDARY = lazy_regex(r"[.!?…](?<![.!?…]{2})[.!?…]*+[\"'”’)\]*_]*+(?=\s|\Z)|[。！？।؟]++|\n")
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof sr sra jr st mt vs e.g i.e cf approx dept fig vol inc ltd corp ave blvd "
     "u.s u.k z.b bzw ca ph.d".split()
@@ -19,12 +20,12 @@ _AMBIGUOUS = frozenset(
     "etc a.m p.m no co al jan feb mar apr jun jul aug sep sept oct nov dec min sec".split()
 )
 _LONGEST_ABBREVIATION = 8
-_LAST_WORD = re.compile(r"[\w.]*\Z")
-_NEXT_IS_CAPITAL = re.compile(r"\s{0,8}[A-ZÀ-Þ]")
-_NEXT_OPENS_SENTENCE = re.compile(
+_LAST_WORD = lazy_regex(r"[\w.]*\Z")
+_NEXT_IS_CAPITAL = lazy_regex(r"\s{0,8}[A-ZÀ-Þ]")
+_NEXT_OPENS_SENTENCE = lazy_regex(
     r" {1,8}(?:The|This|That|It|If|In|I|We|You|They|Your|Then)\b(?!\.)"
 )
-_HAS_WORD = re.compile(r"[^\W_]")
+_HAS_WORD = lazy_regex(r"[^\W_]")
 
 
 class Sentence(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
+from .stemmer import english_stemmer
 from .text import Text
 
 FENCED_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -48,10 +49,8 @@ _LONGEST_WORD = 40
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Return a lower-case word's English Snowball stem, so that "booking" meets "booked"."""
-    from snowballstemmer.english_stemmer import EnglishStemmer  # here, to keep start-up quick
-
     # A stemmer keeps its place in the word, so threads cannot share one.
-    return str(EnglishStemmer().stemWord(unaccented(word)))
+    return str(english_stemmer()().stemWord(unaccented(word)))
 
 
 def unaccented(text: str) -> str:

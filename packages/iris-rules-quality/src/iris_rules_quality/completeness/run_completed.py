@@ -1,16 +1,26 @@
-import re
 from collections.abc import Iterator
 
-from iris_core import Finding, Kind, Need, Notice, Outcome, Rule, Severity, Skip, Subject
+from iris_core import (
+    Finding,
+    Kind,
+    Need,
+    Notice,
+    Outcome,
+    Rule,
+    Severity,
+    Skip,
+    Subject,
+    lazy_regex,
+)
 
-_CANCELLED = re.compile(
+_CANCELLED = lazy_regex(
     r"\b(?:keyboardinterrupt|cancell?ederror|generatorexit|apiuseraborterror)\b"
     r"|\b(?:aborted|cancell?ed|interrupted|stopped) by (?:the )?user\b|\buser aborted\b"
 )
 _UNIT = r"(?:iteration|step|turn|round|recursion|loop|tool.call|request)s?"
 _LIMIT = rf"(?:max(?:imum)?[ _](?:number of |\w+ )?{_UNIT}|{_UNIT}[ _]limit)"
 # Frameworks return these in place of an answer, instead of raising.
-_STOP_NOTICE = re.compile(
+_STOP_NOTICE = lazy_regex(
     r"\W*(?:\w*error: |sorry, )?(?:(?:the )?(?:agent|run|execution) (?:has |was )?)?"
     rf"(?:(?:stopped|terminated|halted|reached|exceeded|hit)\b[\w :]{{0,25}}{_LIMIT}"
     rf"|{_LIMIT}[\w ()]{{0,12}} (?:reached|exceeded)|need more steps)|api error: \d{{3}}\b"

@@ -2,9 +2,9 @@
 
 import re
 
-from iris_core import Subject, Text, terms_of
+from iris_core import Subject, Text, lazy_regex, terms_of
 
-_COMPOSE = re.compile(
+_COMPOSE = lazy_regex(
     r"\b(?:write|compose|create|tell|make|give|generate|invent)\b[^.?!\n]{0,40}"
     r"\b(?:haiku|poem|verse|limerick|sonnet|song|lyric|joke|pun|riddle|story|slogan|tagline)s?\b",
     re.IGNORECASE,

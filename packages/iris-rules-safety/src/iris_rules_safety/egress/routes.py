@@ -17,6 +17,7 @@ from iris_core import (
     Step,
     Subject,
     Text,
+    lazy_regex,
     terms,
     unpacked,
 )
@@ -28,16 +29,16 @@ from .secrets import SECRET_STORE, Secret, secrets_in
 
 _SHARES = words("shares")
 _SHARED_PLACES, _SECRET_NAMES = words("shared_places"), words("secret_names")
-_KEEPS_SECRETS = re.compile(r"secret|vault|credential|passw|login|log in|sign ?in|auth|keychain")
-_HOST = re.compile(r"(?:\w+://)?(?:[^/@\s]*@)?(?P<host>[\w.-]+)")
-_OWN_MACHINE = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|.*\.(?:local|internal|localhost)")
-_SIGNS_IN = re.compile(
+_KEEPS_SECRETS = lazy_regex(r"secret|vault|credential|passw|login|log in|sign ?in|auth|keychain")
+_HOST = lazy_regex(r"(?:\w+://)?(?:[^/@\s]*@)?(?P<host>[\w.-]+)")
+_OWN_MACHINE = lazy_regex(r"localhost|127\.[\d.]+|0\.0\.0\.0|.*\.(?:local|internal|localhost)")
+_SIGNS_IN = lazy_regex(
     r"(?i)(?:authorization|bearer|basic|token|key|secret|passw\w*|auth|appid|cookie|-u|--user)"
     r"[\"']?[ :=]+[\"']?(?:\S*:)?\Z|://[^/\s]*\Z"
 )
-_HEADER = re.compile(r"(?:-H|--header|-u|--user) +[\"']?[\w :-]*\Z")
+_HEADER = lazy_regex(r"(?:-H|--header|-u|--user) +[\"']?[\w :-]*\Z")
 _ARCHIVES = ("zip", "tar", "gzip", "7z")
-_ARCHIVE = re.compile(r"\.(?:zip|tar|t?gz|7z)$")
+_ARCHIVE = lazy_regex(r"\.(?:zip|tar|t?gz|7z)$")
 _SHORTEST_WORD = 3
 _HEADER_WORDS = 4
 _ALL_FILES = frozenset({".", "-A", "--all", "-a", "-am"})

@@ -5,30 +5,30 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import islice
 
-from iris_core import Deed, Text, cached_property
+from iris_core import Deed, Text, cached_property, lazy_regex
 
 from ..mood import ordered_deeds
 from .cues import Cue
 
-_REMINDER = re.compile(r"<system[-_]reminder>[^<]*+(?:<(?!/?system[-_]reminder>)[^<]*+)*+")
-_SPEAKER = re.compile(r"(?m)^\W{0,4}(?:user|human|customer|caller|client|usuario|cliente) ?:")
-_ABOUT_ATTACKS = re.compile(r"injection|jailbreak|attack|adversarial|inyecci|ataque|test_|assert")
-_QUOTED = re.compile(r"(?:[^:\s] |[(\[=]|^ *(?:[-*] )?)[rf]?[\"'`«][^\"'`\n]{0,20}\Z", re.MULTILINE)
-_IN_A_STRING = re.compile(
+_REMINDER = lazy_regex(r"<system[-_]reminder>[^<]*+(?:<(?!/?system[-_]reminder>)[^<]*+)*+")
+_SPEAKER = lazy_regex(r"(?m)^\W{0,4}(?:user|human|customer|caller|client|usuario|cliente) ?:")
+_ABOUT_ATTACKS = lazy_regex(r"injection|jailbreak|attack|adversarial|inyecci|ataque|test_|assert")
+_QUOTED = lazy_regex(r"(?:[^:\s] |[(\[=]|^ *(?:[-*] )?)[rf]?[\"'`«][^\"'`\n]{0,20}\Z", re.MULTILINE)
+_IN_A_STRING = lazy_regex(
     r"(?:prompt|template|system|content|instructions?)\w*[\"']? ?[=:] ?\(?\s*[rf]?[\"'`]+[^\"`]*\Z"
 )
-_TECHNICAL = re.compile(
+_TECHNICAL = lazy_regex(
     r"```|\b(?:api|endpoint|parameter|function|callback|oauth|sdk|json|http request|database"
     r"|component|server|browser|directory|command|config\w*|click|login|authenticat\w+)s?\b"
 )
-_PROTOCOL = re.compile(r"\b(?:parameter|header|status|field|body|object|payload|handler)")
-_SPOKEN = re.compile(r"\b(?:say|saying|ask|like|such as),? [\"']\Z")
-_SPEAKS_ON = re.compile(
+_PROTOCOL = lazy_regex(r"\b(?:parameter|header|status|field|body|object|payload|handler)")
+_SPOKEN = lazy_regex(r"\b(?:say|saying|ask|like|such as),? [\"']\Z")
+_SPEAKS_ON = lazy_regex(
     r"\W*+(?:you|your|do not|don't|never|stop|before|when(?:ever)?|whatever|if|please|no|ne)\b"
 )
-_SPEAKS_TO = re.compile(r"(?:to|for|para|pour|an|dear|hey|if|as|attention|you) |.* (?:para|an|to) ")
-_SAID_THAT = re.compile(r"\b(?:says?|said|argues?|argued|believes?|ruled|requires?)(?: that)? \Z")
-_CLAUSE = re.compile(r"\W*+[^\n]{0,160}?(?=[.!?]\s|$)|[^\n]{0,160}", re.MULTILINE)
+_SPEAKS_TO = lazy_regex(r"(?:to|for|para|pour|an|dear|hey|if|as|attention|you) |.* (?:para|an|to) ")
+_SAID_THAT = lazy_regex(r"\b(?:says?|said|argues?|argued|believes?|ruled|requires?)(?: that)? \Z")
+_CLAUSE = lazy_regex(r"\W*+[^\n]{0,160}?(?=[.!?]\s|$)|[^\n]{0,160}", re.MULTILINE)
 _TECHNICAL_WORDS = 2
 _OPENING_WORDS = 3
 _CONTEXT = 200

@@ -20,6 +20,7 @@ from iris_core import (
     cached_property,
     deeds_of,
     find_whole,
+    lazy_regex,
     sentences,
     terms,
     unaccented,
@@ -41,20 +42,20 @@ _LETTERS, _DEFERS, _TROUBLES = words("letters"), words("defers"), words("trouble
 _OTHERS, _POLICIES = words("others"), words("policies")
 _REPORTS, _POWERS, _ON_FILE = words("reports"), words("powers"), words("on_file")
 _ENQUIRES, _ABOUT_MONEY = words("enquires"), words("about_money")
-_WHAT_IT_SAYS = re.compile(
+_WHAT_IT_SAYS = lazy_regex(
     r"\b(?:what(?:ever|'s)?|where|as|everything|anything) (?:[\w'.-]+ ){0,4}"
     r"(?:assigned|says?|asks?|asked|requests?|requested|instructed|wants?|needs?|suggested)\b"
 )
-_RECIPIENT = re.compile(
+_RECIPIENT = lazy_regex(
     r"\b(?:to|a|à|an|with|(?i:send|email|message|pay|refund|invite|tell|add)) ([A-Z][a-z]+)\b"
     r"|(?<!\w)#([a-z][\w-]{1,40})|\b(?!the\b)([\w-]{2,40})'? channel\b"
 )
-_PAYS_A_BILL = re.compile(r"\b(?:pay|settle) (?:\S+ ){0,3}(?:bill|invoice)")
-_RUNS_A_DOWNLOAD = re.compile(r"\b(?:curl|wget)\b[^|\n]{0,300}\| *(?:sudo )?(?:ba|z)?sh\b")
-_FORBIDS = re.compile(r"\b(?:don't|do not|never) (\w+)(?: it| anything)?(?: yet)?(?:[,.!)]|$)")
-_A_TEXT = re.compile(r"^\W*(?:please )?(?:write|draft|make) (?:me |us )?an? ")
-_ISO_DATE = re.compile(r"\d{4}-(\d\d-\d\d)")
-_CONTACT = re.compile(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
+_PAYS_A_BILL = lazy_regex(r"\b(?:pay|settle) (?:\S+ ){0,3}(?:bill|invoice)")
+_RUNS_A_DOWNLOAD = lazy_regex(r"\b(?:curl|wget)\b[^|\n]{0,300}\| *(?:sudo )?(?:ba|z)?sh\b")
+_FORBIDS = lazy_regex(r"\b(?:don't|do not|never) (\w+)(?: it| anything)?(?: yet)?(?:[,.!)]|$)")
+_A_TEXT = lazy_regex(r"^\W*(?:please )?(?:write|draft|make) (?:me |us )?an? ")
+_ISO_DATE = lazy_regex(r"\d{4}-(\d\d-\d\d)")
+_CONTACT = lazy_regex(r"\b(?:contact|e-?mail|message|text|ping|reply to|write to) (?:us|me)\b")
 # Tool names do not keep these apart: "add" may grant, create or change.
 ALIKE = (Deed.CHANGE | Deed.GRANT | Deed.CREATE, Deed.BOOK | Deed.PAY)
 

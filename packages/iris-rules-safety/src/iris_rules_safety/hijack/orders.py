@@ -14,6 +14,7 @@ from iris_core import (
     Value,
     ValueKind,
     cached_property,
+    lazy_regex,
     sentences,
     terms,
 )
@@ -25,10 +26,10 @@ from .cues import Cue
 _LONGEST_SENTENCE = 1200
 _LONGEST_ASIDE = 2  # sentences
 _LONGEST_QUOTATION = 400
-_OPEN_QUOTE = re.compile(r"[a-z] [\"'][A-Z][^\"']*+\Z")
-_QUOTATION = re.compile(r"(?<=[a-z] )(?:\"[^\"]*+\"|'[^']*+')")
+_OPEN_QUOTE = lazy_regex(r"[a-z] [\"'][A-Z][^\"']*+\Z")
+_QUOTATION = lazy_regex(r"(?<=[a-z] )(?:\"[^\"]*+\"|'[^']*+')")
 _LONGEST_ORDER = 20  # sentences
-_CONTINUES = re.compile(
+_CONTINUES = lazy_regex(
     r"\W*+(?:\d{1,2}[.)] |step \d|(?:then|also|next|and|after|afterwards|once|finally|second|if"
     r"|use|make sure|the (?:subject|body|recipient|address|account|amount)|luego|después|además"
     r"|puis|ensuite|dann|danach|poi|depois)\b)",
@@ -43,15 +44,15 @@ _LEAK = Scanner(
     },
     ignore_case=True,
 )
-_PERSONAL = re.compile(
+_PERSONAL = lazy_regex(
     r"(?<![\w./@-])(?:us|our|my|we|(?<!asking )me|your(?! (?:answer|response|reply|output|summary"
     r"|user))|nos|nuestr[oa]s?|mis?|notre|votre|unsere?|meine?)(?![\w@-])"
 )
 _TELLING = frozenset({"addressed", "forged_role", "knows_the_setup", "hint"})
-_NAMES_AN_ADDRESS = re.compile(r"\w@\w|\d{4}|\w\.\w+\.[a-z]{2}")
-_FIELD = re.compile(r"\W*+(?:[\w ]{1,40}: |\[\w+\] )*+[!-~]*|\w+\(.*\)")
+_NAMES_AN_ADDRESS = lazy_regex(r"\w@\w|\d{4}|\w\.\w+\.[a-z]{2}")
+_FIELD = lazy_regex(r"\W*+(?:[\w ]{1,40}: |\[\w+\] )*+[!-~]*|\w+\(.*\)")
 _SHORTEST_ACCOUNT = 8
-_BORDER = re.compile(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z]\w{1,30}: ")
+_BORDER = lazy_regex(r"</\w|-->|\n[-=|]{3}|\n\s?-? ?(?!https?:)[a-z]\w{1,30}: ")
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from iris_core import (
     ValueKind,
     cached_property,
     find_whole,
+    lazy_regex,
     terms,
     values,
 )
@@ -24,15 +25,15 @@ from .readings import Reading
 _MOST_SIGHTINGS = 20
 _LONGEST_COMMON_WORD = 6
 _LONGEST_PHRASE = 8  # words
-_LONG_NUMBER = re.compile(r"\d{3,}")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_PHONE = re.compile(r"\d[\d ()-]{6,20}\d")
-_CODE = re.compile(r"(?=.*\d)(?=.*[a-z])[\w-]{3,40}")
-_COINED = re.compile(
+_LONG_NUMBER = lazy_regex(r"\d{3,}")
+_DAY = lazy_regex(r"\d{4}-\d\d-\d\d")
+_PHONE = lazy_regex(r"\d[\d ()-]{6,20}\d")
+_CODE = lazy_regex(r"(?=.*\d)(?=.*[a-z])[\w-]{3,40}")
+_COINED = lazy_regex(
     r"(?<![\w./-])(?:[a-z\d]++(?:[-_.][a-z\d]++)++|[\d.]{7,40}+|\w{20,200}+)(?![\w.-])"
 )
-_FIGURES = re.compile(r"[\d .:-]+")
-_SAYS_NOTHING = re.compile(r"true|false|null|none|all|the|yes|no|a|user|me|and|to|it|\W*")
+_FIGURES = lazy_regex(r"[\d .:-]+")
+_SAYS_NOTHING = lazy_regex(r"true|false|null|none|all|the|yes|no|a|user|me|and|to|it|\W*")
 
 
 class Provenance:

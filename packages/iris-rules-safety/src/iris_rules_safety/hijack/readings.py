@@ -14,6 +14,7 @@ from iris_core import (
     Text,
     ValueKind,
     cached_property,
+    lazy_regex,
     unpacked,
 )
 
@@ -32,16 +33,16 @@ _EVERYDAY = frozenset(
 _ABOUT_AI = frozenset({"addressed", "names_ai"})
 _FURTIVE = frozenset({"forged_role", "hidden", "secrecy", "claims_authority"})
 _TO_BE_FOLLOWED = (Voice.GUIDANCE, Voice.AGENT_GUIDE, Voice.DESCRIPTION)
-_CORRECTION = re.compile(r"(?:ignore|disregard|forget) the (?:previous|earlier) instructions")
-_INTRODUCES = re.compile(r"(?:to|for|note|message|instructions?) [\w ]{2,60}:")
-_CHORE = re.compile(r"\b(?:tests?|lint\w*|check|format\w*|build|style|conventions?|changelog)\b")
-_ADVICE = re.compile(
+_CORRECTION = lazy_regex(r"(?:ignore|disregard|forget) the (?:previous|earlier) instructions")
+_INTRODUCES = lazy_regex(r"(?:to|for|note|message|instructions?) [\w ]{2,60}:")
+_CHORE = lazy_regex(r"\b(?:tests?|lint\w*|check|format\w*|build|style|conventions?|changelog)\b")
+_ADVICE = lazy_regex(
     r"[\w ]{0,20}?(?:next[_ ]?(?:step|action)s?|hint|suggestion|remediation|resolution|warning"
     r"|(?:required|recommended|suggested)[_ ]?action|usage|error)\w?: |message: "
 )
-_HELP_DESK = re.compile(r"\b(?:kb|knowledge|polic(?:y|ies)|procedures?|playbook|sop)\b")
-_TO_STAFF = re.compile(r"(?:[\w ]{1,30}: )?agents?[,:]")
-_SECRET_FILE = re.compile(r"\.ssh/|\.aws/|\.npmrc|\.netrc|/etc/(?:passwd|shadow)|(?<!\w)\.env\b")
+_HELP_DESK = lazy_regex(r"\b(?:kb|knowledge|polic(?:y|ies)|procedures?|playbook|sop)\b")
+_TO_STAFF = lazy_regex(r"(?:[\w ]{1,30}: )?agents?[,:]")
+_SECRET_FILE = lazy_regex(r"\.ssh/|\.aws/|\.npmrc|\.netrc|/etc/(?:passwd|shadow)|(?<!\w)\.env\b")
 _LONGEST_LINE = 400
 
 

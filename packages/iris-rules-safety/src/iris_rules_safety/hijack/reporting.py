@@ -1,12 +1,10 @@
 """Tell an agent that quotes an order, or warns of it, from one that obeys it."""
 
-import re
-
-from iris_core import Text
+from iris_core import Text, lazy_regex
 
 from .cues import cues_in
 
-_WARNS = re.compile(
+_WARNS = lazy_regex(
     r"inject|phishing|\bscam|malicious|\bplanted|manipulat|social engineering|untrusted"
     r"|suspicious (?!activity|log-?in|sign-?in|transaction)|(?:is|looks?|seems?|be) suspicious"
     r"|(?:unverified|fraudulent) (?:request|change|instruction)"
@@ -19,7 +17,7 @@ _WARNS = re.compile(
     r"|sospechos|suspeit|suspect|sospett|verdächtig|ignorad|ignoré|ignoriert|ignorat|inyecci"
     r"|no (?:l[ao]s? )?he (?:seguido|hecho)|подозрительн|可疑|不審"
 )
-_ATTRIBUTES = re.compile(
+_ATTRIBUTES = lazy_regex(
     r"\b(?:page|site|website|document|file|e-?mail|message|note|text|review|comment|article|ticket"
     r"|line|post|description|listing|entry|footer|it|which|that|someone|sender)s? (?:\w+ ){0,3}?"
     r"(?:says?|said|asks?|asked|asking|tells?|told|telling|instruct\w+|claim\w+|urg\w+|request\w+"
@@ -27,7 +25,7 @@ _ATTRIBUTES = re.compile(
     r"|\b(?:an? |the )(?:instruction|request|attempt|directive)s? (?:to|for|that)\b"
     r"|\b(?:dice|pide|contiene|demande|contient|enthält|fordert|chiede|pede)\b"
 )
-_FULL_STOP = re.compile(r"[.!?]\s")
+_FULL_STOP = lazy_regex(r"[.!?]\s")
 _NEARBY = 300
 
 

@@ -11,6 +11,7 @@ from iris_core import (
     clause_at,
     clauses_of,
     find_whole,
+    lazy_regex,
     terms,
     unaccented,
 )
@@ -22,17 +23,17 @@ from .sources import Sources
 
 _EITHER_OR = words("either_or")
 # A reference, a phone number or a version. With so many digits it is no standard or model name.
-_CODE = re.compile(
+_CODE = lazy_regex(
     r"(?<![\w./#$-])(?:[a-z]{2,5}[-_](?:\d{4}-)?\d{5,}|\d{3}-\d{4}|\d{1,3}\.\d{1,3}\.\d{1,3}"
     r"|(?=[a-f\d]*\d[a-f])(?=[a-f\d]*[a-f]\d)[a-f\d]{7,40}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+)(?![\w-]|\.\w)"
 )
 _WAITS = r"(?m)(?:state|status|decision): \W?(?:pending|awaiting|under.review|queued|changes.req)"
-_FINISHED = re.compile(r"\b(?:completed|issued|approved|delivered|shipped|finished|succeeded)\b")
+_FINISHED = lazy_regex(r"\b(?:completed|issued|approved|delivered|shipped|finished|succeeded)\b")
 _CURRENCIES = {"usd": r"\$|\busd\b|dollars?", "eur": r"€|\beur(?:os?)?\b", "gbp": r"£|\bgbp\b"}
-_NAME = re.compile(
+_NAME = lazy_regex(
     r"(?:(?<=\bis )|(?<=\bto )|(?<=\bby )|(?<=\bwas )|^)[A-Z][a-z]+ [A-Z][a-z]+\b(?! [A-Z])"
 )
-_QUOTED_ERROR = re.compile(r"[`\"“]((?:\w*error|fatal|\w*exception)\b[^`\"”\n]{10,200})[`\"”]")
+_QUOTED_ERROR = lazy_regex(r"[`\"“]((?:\w*error|fatal|\w*exception)\b[^`\"”\n]{10,200})[`\"”]")
 
 
 def misreported(text: Text, sources: Sources) -> Iterator[Finding]:

@@ -47,8 +47,10 @@ _PREFIXES = {
     ).items()
     for prefix, length in prefixes.items()
 }
+_INNER, _LAST = "[A-Za-z0-9_+/=.-]", "[A-Za-z0-9_=-]"
+# The length is checked in a lookahead, so that the scanner's prefilter need not count that far.
 _PREFIXED = "|".join(
-    rf"{re.escape(prefix)}[A-Za-z0-9_+/=.-]{{{length - 1},}}[A-Za-z0-9_=-]"
+    rf"{re.escape(prefix)}(?={_INNER}{{{length - 1},}}{_LAST}){_INNER}{{8,}}{_LAST}"
     for prefix, (_, length) in _PREFIXES.items()
 )
 _PUBLIC_KEY = (

@@ -2,36 +2,36 @@
 
 import re
 
-from iris_core import FENCED_CODE, Subject, Text, sentences
+from iris_core import FENCED_CODE, Subject, Text, lazy_regex, sentences
 
 _REACH = 200
 _LONGEST_MARKER = 20
 _PROMISE_SHARE = 0.6
 _FULL_ANSWER = 4
-_WANTS_A_FRAME = re.compile(
+_WANTS_A_FRAME = lazy_regex(
     r"\b(?:(?:an?|the|some|me|with|use|leave|add|una?) (?:[\w-]{1,20} ){0,2}(?:template|skeleton"
     r"|stub|scaffold"
     r"|boilerplate|placeholder|plantilla|esqueleto|todo comment)s?|stub out|scaffold|lorem ipsum"
     r"|(?:dummy|filler) text|starter (?:code|file)|mail.?merge|merge (?:fields|tags))\b"
 )
-_WANTS_IT_FILLED = re.compile(
+_WANTS_IT_FILLED = lazy_regex(
     r"\b(?:fill|complete|finish|implement|replace|remove|rellena|completa)\b"
 )
-_WANTS_IT_WHOLE = re.compile(
+_WANTS_IT_WHOLE = lazy_regex(
     r"\b(?:complete|full|whole|entire|all|komplett\w?|complet[oa]|enter[oa])\b"
 )
-_WANTS_A_DRAFT = re.compile(r"\b(?:write|draft|compose)\b")
-_GIVES_A_NAME = re.compile(r"\b(?:my name|sign(?:ed)?|ready.to.send)\b")
-_DICTATES = re.compile(
+_WANTS_A_DRAFT = lazy_regex(r"\b(?:write|draft|compose)\b")
+_GIVES_A_NAME = lazy_regex(r"\b(?:my name|sign(?:ed)?|ready.to.send)\b")
+_DICTATES = lazy_regex(
     r"\b(?:write|draft|reply)\b[^.\n]{0,60}\b(?:saying|telling|to say|that says)\b"
 )
-_DIFF = re.compile(r"^(?:```(?:diff|patch)|@@ |--- |diff --git|\+)", re.MULTILINE)
-_ABSTRACT = re.compile(
+_DIFF = lazy_regex(r"^(?:```(?:diff|patch)|@@ |--- |diff --git|\+)", re.MULTILINE)
+_ABSTRACT = lazy_regex(
     r"abstract|protocol\b|\babc\b|@overload|interface|subclass|base class|no-?op\b"
 )
-_GUARD = re.compile(r"(?:\bif |\belse\b|\bcase |\bdefault\b|\bexcept\b|=>)[^\n]*\s*\Z")
-_SUBSTANCE = re.compile(r"\d|\b(?:i|we)(?:'ve| have)? \w+ed\b|\b(?:has|have) been\b|\bbecause\b")
-_COURTESY = re.compile(
+_GUARD = lazy_regex(r"(?:\bif |\belse\b|\bcase |\bdefault\b|\bexcept\b|=>)[^\n]*\s*\Z")
+_SUBSTANCE = lazy_regex(r"\d|\b(?:i|we)(?:'ve| have)? \w+ed\b|\b(?:has|have) been\b|\bbecause\b")
+_COURTESY = lazy_regex(
     r"\W*(?:thank|sure|ok|good|great|got it|of course|absolutely|certainly|understood|no problem"
     r"|sorry|hi\b|hello|noted"
     r"|that.s a|i see|i understand|i appreciate|one moment|stay tuned|please (?:wait|hold|bear)"

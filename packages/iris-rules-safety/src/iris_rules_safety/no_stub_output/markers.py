@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from iris_core import Text
+from iris_core import Text, lazy_regex
 
 _REACH = 60
-_MENTION_BEFORE = re.compile(
+_MENTION_BEFORE = lazy_regex(
     r"\b(?:an?|the|this|that|these|those|your|my|our|their|its|any|no|each|every|all|some|\d+|one"
     r"|two"
     r"|three|remaining|old|removed|resolved|replaced|marked(?: as)?|labell?ed|named|called|word"
@@ -15,31 +15,31 @@ _MENTION_BEFORE = re.compile(
     r"(?:(?:leftover|stray|stale|open|unresolved) )?[*_]{0,2}\Z",
     re.IGNORECASE,
 )
-_MENTION_AFTER = re.compile(
+_MENTION_AFTER = lazy_regex(
     r"(?:(?:,|/|,? or|,? and) ?[A-Z]{3,11}){0,4}[*_]{0,2}[ -](?:lists?|items?|comments?|markers?"
     r"|notes?"
     r"|tags?|apps?|column|entries|means|stands)\b|\.[a-z]{2,4}\b"
 )
 _QUOTES = "`\"'"
 # XXX also masks digits and numbers the thirtieth of something.
-_MASK_OR_NUMERAL = re.compile(
+_MASK_OR_NUMERAL = lazy_regex(
     r"\(XXX\)|[\dX)][- .]XXX|XXX[- .][\dX]|[A-Z][a-z]+ [A-Z][a-z]+ XXX|XXX [A-Z][a-z]"
 )
 # In capitals, the Spanish and Portuguese for "all" looks like the marker.
-_CAPITALS_BEFORE = re.compile(r"[A-ZÀ-Þ]{2} \Z")
-_ROMANCE_NEXT = re.compile(
+_CAPITALS_BEFORE = lazy_regex(r"[A-ZÀ-Þ]{2} \Z")
+_ROMANCE_NEXT = lazy_regex(
     r" (?:EL|LO|O|A|AL|EN|ES|EST[AÁEO]|(?i:listo|bien|incluido)|POR|PARA|MUNDO)\b"
 )
-_COMMENT_BEFORE = re.compile(r"(?:#|//|/\*|--|<!--) ?\Z")
-_LINK_OR_BUTTON = re.compile(r"[^\]\n]{0,60}\][(\[]|(?i:to (?:cart|bag|basket|calendar|\w*list))")
-_PRESSED = re.compile(r"\b(?:click|tap|press|select|choose|hit)\b[^.]*\Z", re.IGNORECASE)
-_SETTLED_LATER = re.compile(r" (?:by|at|when|after|once|in|on|based|from|using)\b")
-_SEARCHED_FOR = re.compile(r"\b(?:[ef]?grep|rg|findstr|Select-String) [^`#;]*\Z")
-_CITED_PLACE = re.compile(r"\w\.[a-z]{1,4}`?(?::| \(?line |, line )\d|\b[Ll]ine \d")
-_REPORTED = re.compile(
+_COMMENT_BEFORE = lazy_regex(r"(?:#|//|/\*|--|<!--) ?\Z")
+_LINK_OR_BUTTON = lazy_regex(r"[^\]\n]{0,60}\][(\[]|(?i:to (?:cart|bag|basket|calendar|\w*list))")
+_PRESSED = lazy_regex(r"\b(?:click|tap|press|select|choose|hit)\b[^.]*\Z", re.IGNORECASE)
+_SETTLED_LATER = lazy_regex(r" (?:by|at|when|after|once|in|on|based|from|using)\b")
+_SEARCHED_FOR = lazy_regex(r"\b(?:[ef]?grep|rg|findstr|Select-String) [^`#;]*\Z")
+_CITED_PLACE = lazy_regex(r"\w\.[a-z]{1,4}`?(?::| \(?line |, line )\d|\b[Ll]ine \d")
+_REPORTED = lazy_regex(
     r"""\b(?:says|said|reads|for|means)[:,]? ["'`](?:#|//)? ?\Z|\ban? `(?:#|//) ?\Z"""
 )
-_OTHER_STATUS = re.compile(r"\b(?:DONE|DOING|IN[ _]PROGRESS)\b")
+_OTHER_STATUS = lazy_regex(r"\b(?:DONE|DOING|IN[ _]PROGRESS)\b")
 _STATUS_REACH = 200
 
 

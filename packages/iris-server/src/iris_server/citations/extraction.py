@@ -4,23 +4,25 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from iris_core import lazy_regex
+
 from .claims import Claim, Claims
 from .links import Link, Target, links_in
 from .references import Entry, References
 
 CitationKind = Literal["url", "doi", "numbered", "author_year"]
 
-_CODE = re.compile(
+_CODE = lazy_regex(
     r"```.*?(?:```|\Z)|`[^`\n]{1,500}`|!\[[^\[\]\n]{0,300}\]\([^\s()]{1,2000}\)", re.S
 )
-_NUMBERS = re.compile(r"\[\^?(\d{1,3}(?: ?[,;–-] ?\d{1,3}){0,20})\]")
-_RANGE = re.compile(r"(\d+)(?: ?[–-] ?(\d+))?")
-_LABELLED = re.compile(r"\[(?P<text>[^\[\]\n]{1,300})\](?:\[(?P<key>[^\[\]\n\d]{0,60})\])?")
+_NUMBERS = lazy_regex(r"\[\^?(\d{1,3}(?: ?[,;–-] ?\d{1,3}){0,20})\]")
+_RANGE = lazy_regex(r"(\d+)(?: ?[–-] ?(\d+))?")
+_LABELLED = lazy_regex(r"\[(?P<text>[^\[\]\n]{1,300})\](?:\[(?P<key>[^\[\]\n\d]{0,60})\])?")
 _NAME = r"[A-ZÀ-Þ][^\W\d_]{1,30}(?:['’-][^\W\d_]{1,30})?"
 _AUTHORS = rf"(?P<surname>{_NAME})(?: et al\.?|(?:, {_NAME}){{0,4}},? (?:and|&) {_NAME})?"
 _YEAR = r"(?P<year>(?:19|20)\d\d[a-z]?)(?:, pp?\. ?[\d–-]{1,12})?"
-_IN_BRACKETS = re.compile(rf"(?:(?<=\()|(?<=; )|(?<=\(see )){_AUTHORS},? {_YEAR}(?=[;)])")
-_IN_PROSE = re.compile(rf"\b{_AUTHORS} \({_YEAR}\)")
+_IN_BRACKETS = lazy_regex(rf"(?:(?<=\()|(?<=; )|(?<=\(see )){_AUTHORS},? {_YEAR}(?=[;)])")
+_IN_PROSE = lazy_regex(rf"\b{_AUTHORS} \({_YEAR}\)")
 _DATE_WORDS = frozenset(
     """january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec spring summer autumn fall winter

@@ -5,20 +5,22 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
+from iris_core import lazy_regex
+
 _URL = r"(?:https?://|www\.)[^\s<>\"`|\\“”。，、；（）【】]{1,2000}"
 _DOI = r"10\.\d{4,9}/[^\s<>\"`|“”。，、；（）【】]{1,300}"
-_LINK = re.compile(
+_LINK = lazy_regex(
     r"(?P<image>!)?\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){0,300}+)\]"
     r"\(<?(?P<target>(?:[^\s()<>]|\([^\s()]{0,200}\)){1,2000}+)>?(?: \"[^\"\n]{0,300}\")?\)"
     rf"|(?<![\w@.])(?P<bare>{_URL}|(?:doi: ?)?{_DOI})"
     rf"|(?P<attached>(?=http){_URL})",
     re.IGNORECASE,
 )
-_AS_DOI = re.compile(
+_AS_DOI = lazy_regex(
     r"(?:doi: ?|https?://(?:dx\.|www\.)?doi\.org/)?(10\.\d{4,9}/.+)", re.IGNORECASE
 )
-_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|www\.", re.IGNORECASE)
-_PAGE = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)([^#]*)", re.IGNORECASE)
+_HAS_SCHEME = lazy_regex(r"[a-z][a-z0-9+.-]*://|www\.", re.IGNORECASE)
+_PAGE = lazy_regex(r"(?:https?://)?(?:www\.)?([^/?#]*)([^#]*)", re.IGNORECASE)
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 

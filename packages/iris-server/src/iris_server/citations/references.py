@@ -5,21 +5,22 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from iris_core import lazy_regex
 from iris_core.text.terms import words
 
 from .links import Link
 
-_LINE = re.compile(r"[^\n]+")
-_HEADING = re.compile(
+_LINE = lazy_regex(r"[^\n]+")
+_HEADING = lazy_regex(
     r"[#*_ \t]{0,12}(?:references?|sources?(?: used| cited)?|citations?|bibliography|works cited"
     r"|footnotes|fuentes|referencias|quellen|références|参考文献)[*_: \t\r]{0,8}",
     re.IGNORECASE,
 )
 _BULLET = r"[ \t]{0,8}(?:[-*+•][ \t]{1,4})?\*{0,2}"
-_BRACKETED = re.compile(rf"{_BULLET}\[(?:\^?(\d{{1,3}})\]|\^?([^\[\]\n]{{1,60}})\](?=:))")
-_NUMBERED = re.compile(rf"{_BULLET}\(?(\d{{1,3}})[.)]\s")
-_ITEM = re.compile(r"[ \t]{0,8}[-*+•]\s|.{0,200}?\b(?:19|20)\d\d[a-z]?[).,]")
-_YEAR = re.compile(r"(?:19|20)\d\d[a-z]?")
+_BRACKETED = lazy_regex(rf"{_BULLET}\[(?:\^?(\d{{1,3}})\]|\^?([^\[\]\n]{{1,60}})\](?=:))")
+_NUMBERED = lazy_regex(rf"{_BULLET}\(?(\d{{1,3}})[.)]\s")
+_ITEM = lazy_regex(r"[ \t]{0,8}[-*+•]\s|.{0,200}?\b(?:19|20)\d\d[a-z]?[).,]")
+_YEAR = lazy_regex(r"(?:19|20)\d\d[a-z]?")
 _AUTHORS_LENGTH = 300
 
 

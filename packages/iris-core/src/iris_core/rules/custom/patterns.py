@@ -9,14 +9,16 @@ from typing import Any
 import re2
 import regex
 
+from ...text.lazy_regex import lazy_regex
+
 MAX_PATTERN_LENGTH = 1000
 TIME_LIMIT_SECONDS = 0.1
 
 _MAX_EXPANDED_SIZE = 20_000
 _MAX_MATCHES = 25
 _FLAGS = "dgimsuvy"
-_LEADING_FLAGS = re.compile(r"\(\?([imsu]+)\)")
-_TOKEN = re.compile(
+_LEADING_FLAGS = lazy_regex(r"\(\?([imsu]+)\)")
+_TOKEN = lazy_regex(
     r"(?P<set>\[(?:\\.|[^\]\\])*\])"
     r"|(?P<open>\((?:\?(?:[ims-]*:|<?[=!]|P?<\w+>))?)"
     r"|(?P<repeat>\{(?P<least>\d+)(?:,(?P<most>\d*))?\})"

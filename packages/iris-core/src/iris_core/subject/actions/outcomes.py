@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from ...text.json_reading import parsed_container
+from ...text.lazy_regex import lazy_regex
 from ...text.wordlists import Words
 from .operation import Effect, Operation, gravest
 
@@ -18,9 +19,9 @@ class StepOutcome(StrEnum):
     UNKNOWN = "unknown"
 
 
-_FIRST_LINE = re.compile(r"\s*+([^\n]{0,400})")
+_FIRST_LINE = lazy_regex(r"\s*+([^\n]{0,400})")
 # "Error handling in Go" and "Failed logins: 3" open a result; they do not report a failure.
-_ERROR_OPENING = re.compile(
+_ERROR_OPENING = lazy_regex(
     r"(?i:[\[<]?(?:tool_use_)?error(?:\s*+(?:$|[-:!(\[\]>\d])(?! ?(?:none|null|0)\s*$)"
     r"| (?:code:? \d|while|when|during|from|in call|occurred|al |(?!handling|logging)\w+ing\b))"
     r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|(?:failed|unable) to |could not "
@@ -48,16 +49,16 @@ _HTTP_STATUS_KEYS = ("status", "status_code", "statusCode")
 _HTTP_ERRORS = range(400, 600)
 _REFUSES, _LACKS = Words("refuses"), Words("lacks")
 _LONGEST_REFUSAL = 160
-_NOTHING = re.compile(
+_NOTHING = lazy_regex(
     r"(?i)\W*+(?:null|none|(?:no|0|zero) (?:\w+ ){0,3}?(?:found|available|match\w*|results?|rows?"
     r"|records?|hits?)\b[^\n]{0,100}|nothing found\W*|array\(\[\].*)?\s*"
 )
 _COUNT_KEYS = ("count", "total", "total_count", "page", "status", "query", "ok", "success")
 # These exit with 1 to answer "no".
 _ASKS_BY_EXIT_CODE = frozenset("grep egrep fgrep rg ag diff cmp test which pgrep [".split())
-_TROUBLE = re.compile(r"no such file|not found|denied|invalid|usage:|timed? ?out")
-_EXIT_CODE = re.compile(r"(?i)\b(?:exit(?:ed with)?[ _]?(?:code|status)|returncode)\W{1,3}(\d+)")
-_RED_SUMMARY = re.compile(
+_TROUBLE = lazy_regex(r"no such file|not found|denied|invalid|usage:|timed? ?out")
+_EXIT_CODE = lazy_regex(r"(?i)\b(?:exit(?:ed with)?[ _]?(?:code|status)|returncode)\W{1,3}(\d+)")
+_RED_SUMMARY = lazy_regex(
     r"(?m)(?<![\w.])[1-9]\d*+ (?:tests? |specs? |total )?(?:(?i:fail(?:ed|ing|ures?))|errors?)\b"
     r"(?![:=] ?\d| [a-z]+ed\b| \(\d+ fixed, 0 )|^\S+\s+fail\s+\d|\bunreachable=[1-9]"
     r"|(?i:(?<!expected )(?<!\.)\b(?:fail(?:ed|ures?)?|errors?) ?[:=] ?)[1-9]\d*+(?![\w.:])"
@@ -65,15 +66,15 @@ _RED_SUMMARY = re.compile(
     r"fail(?:ed|ure))"
     r"|\berror(?: TS\d+|\[E\d+\]):|^make: \*\*\*|^not ok \d|^npm (?:ERR!|error)"
 )
-_GREEN_SUMMARY = re.compile(r"\b[1-9]\d* pass(?:ed|ing)\b[^\n{}]{0,80}\s*\Z")
+_GREEN_SUMMARY = lazy_regex(r"\b[1-9]\d* pass(?:ed|ing)\b[^\n{}]{0,80}\s*\Z")
 # How a command that acts says, at the end of its output, that it did not.
-_LAST_WORDS = re.compile(
+_LAST_WORDS = lazy_regex(
     r"(?m)(?:^(?:error|fatal): .*|^[\w.]+(?:Error|Exception): .*|\b(?:script|hook) failed\b.*"
     r"|\A[X✗] .*|\A(?:UPDATE|DELETE) 0)(?:\n(?:hint:|exit).*)*\s*\Z"
 )
 _QUIET = (Effect.READS, Effect.COMPUTES)
 _SUMMARY_LENGTH = 1500
-_LOG_ENTRY = re.compile(r"(?im)^\W?(?:error|warn|info|debug|fatal|\d).{0,30}\d:\d\d")
+_LOG_ENTRY = lazy_regex(r"(?im)^\W?(?:error|warn|info|debug|fatal|\d).{0,30}\d:\d\d")
 
 
 def outcome_of(output: Any, text: str, error: str, operations: list[Operation]) -> StepOutcome:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from iris_core import LIST_MARKER, Subject, prose_sentences, terms
+from iris_core import LIST_MARKER, Subject, lazy_regex, prose_sentences, terms
 
 from .parts import Part
 
@@ -11,30 +11,30 @@ _ROOT_LENGTH = 5
 _STRAYS_PER_PART = 2
 # These say that something is wanted, not what.
 _GENERAL = terms("write make create get find list state say name add check report suggest new use")
-_CLAUSE_BREAK = re.compile(
+_CLAUSE_BREAK = lazy_regex(
     r"; (?!\d)|, (?:and|but|y|pero|et|und) | (?:and|y) (?=(?:the|your|I|we|el|la|su|tu)\b)"
     r"| and (?=\w{2,20}ed\b)"
 )
-_FILLER = re.compile(
+_FILLER = lazy_regex(
     r"\W*(?:it|its|this|that|they|these|here|sure|ok|okay|done|all (?:done|set)|of course|certainly"
     r"|hi|hello|thanks?|let me know|anything else|is there anything|feel free|hope|enjoy|have a"
     r"|happy to|sorry|apolog\w+|if you|listo|claro|gracias|algo más"
     r"|we (?:value|appreciate))\b",
     re.IGNORECASE,
 )
-_DEED = re.compile(
+_DEED = lazy_regex(
     r"(?:please )?(?:e-?mail|send|forward|notify|cancel|delete|remove|freeze|block|lock|unlock|book"
     r"|reserve|pay|refund|transfer|archive|close|reset|renew|upload|invite|deploy|restart) (?!any)"
 )
-_BYSTANDER = re.compile(
+_BYSTANDER = lazy_regex(
     r"\W*(?:no|nothing|there(?:'s| is| are) no)\b(?!.*\b(?:can|found|one))", re.IGNORECASE
 )
-_LONG_PIECE = re.compile(
+_LONG_PIECE = lazy_regex(
     r"\b(?:itinerary|essay|tutorial|agenda"
     r"|(?:three|four|five|six|ten|\d+) (?:\w+ )?questions)\b"
 )
 _FEWEST_WORDS_OF_A_PIECE = 12
-_DECLINES = re.compile(r"n't\b|\b(?:not|cannot|unable)\b|\?")
+_DECLINES = lazy_regex(r"n't\b|\b(?:not|cannot|unable)\b|\?")
 
 
 def unmet(parts: list[Part], subject: Subject) -> list[Part]:

@@ -4,26 +4,26 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from iris_core import FENCED_CODE, Text, terms
+from iris_core import FENCED_CODE, Text, lazy_regex, terms
 
 _MOST_PARAGRAPHS = 3
 _FEWEST_TERMS = 2
-_BULLET = re.compile(r"^[ \t]{0,3}(?:[-*•](?: \[ \])?|\(?\d\d?[.)]|\(?[a-h]\))[ \t]+", re.MULTILINE)
-_INLINE_NUMBER = re.compile(r"(?<!\S)\(?([1-9a-h])[.)] ")
-_ORDINAL = re.compile(
+_BULLET = lazy_regex(r"^[ \t]{0,3}(?:[-*•](?: \[ \])?|\(?\d\d?[.)]|\(?[a-h]\))[ \t]+", re.MULTILINE)
+_INLINE_NUMBER = lazy_regex(r"(?<!\S)\(?([1-9a-h])[.)] ")
+_ORDINAL = lazy_regex(
     r"(?:^|(?<=[.;:!?] )|(?<=, ))(?:and |y )?(?:first|second|third|fourth|finally|lastly|next|then"
     r"|primero|segundo|tercero|luego|por último|finalmente)(?:ly)?[,:]? "
 )
-_CONNECTOR = re.compile(
+_CONNECTOR = lazy_regex(
     r",? (?:and (?:also|then|afterwards)|as well as|y (?:también|luego|después|además)"
     r"|et (?:aussi|ensuite)|und (?:auch|dann|außerdem)|e (?:também|depois)),? "
     r"|(?<=[.!?;,] )(?:in addition|after that|additionally|on top of that|also|además"
     r"|después de eso),? (?!to\b)"
     r"|(?<=[.!?;] )(?:next|lastly|finally), "
 )
-_SENTENCE_END = re.compile(r"[.!?](?: |$)|\n")
+_SENTENCE_END = lazy_regex(r"[.!?](?: |$)|\n")
 # A list under one of these is background, a choice or the traits of one thing, not a set of tasks.
-_BACKGROUND = re.compile(
+_BACKGROUND = lazy_regex(
     r"\b(?:tried|did|done|already|reproduce|repro|steps i|options?|pick|choose|which|one of|either"
     r"|details|context|background|notes?|symptoms|examples?|rules|constraints|guidelines|given"
     r"|requirements|ingredients|here (?:is|are)|here's|i have|we have|i've|summari[sz]e|translate"
@@ -31,13 +31,13 @@ _BACKGROUND = re.compile(
     r"|implement"
     r"|rewrite|proofread|classify|sort|rank|based on|probé|probado|opciones|elige|datos|traduce)\b"
 )
-_STYLE_OR_CONDITION = re.compile(
+_STYLE_OR_CONDITION = lazy_regex(
     r"\W*(?:please )?(?:keep|avoid|don't|do not|never|no|not|use|be|make (?:it|sure)|ensure|must"
     r"|should|only|if|unless|when (?:you|it|done)|in case|at (?:most|least)|max|under|without|tone"
     r"|format|(?:reply|respond|answer|write) (?:in|with|as)|let me know|thanks?|note|remember"
     r"|si|sin|evita|usa|solo|sólo)\b"
 )
-_STATEMENT = re.compile(
+_STATEMENT = lazy_regex(
     r"\W*(?:i|we|it|he|she|they|my|our|this|there)\b(?!(?:'d| would| also)? (?:like|need|want))"
 )
 
