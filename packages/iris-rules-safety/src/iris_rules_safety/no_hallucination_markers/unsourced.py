@@ -43,9 +43,8 @@ _SHOWS_WORKING = re.compile(r"\d\W{0,3} ?[=≈×*+/÷x] ?\W{0,3}\d")
 
 def unsourced_figures(text: Text, sources: Sources) -> Iterator[Finding]:
     """Yield a finding for each stated figure that nothing gave, and that follows from nothing."""
-    stated = stated_figures(text)
     found_nothing = _found_nothing(sources)
-    if not stated or not (found_nothing or _passes_on(text, sources)):
+    if not (found_nothing or _passes_on(text, sources)) or not (stated := stated_figures(text)):
         return
     support = Support(sources, stated)
     shown = [figure for figure in stated if support.holds(figure)]
