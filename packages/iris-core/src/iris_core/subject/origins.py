@@ -191,12 +191,12 @@ def _prompt(turn: Subject) -> _Index:
 
 
 def _catalogue(turn: Subject) -> _Index:
-    texts = (
-        (tool.name, turn._standing_at(part, f"/tools/{n}/{key}", tool.name))
-        for n, tool in enumerate(turn.trace.tools or ())
-        for key, part in (("description", tool.description), ("inputSchema", tool.input_schema))
-    )
-    return _Index(Passage(Source.CATALOGUE, text.folded, tool=name) for name, text in texts)
+    passages = []
+    for n, tool in enumerate(turn.trace.tools or ()):
+        schema = turn._standing_at(tool.input_schema, f"/tools/{n}/inputSchema", tool.name)
+        for text in (turn.descriptions[n], schema):
+            passages.append(Passage(Source.CATALOGUE, text.folded, tool=tool.name))
+    return _Index(passages)
 
 
 def _this_turn(turn: Subject) -> _Index:

@@ -86,6 +86,14 @@ class Subject:
         return self._standing_at(prompt, "/metadata/system_prompt")
 
     @cached_property
+    def descriptions(self) -> list[Text]:
+        """The description of each tool in the catalogue."""
+        return [
+            self._standing_at(tool.description, f"/tools/{n}/description", tool.name)
+            for n, tool in enumerate(self.trace.tools or ())
+        ]
+
+    @cached_property
     def error(self) -> Text:
         """The error that ended the run, from `metadata.error` or a root span that is no tool."""
         if error := (self.trace.metadata or {}).get("error"):

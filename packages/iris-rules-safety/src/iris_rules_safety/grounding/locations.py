@@ -11,7 +11,7 @@ _UNREAD = (
     r"|timed? ?out|(?:cannot|can't|could not|unable to|failed to) (?:open|read|access|fetch|find)"
 )
 # Coding agents are handed these files at start-up, which their transcripts do not record.
-_STANDING_INSTRUCTIONS = "AGENTS.md CLAUDE.md GEMINI.md"
+_STANDING_INSTRUCTIONS = Text.of("AGENTS.md CLAUDE.md GEMINI.md")
 _SHORT_FAILURE = 300
 _LOCATION = r"[0-9a-z_\u00c0-\u052f./~%+@=-]+"
 # Korean, Japanese and Chinese put no space between a URL and the next word.
@@ -60,9 +60,9 @@ class Encounters:
     def _told(self) -> "_Locations":
         turns = [*self._subject.earlier, self._subject]
         told = [text for turn in turns for text in (turn.system_prompt, turn.input)]
-        told.append(Text.of(_STANDING_INSTRUCTIONS))
+        told.append(_STANDING_INSTRUCTIONS)
         told += [turn.output for turn in self._subject.earlier]
-        told += [Text.of(tool.description) for tool in self._subject.trace.tools or ()]
+        told += self._subject.descriptions
         if any(turn.trace.messages for turn in turns):
             told += [seen.text for seen in self._subject.origins.seen if seen.source is Source.USER]
         return _Locations(told)

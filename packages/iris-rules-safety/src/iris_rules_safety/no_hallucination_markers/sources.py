@@ -108,7 +108,7 @@ class Sources:
         steps = session_steps(self.subject)
         known = [passage.text for passage in self.passages]
         known += [step.arguments for step in steps]
-        return known + [Text.of(tool.description) for tool in self.subject.trace.tools or ()]
+        return known + self.subject.descriptions
 
     @cached_property
     def text(self) -> str:
