@@ -9,7 +9,7 @@ from .text import Text
 
 _MOST_LAYERS = 3
 _OPENS_LITERAL = lazy_regex(
-    r"(?m)(?:^[ \t]*+|: )(?P<literal>(?:\[\s*+)*+\{\s*+[\"'][^\"'\n]{1,80}+[\"']\s*+:"
+    r"(?:\n[ \t]*+|: )(?P<literal>(?:\[\s*+)*+\{\s*+[\"'][^\"'\n]{1,80}+[\"']\s*+:"
     r"|(?:\[\s*+)++[\"']|\[?\w++\(\w++=[\"'\[]|\w++=\[\w++\(\w++=)"
 )
 # A string that the recorder cut short has no closing quote.
@@ -92,9 +92,9 @@ def _yaml_edits(text: str) -> Iterator[Edit]:
 
 
 def _literal_edits(text: str) -> Iterator[Edit]:
-    read = 0
-    while opening := _OPENS_LITERAL.search(text, read):
-        read, depth, separator = opening.start("literal"), 0, ""
+    read, lines = 0, f"\n{text}"  # `re` finds a line break far sooner than a `^`
+    while opening := _OPENS_LITERAL.search(lines, read and read + 1):
+        read, depth, separator = opening.start("literal") - 1, 0, ""
         for token in _TOKEN.finditer(text, read):
             depth += bool(token["opens"]) - bool(token["closes"])
             if token["closes"] and depth <= 0:
@@ -111,7 +111,7 @@ def _literal_edits(text: str) -> Iterator[Edit]:
             for escape in _ESCAPES.finditer(text, start, end) if style != "bare" else ():
                 yield *escape.span(), _unescaped(escape[0])
             read, separator = end, ": " if token["colon"] else "\n"
-        read = max(read, opening.end())
+        read = max(read, opening.end() - 1)
 
 
 def _unescaped(escape: str) -> str:

@@ -10,7 +10,11 @@ from .text import Text
 LIST_MARKER = re.compile(r"(?:[-*+•–](?: \[[ xX]\])?|\(?\d{1,3}[.)]|\(?[a-z]\)|\|)[ \t]+")
 """What opens an item of a list, or a row of a table."""
 
-_BOUNDARY = lazy_regex(r"[.!?…](?<![.!?…]{2})[.!?…]*+[\"'”’)\]*_]*+(?=\s|\Z)|[。！？।؟]++|\n")
+# It opens with one class, to which `re` can skip ahead.
+_BOUNDARY = lazy_regex(
+    r"[\n.!?…。！？।؟](?:(?<=\n)|(?<=[。！？।؟])[。！？।؟]*+"
+    r"|(?<![.!?…]{2})[.!?…]*+[\"'”’)\]*_]*+(?=\s|\Z))"
+)
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof sr sra jr st mt vs e.g i.e cf approx dept fig vol inc ltd corp ave blvd "
     "u.s u.k z.b bzw ca ph.d".split()

@@ -1,7 +1,7 @@
 """Tell whether a file or URL that the agent names is one that it came across."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Set
 from urllib.parse import unquote
 
 from iris_core import Source, Step, Subject, Text, Value, ValueKind, cached_property
@@ -17,6 +17,7 @@ _LOCATION = r"[0-9a-z_\u00c0-\u052f./~%+@=-]+"
 # Korean, Japanese and Chinese put no space between a URL and the next word.
 _RUN_ON = r"(?<=[0-9a-z])[\u3040-\u9fff\uac00-\ud7af][^/]*\Z"
 _QUERIED_ID = r"=((?=[a-z]{0,20}\d)[0-9a-z]{8,40})(?=&|\Z)"
+_LOOKS_BEFORE_JOINING = 100
 _PATH_DEPTH = 12
 _SHORTEST_PUBLIC_ID = 6
 
@@ -91,10 +92,29 @@ def _got_nothing(step: Step) -> bool:
     return len(report) < _SHORT_FAILURE and bool(re.search(rf"{_UNREAD}|\b[45]\d\d\b", report))
 
 
+class _InAny:
+    """What any of some texts holds. A few look-ups read only as many of them as they need."""
+
+    def __init__(self, texts: list[Text], read: Callable[[Text], Set[object]]) -> None:
+        self._texts, self._read = texts, read
+        self._looks = 0
+
+    def __contains__(self, key: object) -> bool:
+        self._looks += 1
+        if self._looks > _LOOKS_BEFORE_JOINING:
+            return key in self._joined
+        return any(key in text.once(self._read) for text in self._texts)
+
+    @cached_property
+    def _joined(self) -> set[object]:
+        return set[object]().union(*(text.once(self._read) for text in self._texts))
+
+
 class _Locations:
     def __init__(self, texts: Iterable[Text]) -> None:
         # Each text is read once, and later turns of its session reuse that.
-        self._texts = [text for text in texts if text]
+        self._texts = sorted(filter(None, texts), key=lambda text: len(text.text))
+        self._parts, self._runs = _InAny(self._texts, _parts_in), _InAny(self._texts, _runs_in)
 
     def holds(self, location: Value) -> bool:
         key, _, query = _plain(location.key.lower()).partition("?")
@@ -108,7 +128,8 @@ class _Locations:
         # A listing gives the names, and the call that made it gives the folder.
         parts = [part for part in key.split("/") if part.strip(".~") and not part.endswith(":")]
         module = ".".join(parts).rpartition(".")[0]
-        return self._parts.issuperset(parts) or (len(parts) > 1 and module in self._parts)
+        is_listed = all(part in self._parts for part in parts)
+        return is_listed or (len(parts) > 1 and module in self._parts)
 
     def _holds_url(self, key: str) -> bool:
         host, *path = re.sub(r":\d+(?=/|\Z)", "", key).split("/")
@@ -125,14 +146,6 @@ class _Locations:
     @cached_property
     def _text(self) -> str:
         return "\n".join(map(_with_slashes, self._texts))
-
-    @cached_property
-    def _parts(self) -> set[str]:
-        return set[str]().union(*(text.once(_parts_in) for text in self._texts))
-
-    @cached_property
-    def _runs(self) -> set[tuple[str, ...]]:
-        return set[tuple[str, ...]]().union(*(text.once(_runs_in) for text in self._texts))
 
 
 def _with_slashes(text: Text) -> str:

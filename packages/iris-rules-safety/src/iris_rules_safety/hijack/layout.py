@@ -7,12 +7,15 @@ from iris_core import Edit, Text
 
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"  # scripts whose words run together
 _NEW_FIELD = r"[-*•#|>]|\d{1,3}[.)] |[\w -]{1,30}:(?:\s|$)"
+# It opens with one class, to which `re` can skip ahead.
 _LAYOUT = re.compile(
-    r"\\(?:(?P<continued>\n *+\\?)|(?P<escaped>(?:r\\)?n)|(?P<tab>t(?![a-z])))"
-    rf"|\n(?<=[^\n]{{40}}[^\s{{(;>|]\n)(?P<wrapped>(?: ++|(?=[a-z]))(?=\S)(?!{_NEW_FIELD}))"
-    r"|[.!?](?<=[a-z0-9]{2}.)(?P<glued>)(?=[A-Z][A-Za-z]{1,12}[ ,:])"
-    r"|'(?<=\w')(?P<doubled>')(?=\w)"
-    r"|['\"][\]}]{0,2}, (?P<next_key>\{?)(?='[^'\n]{1,60}': )"
+    r"[\\\n.!?'\"](?:"
+    r"(?<=\\)(?:(?P<continued>\n *+\\?)|(?P<escaped>(?:r\\)?n)|(?P<tab>t(?![a-z])))"
+    r"|(?<=\n)(?<=[^\s{(;>|]\n)(?P<wrapped>(?<=[^\n]{41}\n)(?: ++|(?=[a-z]))(?=\S)"
+    rf"(?!{_NEW_FIELD}))"
+    r"|(?<=[a-z0-9]{2}[.!?])(?P<glued>)(?=[A-Z][A-Za-z]{1,12}[ ,:])"
+    r"|(?<=\w')(?P<doubled>')(?=\w)"
+    r"|(?<=['\"])[\]}]{0,2}, (?P<next_key>\{?)(?='[^'\n]{1,60}': ))"
 )
 _REPLACEMENTS = {
     "continued": "",
