@@ -4,7 +4,7 @@ import re
 import pytest
 from mcp import MCPError
 
-from iris_server.mcp.catalog import RESOURCES
+from iris_server.mcp.catalog import RESOURCES, TOOLS
 from support.dashboard import HIJACK
 from support.serving import CLEAN, LEAK, SSN
 
@@ -43,6 +43,16 @@ def test_the_tool_list_is_small_and_safe_in_every_client(mcp):
             assert schema.get("type") != "array" or "items" in schema
     destructive = {tool.name for tool in tools if tool.annotations.destructive_hint}
     assert destructive == {"delete_rule", "delete_trace"}
+
+
+@pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
+def test_an_output_schema_has_the_keys_and_types_that_pydantic_gives(tool):
+    whole = tool.reply.model_json_schema(mode="serialization")
+    assert tool.output_schema["required"] == whole.get("required", [])
+    assert list(tool.output_schema["properties"]) == list(whole["properties"])
+    for name, field in whole["properties"].items():
+        kinds = [choice.get("type", "object") for choice in field.get("anyOf", [field])]
+        assert tool.output_schema["properties"][name]["type"] == (kinds if kinds[1:] else kinds[0])
 
 
 def test_a_reply_leads_with_the_verdict_and_the_fix_and_links_what_was_stored(mcp):

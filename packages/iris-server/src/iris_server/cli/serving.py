@@ -1,6 +1,7 @@
 """Run the doors that a `Runtime` asks for, until a signal or the end of input."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ def serve(runtime: Runtime) -> None:
     start_logging(runtime.iris)
     with reserved_stdout() as stdout, closing(runtime):
         _ = runtime.iris.evaluator  # A fault in the rules' settings stops the start.
+        gc.freeze()  # What was loaded stays for good, so no collection need walk it.
         try:
             asyncio.run(_serve(runtime, stdout.buffer))
         except ExceptionGroup as group:
@@ -69,6 +71,7 @@ async def _serve(runtime: Runtime, stdout: BinaryIO) -> None:
 
                 listed = asyncio.Event()
                 server = create_server(runtime, on_listed=listed.set)
+                gc.freeze()
                 tasks.create_task(StdioTransport(runtime, stop, stdout).serve(server))
                 await _either(listed, stop, _HEAD_START_SECONDS)
             if stop.is_set():

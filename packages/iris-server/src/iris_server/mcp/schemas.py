@@ -1,7 +1,9 @@
 """Schemas that every MCP client can read: no references, no unions, typed arrays."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 from pydantic.alias_generators import to_snake
@@ -10,6 +12,17 @@ Schema = dict[str, Any]
 
 _KEPT = ("type", "enum", "description", "required")
 _KEPT_AT_TOP = ("default", "minimum", "maximum", "maxItems")
+_KINDS = {
+    BaseModel: "object",
+    dict: "object",
+    list: "array",
+    str: "string",
+    datetime: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    NoneType: "null",
+}
 
 
 def input_schema(model: type[BaseModel], notes: Mapping[str, str | None]) -> Schema:
@@ -30,16 +43,31 @@ def input_schema(model: type[BaseModel], notes: Mapping[str, str | None]) -> Sch
 
 def output_schema(model: type[BaseModel]) -> Schema:
     """Describe a reply's own keys. What lies deeper is shortened to fit, and so is left open."""
-    written = model.model_json_schema(mode="serialization")
-    definitions, properties = written.get("$defs", {}), {}
-    for name, field in written["properties"].items():
-        choices = [
-            definitions[choice["$ref"].rpartition("/")[2]] if "$ref" in choice else choice
-            for choice in field.get("anyOf", [field])
-        ]
-        kinds = [choice["type"] for choice in choices]
-        properties[name] = {"type": kinds if kinds[1:] else kinds[0]}
-    return {"type": "object", "properties": properties, "required": written.get("required", [])}
+    # Pydantic's own schema would first build every nested model, which slows the server's start.
+    fields, computed = model.model_fields, model.model_computed_fields
+    keys = [(f.serialization_alias or n, f.annotation, f.is_required()) for n, f in fields.items()]
+    keys += [
+        (f.alias or n, get_type_hints(f.wrapped_property.fget)["return"], True)
+        for n, f in computed.items()
+    ]
+    kinds = {key: list(_kinds(annotation)) for key, annotation, _ in keys}
+    return {
+        "type": "object",
+        "properties": {key: {"type": of if of[1:] else of[0]} for key, of in kinds.items()},
+        "required": [key for key, _, is_required in keys if is_required],
+    }
+
+
+def _kinds(annotation: Any) -> Iterator[str]:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        for choice in arguments:
+            yield from _kinds(choice)
+    elif origin is Annotated:
+        yield from _kinds(arguments[0])
+    else:
+        held = type(arguments[0]) if origin is Literal else origin or annotation
+        yield _KINDS[next(base for base in held.__mro__ if base in _KINDS)]
 
 
 def _portable(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
