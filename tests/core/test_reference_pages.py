@@ -6,7 +6,7 @@ import pytest
 from iris_core import Evaluator
 from iris_core.model.limits import Limits
 from iris_core.rules.custom.file import RulesFile
-from iris_core.rules.custom.types import RULE_CLASSES
+from iris_core.rules.custom.types import rule_classes
 from iris_core.rules.docs import aliases_of, docs_of, settings_of
 from iris_core.settings.settings import EvalSettings, Settings
 from iris_core.testing import assert_examples
@@ -78,7 +78,7 @@ def test_the_custom_types_table_is_current():
             first, *others = aliases_of(field) or [name]
             yield f"`{first}`" + (f" (or {', '.join(f'`{o}`' for o in others)})" if others else "")
 
-    rows = [(f"`{c.meta.name}`", ", ".join(keys(c)), docs_of(c).summary) for c in RULE_CLASSES]
+    rows = [(f"`{c.meta.name}`", ", ".join(keys(c)), docs_of(c).summary) for c in rule_classes()]
     assert_current("custom-rules.md", "types", table(["Type", "Config", "Check"], rows))
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from ..judging.masking import mask_text
+from ..plugins.loader import Plugins
+from ..readers.reader import Reader
 from ..readers.records import Record, read_records
 from .checked import Rejected
 from .gate import ExitCode
@@ -36,7 +38,7 @@ def run_check(request: Request, out: TextIO) -> ExitCode:
     evaluator, suite = gating.evaluator, _suite(request, gating)
     records: Iterator[Record] = read_records(
         request.files,
-        readers=evaluator.plugins.readers,
+        readers=_readers(evaluator.plugins),
         limits=evaluator.settings.limits,
         format=request.format_name,
     )
@@ -53,6 +55,10 @@ def run_check(request: Request, out: TextIO) -> ExitCode:
         reason = f"the case {mask_text(script.key, evaluator.maskers)} has no run"
         gating.add_missing(Rejected(script.file, script.line, reason))
     return gating.finish()
+
+
+def _readers(plugins: Plugins) -> Iterator[Reader]:
+    yield from plugins.readers  # which imports them, so not before they are needed
 
 
 def _suite(request: Request, gating: Gating) -> "Recorded | None":

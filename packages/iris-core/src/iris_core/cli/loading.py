@@ -11,7 +11,7 @@ from .terminal import complain
 def load_plugins(settings: Settings) -> Plugins:
     """Load the packs and call their cheap hooks, so that a fault in one is known at once."""
     plugins = Plugins.installed(settings.eval.disabled_packs)
-    _ = plugins.readers, plugins.commands
+    plugins.try_outside_hooks()
     return plugins
 
 

@@ -23,7 +23,7 @@ def plugins(config: Path | None) -> None:
 
     with reserved_stdout() as out:
         loaded = load_plugins(load_settings(config))
-        _ = loaded.rules, loaded.maskers, loaded.routes
+        _ = loaded.readers, loaded.commands, loaded.rules, loaded.maskers, loaded.routes
         rows = [[printable(cell) for cell in _row(pack)] for pack in loaded.packs]
         heading, *lines = aligned([["pack", "distribution", "version", "state", "adds"], *rows])
         formats = printable(", ".join(reader.name for reader in loaded.readers))

@@ -6,7 +6,6 @@ from datetime import datetime
 from ..model.evaluation import Evaluation, Provenance, RuleResult
 from ..model.vocabulary import ALL_CATEGORIES, CONTENT, UNMASKED, Need
 from ..rules.custom.llm_judge import Criteria, Grader, JudgedRule, grades
-from ..rules.expectations import rules_for
 from ..rules.ruleset import ActiveRule, Ruleset, digest
 from ..subject.subject import Subject
 from ..version import VERSION
@@ -34,7 +33,7 @@ def judge(
     rules = ruleset.selected(eval_type)
     local = [active for active in rules if not active.asks_judge]
     results = run_all(local, subject) if run_all else [run_rule(a, subject) for a in local]
-    expected = rules_for(subject.trace, results)
+    expected = _expected(subject, results)
     results += [run_rule(active, subject) for active in expected if not active.asks_judge]
     results += _graded([a for a in (*rules, *expected) if a.asks_judge], subject, results, grader)
     mask_results(results, subject, maskers)
@@ -59,6 +58,14 @@ def judge(
         run_id=subject.trace.run_id,
         **tally_of(results),
     )
+
+
+def _expected(subject: Subject, others: list[RuleResult]) -> list[ActiveRule]:
+    if subject.trace.expect is None:
+        return []
+    from ..rules.expectations import rules_for  # here, to keep start-up quick
+
+    return rules_for(subject.trace.expect, subject.trace, others)
 
 
 def _graded(

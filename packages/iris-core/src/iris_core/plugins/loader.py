@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 BUILT_IN_DISTRIBUTIONS = frozenset({"iris-rules-safety", "iris-rules-quality"})
 """Their rules go by bare names; every other rule is `pack.rule_name`."""
 
+_OWN_DISTRIBUTIONS = frozenset({"iris-eval-core", "iris-server", "iris-dashboard"})
 _HOOK_NAMES = sorted(name for name in vars(hooks) if name.startswith("register_"))
 
 
@@ -134,6 +135,17 @@ class Plugins:
         """The server's database and judge, if it is installed."""
         found = self._collect("register_backends", lambda b: isinstance(b, Backend), "backends")
         return next((backend for _, backend in found), None)
+
+    def try_outside_hooks(self) -> None:
+        """Call outside packs' cheap hooks, so that a fault in one is known at once."""
+        own = {str(id(pack)) for pack in self.packs if pack.distribution in _OWN_DISTRIBUTIONS}
+        for hook_name, results in (
+            ("register_readers", "readers"),
+            ("register_commands", "commands"),
+        ):
+            implementations = getattr(self._manager.hook, hook_name).get_hookimpls()
+            if any(implementation.plugin_name not in own for implementation in implementations):
+                getattr(self, results)
 
     @property
     def problems(self) -> list[Problem]:

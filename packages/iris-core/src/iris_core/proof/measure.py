@@ -10,14 +10,14 @@ from ..judging.evaluator import Evaluator
 from ..judging.masking import mask_results
 from ..judging.results import run_rule
 from ..rules.accuracy import Counts
-from ..rules.custom.types import RULE_CLASSES
+from ..rules.custom.types import rule_classes
 from ..rules.ruleset import ActiveRule, custom_rule
 from ..subject.subject import Subject
 from .corpus import Case
 
 VERDICT = "verdict"
 """In place of a rule's name: the verdict is anything but a pass."""
-CUSTOM_TYPES = tuple(rule_class.meta.name for rule_class in RULE_CLASSES)
+CUSTOM_TYPES = tuple(rule_class.meta.name for rule_class in rule_classes())
 
 
 class Target(NamedTuple):

@@ -1,6 +1,5 @@
 """Say, once and by name, what a reader met and could not place."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,7 +19,13 @@ class _Once:
             self._tell(message if len(self._told) <= _MOST_NOTICES else "More was not read.")
 
 
-_log = _Once(logging.getLogger(__name__).warning)
+@_Once
+def _log(message: str) -> None:
+    import logging  # The commands listen themselves, and start sooner without it.
+
+    logging.getLogger(__name__).warning(message)
+
+
 _listener: ContextVar[Callable[[str], None]] = ContextVar("notices", default=_log)
 
 

@@ -1,9 +1,9 @@
 """Files, folders and stdin as a stream of traces and rejections."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, cast
@@ -40,19 +40,17 @@ class Record:
 
 
 def read_records(
-    paths: Sequence[str], *, readers: Sequence[Reader], limits: Limits, format: str | None = None
+    paths: Sequence[str], *, readers: Iterable[Reader], limits: Limits, format: str | None = None
 ) -> Iterator[Record]:
     """Stream the traces in files and folders, or in stdin for no path or `-`.
 
     Whatever cannot be read becomes a rejection. Only an unknown `format` raises `IrisError`.
+    `readers` is left untouched while the input is in Iris's own format.
     """
-    by_name = {reader.name: reader for reader in (_IRIS, *readers)}
-    choices = {alias: reader for reader in by_name.values() for alias in reader.aliases} | by_name
-    if format is not None and format not in choices:
-        raise IrisError(f"unknown format '{format}'. {suggestion(format, choices)}")
-    forced = choices[format] if format else None
+    others = cache(lambda: [reader for reader in readers if reader.name != _IRIS.name])
+    forced = None if format is None else _named(format, [_IRIS, *others()])
     files = files_in(paths, partial(holds_records, limits=limits))
-    opened = (_open(file, list(by_name.values()), forced, limits) for file in files)
+    opened = (_open(file, others, forced, limits) for file in files)
     return _records(opened, limits)
 
 
@@ -75,6 +73,14 @@ def holds_records(file: str, limits: Limits) -> bool:
     with noticing(lambda _: None):
         opening = next(documents_in(file, limits), None)
     return opening is not None and len(obj(opening.value)) > 1
+
+
+def _named(format: str, readers: Sequence[Reader]) -> Reader:
+    choices = {alias: reader for reader in readers for alias in reader.aliases}
+    choices |= {reader.name: reader for reader in readers}
+    if format not in choices:
+        raise IrisError(f"unknown format '{format}'. {suggestion(format, choices)}")
+    return choices[format]
 
 
 def _records(
@@ -134,7 +140,7 @@ def _read(reader: Reader, documents: Iterator[Document], limits: Limits) -> Iter
 
 
 def _open(
-    file: str, readers: Sequence[Reader], forced: Reader | None, limits: Limits
+    file: str, others: Callable[[], Sequence[Reader]], forced: Reader | None, limits: Limits
 ) -> tuple[Reader, Iterator[Document]]:
     documents = documents_in(file, limits)
     if forced:
@@ -143,13 +149,15 @@ def _open(
     for document in islice(documents, _DETECTION_RECORDS):
         seen.append(document)
         record = next(iter(objects(document.value)), document.value)
-        for reader in readers if isinstance(record, dict) else ():
+        if isinstance(record, dict) and _IRIS.recognizes(record):
+            return _IRIS, chain(seen, documents)
+        for reader in others() if isinstance(record, dict) else ():
             if reader.recognizes(record):
                 return reader, chain(seen, documents)
     values = [document.value for document in seen]
     if all(map(_is_damaged, values)) or any(map(_resembles_trace, values)):
         return _IRIS, chain(seen, documents)
-    return _IRIS, iter([Document(file, seen[0].line, _unknown_format(readers))])
+    return _IRIS, iter([Document(file, seen[0].line, _unknown_format([_IRIS, *others()]))])
 
 
 def _is_damaged(value: object) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import nearest
 from ..model.evidence import pointer_to
 from .custom.patterns import compile_pattern
+from .plain_schemas import plainly_fits
 
 _TIME_LIMIT_SECONDS = 1.0
 _MAX_VIOLATIONS = 25
@@ -85,6 +86,8 @@ def _keywords(schema: Any) -> Iterator[str]:
 
 def violations(schema: Any, instance: Any) -> list[Violation]:
     """Return what breaks the schema. Raises `SchemaError`, or `TimeoutError` if it is too slow."""
+    if plainly_fits(schema, instance, time.monotonic() + _TIME_LIMIT_SECONDS):
+        return []
     validator = _validator(json.dumps(schema))
     _deadline.set(time.monotonic() + _TIME_LIMIT_SECONDS)
     try:

@@ -1,41 +1,38 @@
 """From a definition to the rule that it describes."""
 
+from functools import cache
+
 from pydantic import ValidationError
 
 from ...model.validation import explain
 from ..rule import Rule
-from .action_policy import ActionPolicy
-from .checks import (
-    ContainsKeywords,
-    CostThreshold,
-    ExcludesKeywords,
-    JsonSchema,
-    MaxLength,
-    MinLength,
-    RegexMatch,
-    RegexNoMatch,
-)
 from .definition import InvalidRuleError, RuleDefinition
-from .llm_judge import LlmJudge
 
-RULE_CLASSES: tuple[type[Rule], ...] = (
-    RegexMatch,
-    RegexNoMatch,
-    MinLength,
-    MaxLength,
-    ContainsKeywords,
-    ExcludesKeywords,
-    JsonSchema,
-    CostThreshold,
-    ActionPolicy,
-    LlmJudge,
-)
-_BY_TYPE = {rule_class.meta.name: rule_class for rule_class in RULE_CLASSES}
+
+@cache
+def rule_classes() -> tuple[type[Rule], ...]:
+    """Return the class of each custom type. Most runs have no custom rule, and load none."""
+    from . import checks
+    from .action_policy import ActionPolicy
+    from .llm_judge import LlmJudge
+
+    return (
+        checks.RegexMatch,
+        checks.RegexNoMatch,
+        checks.MinLength,
+        checks.MaxLength,
+        checks.ContainsKeywords,
+        checks.ExcludesKeywords,
+        checks.JsonSchema,
+        checks.CostThreshold,
+        ActionPolicy,
+        LlmJudge,
+    )
 
 
 def rule_class_of(rule_type: str) -> type[Rule]:
     """Return the class of a custom type. Its fields are the type's `config`."""
-    return _BY_TYPE[rule_type]
+    return {found.meta.name: found for found in rule_classes()}[rule_type]
 
 
 def build_rule(definition: RuleDefinition) -> Rule:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...model.evaluation import RuleResult
+from ...model.expect import Expect
 from ...model.trace import Trace
 from ..rule import Rule
 from ..ruleset import ActiveRule
@@ -38,10 +39,8 @@ EXPECTATION_RULES = {
 }
 
 
-def rules_for(trace: Trace, others: Sequence[RuleResult]) -> list[ActiveRule]:
+def rules_for(expect: Expect, trace: Trace, others: Sequence[RuleResult]) -> list[ActiveRule]:
     """Return the rules that check what the trace expects. `others` are the packs' results."""
-    if (expect := trace.expect) is None:
-        return []
     wanted = [c for c, keys in _KEYS.items() if any(getattr(expect, k) is not None for k in keys)]
     if trace.output is None and (trace.metadata or {}).get("error"):
         gating = (result for result in others if result.fired and result.role == "gate")
