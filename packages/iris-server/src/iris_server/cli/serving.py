@@ -72,8 +72,11 @@ async def _serve(runtime: Runtime, stdout: BinaryIO) -> None:
                 listed = asyncio.Event()
                 server = create_server(runtime, on_listed=listed.set)
                 gc.freeze()
-                tasks.create_task(StdioTransport(runtime, stop, stdout).serve(server))
-                await _either(listed, stop, _HEAD_START_SECONDS)
+                transport = StdioTransport(runtime, stop, stdout)
+                tasks.create_task(transport.serve(server))
+                with anyio.move_on_after(_HEAD_START_SECONDS):
+                    await _either(listed, stop)
+                    await transport.all_answered()
             if stop.is_set():
                 return
             await runtime.work(_warn_of_set_up, runtime)
@@ -145,11 +148,13 @@ async def _is_set_within(event: asyncio.Event, seconds: float | None) -> bool:
     return event.is_set()
 
 
-async def _either(first: asyncio.Event, second: asyncio.Event, seconds: float) -> None:
+async def _either(first: asyncio.Event, second: asyncio.Event) -> None:
     waits = [asyncio.create_task(event.wait()) for event in (first, second)]
-    await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-    for wait in waits:
-        wait.cancel()
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
 
 
 @contextmanager

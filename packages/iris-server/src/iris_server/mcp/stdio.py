@@ -53,8 +53,12 @@ class StdioTransport:
             tasks.create_task(server.run(self._incoming, self._to_client, options))
             await self._stop.wait()
             with anyio.move_on_after(GRACE_SECONDS):
-                await self._until_unanswered(0)
+                await self.all_answered()
             self._to_server.close()
+
+    async def all_answered(self) -> None:
+        """Wait until each request so far has had its answer written."""
+        await self._until_unanswered(0)
 
     def _read(self) -> None:
         # Not sys.stdin, whose lock a blocked thread would still hold when Python exits.
