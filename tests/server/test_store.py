@@ -52,6 +52,16 @@ def test_awkward_text_and_numbers_survive_and_are_searchable(iris):
         assert found(iris, q=search) == [], search
 
 
+def test_awkward_names_and_sums_are_counted_in_and_out(iris):
+    call = {"name": "t\0\\'%s", "latency_ms": 5e-324}
+    log(iris, {"tool_calls": [call], "timestamp": "0001-01-02T00:00:00Z", "run": "%(r)s"})
+    with iris.store.reading() as db:
+        [row] = db.totals.sums("usage_totals", by=["name"])
+    assert (row["name"], row["latency_ms"]) == (call["name"], 5e-324)
+    assert purge(iris) == 1
+    assert rows(iris, "usage_totals") == rows(iris, "runs") == []
+
+
 def test_search_ranks_masks_and_reads_long_traces(iris):
     filler = " ".join(f"w{n}" for n in range(9000))
     log(iris, {"output": f"Refund refund. {LEAK}"}, {"output": f"refund {filler} needle"})

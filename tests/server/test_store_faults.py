@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 
+import psycopg
 import pytest
 
 from iris_core.errors import IrisError
@@ -16,7 +17,7 @@ from iris_server.services.errors import DuplicateRuleError, OverloadedError, Sto
 from iris_server.services.iris import Iris
 from iris_server.services.preview import PreviewRequest, preview_rule
 from iris_server.services.traces import get_traces
-from iris_server.services.upkeep import storage_health
+from iris_server.services.upkeep import purge, storage_health
 from iris_server.store.commits import SharedCommits
 from iris_server.store.queries import TraceQuery
 from support.postgres import postgres_server, postgres_url  # noqa: F401
@@ -135,6 +136,28 @@ def test_a_postgresql_restart_is_survived(postgres_server, postgres_url, monkeyp
         assert refusal.value.retryable and "hunter2" not in str(refusal.value)
         log(iris, {})
         assert total(iris) == 2
+
+
+def test_connections_that_were_lost_while_idle_cost_no_write(postgres_url, monkeypatch):
+    monkeypatch.setenv("IRIS_DATABASE_URL", postgres_url)
+    ending = (
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+        "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    )
+    with closing(Iris.load()) as iris, psycopg.connect(postgres_url, autocommit=True) as own:
+        for use in (lambda: log(iris, {}), lambda: total(iris), lambda: purge(iris)):
+            log(iris, {})
+            assert (True,) in own.execute(ending).fetchall()
+            assert use()
+
+
+def test_a_write_that_fails_midway_leaves_nothing(iris):
+    [logged] = log(iris, {})
+    with pytest.raises(KeyError), iris.store.writing() as db:
+        db.traces.remove([logged.trace.trace_id])
+        db.flush()
+        raise KeyError
+    assert (total(iris), iris.store.damage()) == (1, None)
 
 
 def test_two_processes_deploy_at_once_and_both_use_both_rules(iris):

@@ -207,7 +207,9 @@ class _Batch:
             self.plan(lambda: nullcontext(db), stale)
         if alerts != "none" and self._iris.server.notify.webhook.url:
             queue_alerts(self._iris, db, list(self._judgments(dated_only=alerts == "dated")))
-        db.traces.put([packed for identity in self._slots if (packed := self._packed[identity])])
+        changed = {i: packed for i in self._slots if (packed := self._packed[i])}
+        are_new = not any(self._slots[identity].known for identity in changed)
+        db.traces.put(list(changed.values()), are_new=are_new)
         return dict(self._logged)
 
     def export(self) -> None:

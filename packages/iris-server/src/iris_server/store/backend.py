@@ -28,8 +28,8 @@ class Backend(ABC):
         """Make the database ready to be connected to and migrated."""
 
     @abstractmethod
-    def begun(self, connection: Connection, mode: Mode) -> AbstractContextManager[object]:
-        """Start a snapshot, or wait for the write lock of all processes."""
+    def begun(self, mode: Mode) -> AbstractContextManager[Connection]:
+        """Start a snapshot, or wait for the write lock. Commit unless the block raises."""
 
     @abstractmethod
     def explain(self, error: BaseException) -> StorageError:

@@ -33,10 +33,7 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        if value is None or value.isprintable():
-            return value
-        value = value.replace("\x01", "\x011").replace("\x00", "\x010")
-        return value.encode(errors="replace").decode()  # a filter can hold a lone surrogate
+        return value and escaped(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
         return value and _ESCAPED.sub(lambda escape: chr(int(escape[1])), value)
@@ -53,6 +50,14 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
         return None if value is None else _EPOCH + value * _MICROSECOND
+
+
+def escaped(text: str) -> str:
+    """Return an `AnyText` as it is stored."""
+    if text.isprintable():
+        return text
+    text = text.replace("\x01", "\x011").replace("\x00", "\x010")
+    return text.encode(errors="replace").decode()  # a filter can hold a lone surrogate
 
 
 def microseconds(moment: datetime) -> int:
@@ -77,13 +82,22 @@ def upsert(dialect: str, table: Table) -> Any:
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
-def new_numbers(connection: Connection, table: Table, count: int) -> Sequence[int]:
-    """Return unused values of a table's `seq`, in order."""
+def scalar(connection: Connection, query: str) -> Any:
+    """Return a query's first value, if any. It is for those that every transaction makes."""
+    if not is_sqlite(connection):
+        return connection.exec_driver_sql(query).scalar()
+    driver: Any = connection.connection.driver_connection
+    return next((row[0] for row in driver.execute(query).fetchall()), None)
+
+
+def new_numbers(connection: Connection, count: int, *tables: Table) -> list[Sequence[int]]:
+    """Return unused values of each table's `seq`, in order."""
     if is_sqlite(connection):  # which has one writer at a time
-        last = connection.exec_driver_sql(f"SELECT max(seq) FROM {table.name}").scalar() or 0
-        return range(last + 1, last + 1 + count)
-    drawing = f"SELECT nextval('{table.name}_numbers') FROM generate_series(1, {count:d})"
-    return sorted(connection.exec_driver_sql(drawing).scalars())
+        lasts = (scalar(connection, f"SELECT max(seq) FROM {t.name}") or 0 for t in tables)
+        return [range(last + 1, last + 1 + count) for last in lasts]
+    nexts = ", ".join(f"nextval('{table.name}_numbers')" for table in tables)
+    rows = connection.exec_driver_sql(f"SELECT {nexts} FROM generate_series(1, {count:d})")
+    return [sorted(numbers) for numbers in zip(*rows, strict=True)]
 
 
 def lock(connection: Connection, names: Iterable[str]) -> None:

@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, delete, func, select, update
 
 from .columns import chunks, new_numbers, unindexed
+from .inserts import Insert, NewRows, insert_all
 from .packing import PackedEvaluation, Row, evaluation_body, unpack_evaluation
 from .queries import EvaluationQuery
 from .records import StoredEvaluation
 from .runs import Runs
-from .search import add_to_index, matching, remove_from_index
+from .search import index_rows, matching, remove_from_index
 from .tables import evaluation_bodies, evaluations
 from .totals import Totals
 from .words import Term
@@ -19,7 +20,7 @@ from .words import Term
 _BODIES = select(evaluation_bodies.c.body, evaluations.c.seq).join_from(
     evaluations, evaluation_bodies, evaluation_bodies.c.seq == evaluations.c.seq
 )
-_INSERT_ROW, _INSERT_BODY = insert(evaluations), insert(evaluation_bodies)
+_INSERT_ROW, _INSERT_BODY = Insert(evaluations), Insert(evaluation_bodies)
 _NEWEST_FIRST = (evaluations.c.created_at.desc(), evaluations.c.seq.desc())
 _ERASED = dict.fromkeys(("trace_id", "run_id", "case_key", "agent_name")) | {"standing": "erased"}
 _STANDS = func.coalesce(evaluations.c.standing, "newest") == "newest"
@@ -95,17 +96,23 @@ class Evaluations:
 
     def add(self, packed: Sequence[PackedEvaluation]) -> None:
         """Store evaluations."""
-        if not packed:
-            return
-        numbered = list(
-            zip(new_numbers(self._connection, evaluations, len(packed)), packed, strict=True)
-        )
-        self._connection.execute(_INSERT_ROW, [{**e.row, "seq": seq} for seq, e in numbered])
-        self._connection.execute(_INSERT_BODY, [{"seq": s, "body": e.body} for s, e in numbered])
-        # In the index that traces are in too, an evaluation goes by minus its number.
-        add_to_index(self._connection, {-seq: e.words for seq, e in numbered if e.words})
+        if packed:
+            [numbers] = new_numbers(self._connection, len(packed), evaluations)
+            insert_all(self._connection, self.counted_in(packed, numbers))
+
+    def counted_in(
+        self, packed: Sequence[PackedEvaluation], numbers: Sequence[int]
+    ) -> list[NewRows]:
+        """Return the rows of evaluations, to insert. They take the first of the `numbers`."""
+        numbered = list(zip(numbers, packed, strict=False))
         for evaluation in packed:
             self._count(evaluation.row, +1)
+        return [
+            (_INSERT_ROW, [{**e.row, "seq": seq} for seq, e in numbered]),
+            (_INSERT_BODY, [{"seq": seq, "body": e.body} for seq, e in numbered]),
+            # In the index that traces are in too, an evaluation goes by minus its number.
+            index_rows(self._connection, {-seq: e.words for seq, e in numbered if e.words}),
+        ]
 
     def supersede(self, evaluation_ids: Sequence[str]) -> None:
         """Stop counting evaluations in their runs, because newer ones take their place."""

@@ -3,19 +3,20 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Select, delete, insert, select
+from sqlalchemy import Connection, Select, delete, select
 
 from iris_core.model.vocabulary import Severity
 from iris_core.rules.ruleset import digest
 
 from .columns import unindexed
+from .inserts import Insert, NewRows, insert_all
 from .packing import Row
 from .queries import FindingQuery, Triage
 from .records import StoredFinding, trace_of
 from .tables import findings, traces
 from .totals import Totals
 
-_INSERT = insert(findings)
+_INSERT = Insert(findings)
 _WITH_TRACE = select(findings, traces.c.trace_id, traces.c.verdict).join(
     traces, traces.c.seq == findings.c.trace_seq
 )
@@ -78,18 +79,20 @@ class Findings:
         for row in rows:
             if _id_of(row, trace_id) == finding_id and row["status"] in _MARKABLE:
                 row["status"] = status
-        self._insert(list(_led(rows)))
+        insert_all(self._connection, [self._counted_in(list(_led(rows)))])
         return True
 
-    def add(self, found: Sequence[tuple[Row, Sequence[Row]]], earlier: Sequence[Row]) -> None:
-        """Store the findings of trace rows. A mark stays unless its rule finds something new."""
+    def counted_in(
+        self, found: Sequence[tuple[Row, Sequence[Row]]], earlier: Sequence[Row]
+    ) -> NewRows:
+        """Return the findings of trace rows, to insert. A mark stays unless its rule finds more."""
         marked = {(r["trace_seq"], r["rule"]): r for r in earlier if r["status"] in _MARKS}
         rows: list[Row] = []
         for trace, own in found:
             shared = {"trace_seq": trace["seq"], **{key: trace[key] for key in _FROM_TRACE}}
             kept = (_with_mark(row, marked.get((trace["seq"], row["rule"]))) for row in own)
             rows += _led([row | shared for row in kept])
-        self._insert(rows)
+        return self._counted_in(rows)
 
     def remove(self, trace_seqs: Sequence[int]) -> list[Row]:
         """Delete the findings of traces, and return them."""
@@ -107,10 +110,9 @@ class Findings:
             for row in map(dict, self._connection.execute(query).mappings())
         ]
 
-    def _insert(self, rows: Sequence[Row]) -> None:
-        if rows:
-            self._connection.execute(_INSERT, rows)
-            self._count(rows, +1)
+    def _counted_in(self, rows: Sequence[Row]) -> NewRows:
+        self._count(rows, +1)
+        return _INSERT, rows
 
     def _count(self, rows: Sequence[Row], sign: int) -> None:
         for row in rows:

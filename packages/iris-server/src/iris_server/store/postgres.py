@@ -1,24 +1,23 @@
 """PostgreSQL, shared by any number of servers."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from sqlalchemy import Connection, create_engine, make_url
-from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from .backend import LOCK_SECONDS, Backend, Mode
 from .columns import LOCK_SPACE
 from .errors import DeadlockError, StorageError
+from .evicting import Evictor
 
-_SILENT_SECONDS = 5
-_EVICTION = f"""
-SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-WHERE pid = ANY(pg_blocking_pids(%(writer)s)) AND wait_event_type = 'Client'
-AND state_change < clock_timestamp() - interval '{_SILENT_SECONDS} seconds'
-AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND objid = {LOCK_SPACE})
-"""
+_WRITING = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+_BEGINNINGS: dict[Mode, str] = {
+    "read": "BEGIN ISOLATION LEVEL REPEATABLE READ",
+    "write": f"{_WRITING}; SELECT pg_advisory_xact_lock({LOCK_SPACE})",
+    "write_beside": f"{_WRITING}; SELECT pg_advisory_xact_lock_shared({LOCK_SPACE})",
+}
 _CONNECT_SECONDS = "5"
 _URL_FORM = "IRIS_DATABASE_URL should look like postgresql://user:password@host:5432/database"
 # Lost connections, rolled-back transactions, a full disk, a lock's time-out and shutdowns.
@@ -47,12 +46,13 @@ class Postgres(Backend):
                 # A plan made for one filter's value can be very slow for another's.
                 connect_args={"prepare_threshold": None},
                 max_overflow=15,
-                pool_pre_ping=True,
+                isolation_level="AUTOCOMMIT",  # The driver's own BEGIN would cost a round trip.
                 hide_parameters=True,
             )
         except ImportError:
             message = 'IRIS_DATABASE_URL needs a driver: pip install "psycopg[binary]"'
             raise StorageError(message) from None
+        self._evictor = Evictor(self.engine)
 
     def prepare(self) -> None:
         with self.engine.connect() as connection:
@@ -61,38 +61,24 @@ class Postgres(Backend):
             raise StorageError(f"{self.place} is in {encoding}. Create it with ENCODING 'UTF8'.")
 
     @contextmanager
-    def begun(self, connection: Connection, mode: Mode) -> Iterator[None]:
-        if mode == "read":
-            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            yield
-            return
-        driver: Any = connection.connection.driver_connection
-        with self._evicting_for(driver.info.backend_pid):
-            connection.exec_driver_sql(
-                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
-                f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s';"
-                f"SELECT pg_advisory_xact_lock{'' if mode == 'write' else '_shared'}({LOCK_SPACE})"
-            )
-            yield
+    def begun(self, mode: Mode) -> Iterator[Connection]:
+        with self.engine.connect() as connection, ExitStack() as stack:
 
-    @contextmanager
-    def _evicting_for(self, writer: int) -> Iterator[None]:
-        """While a write waits, end the transaction of any stopped Iris that it waits for.
+            def begin() -> None:
+                if mode != "read":
+                    driver: Any = connection.connection.driver_connection
+                    stack.enter_context(self._evictor.watching(driver.info.backend_pid))
+                connection.exec_driver_sql(_BEGINNINGS[mode])
 
-        PostgreSQL's own time-outs miss a client that stops between the rows of one batch.
-        """
-        done = threading.Event()
-
-        def watch() -> None:
-            while not done.wait(1):
-                with suppress(SQLAlchemyError), self.engine.connect() as connection:
-                    connection.exec_driver_sql(_EVICTION, {"writer": writer})
-
-        threading.Thread(target=watch, name="iris-lock-watch", daemon=True).start()
-        try:
-            yield
-        finally:
-            done.set()
+            try:
+                begin()
+            except DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                connection.rollback()  # It was lost while it lay in the pool, and is now replaced.
+                begin()
+            yield connection
+            connection.commit()
 
     def explain(self, error: BaseException) -> StorageError:
         # Later lines can quote a row.

@@ -7,7 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, case, delete, exists, func, select
 
-from .columns import chunks, unindexed, upsert
+from .columns import chunks, unindexed
+from .inserts import Insert
 from .packing import Row
 from .records import CaseTally, Run, RunResult
 from .tables import evaluations, run_totals, runs, traces
@@ -15,6 +16,15 @@ from .totals import Totals
 
 _RESULTS = select(*(evaluations.c[name] for name in RunResult.model_fields))
 _IS_NEWEST = evaluations.c.standing == "newest"
+_WIDENING = Insert(
+    runs,
+    """ON CONFLICT (run_id) DO UPDATE SET
+    started_at = CASE WHEN excluded.started_at < runs.started_at
+        THEN excluded.started_at ELSE runs.started_at END,
+    last_activity_at = CASE WHEN excluded.last_activity_at > runs.last_activity_at
+        THEN excluded.last_activity_at ELSE runs.last_activity_at END""",
+)
+_UNNAMED = {"label": None, "reevaluation_of": None}
 _LISTS = {
     "agent_names": "agent_name",
     "engine_versions": "engine_version",
@@ -90,20 +100,8 @@ class Runs:
 
     def flush(self) -> None:
         """Write what was counted, the other totals included."""
-        self._totals.flush()
-        if self._grown:
-            insert = upsert(self._connection.dialect.name, runs)
-            old, new = runs.c, insert.excluded
-            is_earlier = new.started_at < old.started_at
-            is_later = new.last_activity_at > old.last_activity_at
-            widened = {
-                "started_at": case((is_earlier, new.started_at), else_=old.started_at),
-                "last_activity_at": case(
-                    (is_later, new.last_activity_at), else_=old.last_activity_at
-                ),
-            }
-            statement = insert.on_conflict_do_update(index_elements=["run_id"], set_=widened)
-            self._connection.execute(statement, [self._grown[key] for key in sorted(self._grown)])
+        grown = [self._grown[key] | _UNNAMED for key in sorted(self._grown)]
+        self._totals.flush((_WIDENING, grown))
         for run_ids in chunks(list(self._shrunk)):
             is_empty = ~exists().where(run_totals.c.run_id == runs.c.run_id)
             self._connection.execute(delete(runs).where(runs.c.run_id.in_(run_ids), is_empty))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect
 
+from .columns import scalar
 from .errors import StorageError
 
 VERSION_TABLE = "iris_schema"
@@ -25,7 +26,7 @@ def is_current(connection: Connection, place: str) -> bool:
 
 def revision(connection: Connection, place: str) -> str | None:
     """Return the last migration that was applied, or raise `StorageError` if it is unknown."""
-    found = connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar()
+    found = scalar(connection, f"SELECT version_num FROM {VERSION_TABLE}")
     if found is not None and found not in REVISIONS:
         raise StorageError(
             f"{place} was written by a newer Iris (its schema is {found}, and this one knows "

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     ColumnElement,
     Connection,
     Double,
@@ -13,7 +14,6 @@ from sqlalchemy import (
     column,
     delete,
     func,
-    insert,
     literal_column,
     select,
     table,
@@ -21,10 +21,11 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 from .columns import is_sqlite
+from .inserts import Insert, NewRows, insert_all
 from .words import Term
 
-_search = table("search", column("rowid"), column("words", Text))
-_INSERT = insert(_search)
+_search = table("search", column("rowid", BigInteger), column("words", Text))
+_INSERT = Insert(_search)
 _LEXEMES: ColumnElement[Any] = literal_column("array_to_tsvector(string_to_array(words, ' '))")
 # A tsvector holds at most 1 MB, so a long trace takes several rows. They overlap for phrases.
 _WORDS_A_ROW = 3000
@@ -33,14 +34,17 @@ _TYPICAL_LENGTH = 2000.0
 
 
 def add_to_index(connection: Connection, words: Mapping[int, str]) -> None:
-    """Index traces' words by their `seq`."""
-    rows = [
+    """Index words at once. A released migration calls this."""
+    insert_all(connection, [index_rows(connection, words)])
+
+
+def index_rows(connection: Connection, words: Mapping[int, str]) -> NewRows:
+    """Return what indexes traces' words by their `seq`."""
+    return _INSERT, [
         {"rowid": seq, "words": part}
         for seq, text in words.items()
         for part in ([text] if is_sqlite(connection) else _parts(text))
     ]
-    if rows:
-        connection.execute(_INSERT, rows)
 
 
 def remove_from_index(connection: Connection, seqs: Sequence[int]) -> None:

@@ -6,20 +6,23 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
-from sqlalchemy import delete, func, insert, literal, select, union_all
+from sqlalchemy import Executable, column, delete, func, insert, literal, select, text, union_all
 
 from iris_core.model.vocabulary import Severity
 from iris_core.rules.custom.deployed import NOTHING_DEPLOYED, Deployed, Quarantined, sort_entries
 from iris_core.rules.custom.file import RulesFile
 
 from .records import AuditEntry
+from .schema import VERSION_TABLE
 from .store import Store
 from .tables import acceptances, audit_log, deployed_rules
 
 _TABLES = {"rules": deployed_rules, "accepted": acceptances}
-_ALL_ENTRIES = union_all(*(select(literal(key), table) for key, table in _TABLES.items())).order_by(
-    "position"
-)
+_ALL_ENTRIES: Executable = union_all(
+    *(select(literal(key), table) for key, table in _TABLES.items()),
+    # A newer Iris's migration counts as a change, and so is noticed.
+    select(literal("schema"), literal(0), column("version_num")).select_from(text(VERSION_TABLE)),
+).order_by("position", "entry")
 
 
 class RulesTable:
@@ -28,12 +31,14 @@ class RulesTable:
     def __init__(self, store: Store, file: RulesFile) -> None:
         self._store = store
         self._file = file
-        self._known: tuple[object, Deployed] = (None, NOTHING_DEPLOYED)
+        self._known: tuple[tuple[object, object], Deployed] = ((None, None), NOTHING_DEPLOYED)
 
     def read(self) -> Deployed:
         """Return the rules, as one object until they change."""
-        with self._store.reading() as transaction:
-            written, known = transaction.connection.execute(_ALL_ENTRIES).all(), self._known
+        written, known = self._store.glance(_ALL_ENTRIES), self._known
+        if written is None or written != known[0][0]:
+            with self._store.reading() as transaction:
+                written = transaction.connection.execute(_ALL_ENTRIES).all()
         if (sources := (written, self._file.read())) != known[0]:
             rules, accepted = (
                 [json.loads(e) for k, _, e in written if k == key] for key in _TABLES

@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import cast
 
@@ -11,6 +12,7 @@ from sqlalchemy import Connection, QueuePool, create_engine, exc
 
 from .backend import LOCK_SECONDS, Backend, Begin, Mode
 from .backups import has_log, is_backup
+from .columns import scalar
 from .errors import DamagedRecordError, StorageError
 
 _PRAGMAS = (
@@ -82,9 +84,11 @@ class Sqlite(Backend):
                 connection.execute("PRAGMA journal_mode = WAL")
         self._opened = self._path.stat()
 
-    def begun(self, connection: Connection, mode: Mode) -> AbstractContextManager[object]:
-        connection.exec_driver_sql("BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
-        return nullcontext()
+    @contextmanager
+    def begun(self, mode: Mode) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            scalar(connection, "BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
+            yield connection
 
     def explain(self, error: BaseException) -> StorageError:
         if isinstance(error, OSError):

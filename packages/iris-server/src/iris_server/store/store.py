@@ -2,13 +2,13 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from sqlalchemy import Connection, exc
+from sqlalchemy import Connection, Executable, exc
 
 from . import schema
 from .backend import Backend, Mode
@@ -57,6 +57,13 @@ class Store:
         with self._connection("read") as connection:
             yield Transaction(connection)
 
+    def glance(self, query: Executable) -> Sequence[Any] | None:
+        """Return a query's rows in one round trip. After a None, `reading` recovers or says why."""
+        if self._is_open:
+            with self._explained(), suppress(exc.DBAPIError), self._backend.engine.connect() as one:
+                return one.execute(query).all()
+        return None
+
     @contextmanager
     def writing(self, mode: Mode = "write") -> Iterator[Transaction]:
         """Hold the write lock of all processes, and commit unless the block raises."""
@@ -104,7 +111,7 @@ class Store:
     def scrub(self) -> None:
         """Clear deleted text out of SQLite's search index and log."""
         with self._explained():
-            self._backend.scrub(lambda: self._begun("write"))
+            self._backend.scrub(lambda: self._backend.begun("write"))
 
     def close(self) -> None:
         """Close the idle connections. The next use opens the database again."""
@@ -121,14 +128,9 @@ class Store:
             self._backend.check_in_place()
             if not self._is_open:
                 self._open()
-            with self._begun(mode) as connection:
+            with self._backend.begun(mode) as connection:
                 schema.revision(connection, self.place)  # a newer Iris may have come by since
                 yield connection
-
-    @contextmanager
-    def _begun(self, mode: Mode) -> Iterator[Connection]:
-        with self._backend.engine.begin() as connection, self._backend.begun(connection, mode):
-            yield connection
 
     def _open(self) -> None:
         with self._opening:
@@ -138,10 +140,10 @@ class Store:
                 self._backend.prepare()
             except OSError as error:
                 raise self._backend.explain(error) from None
-            with self._begun("read") as connection:
+            with self._backend.begun("read") as connection:
                 is_current = schema.is_current(connection, self.place)
             if not is_current:
-                with self._begun("write") as connection:
+                with self._backend.begun("write") as connection:
                     if not schema.is_current(connection, self.place):
                         schema.upgrade(connection)
             self._is_open = True

@@ -25,7 +25,8 @@ from sqlalchemy import (
 )
 
 from . import tables
-from .columns import microseconds, upsert
+from .columns import microseconds
+from .inserts import Insert, NewRows, insert_all
 from .packing import Row
 
 ALL_TIME, DAY, HOUR, MINUTE = 0, 86_400, 3_600, 60
@@ -67,15 +68,14 @@ class Totals:
         for index, measure in enumerate(info["measures"]):
             sums[index] += sign * (amounts.get(measure) or 0)
 
-    def flush(self) -> None:
+    def flush(self, *beside: NewRows) -> None:
         """Write what was added. A bucket that has become empty goes, and its names with it."""
         # Writers that take rows in one order cannot wait for each other in a circle.
-        for name in sorted(self._pending):
-            rows, counter = (
-                _buckets(name, self._pending.pop(name)),
-                _table(name).info["measures"][0],
-            )
-            self._connection.execute(_adding(self._connection.dialect.name, name), rows)
+        buckets = {name: _buckets(name, self._pending.pop(name)) for name in sorted(self._pending)}
+        added = ((_adding(name), rows) for name, rows in buckets.items())
+        insert_all(self._connection, [*added, *beside])
+        for name, rows in buckets.items():
+            counter = _table(name).info["measures"][0]
             if shrunk := [row for row in rows if row[counter] <= 0]:
                 self._connection.execute(_pruning(name), shrunk)
 
@@ -182,7 +182,7 @@ def _buckets(name: str, changes: Mapping[tuple[Any, ...], list[float]]) -> list[
                 for measure, amount in zip(info["measures"], sums, strict=True):
                     row[measure] += amount
                 continue
-            row = rows[grain, bucket, key] = {"grain": grain, "start": bucket, "key": key}
+            row = rows[grain, bucket, key] = {"grain": grain, "bucket": bucket, "key": key}
             row.update(zip(info["dimensions"], dimensions, strict=True))
             row.update(zip(info["measures"], sums, strict=True))
     return [rows[key] for key in sorted(rows)]
@@ -194,11 +194,10 @@ def _hashed(dimensions: tuple[Any, ...]) -> int:
 
 
 @cache
-def _adding(dialect: str, name: str) -> Any:
+def _adding(name: str) -> Insert:
     table = _table(name)
-    insert = upsert(dialect, table).values(bucket=bindparam("start", type_=BigInteger))
-    added = {m: table.c[m] + insert.excluded[m] for m in table.info["measures"]}
-    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=added)
+    added = ", ".join(f"{m} = {name}.{m} + excluded.{m}" for m in table.info["measures"])
+    return Insert(table, f"ON CONFLICT (grain, bucket, key) DO UPDATE SET {added}")
 
 
 @cache
@@ -206,7 +205,7 @@ def _pruning(name: str) -> Any:
     table = _table(name)
     return delete(table).where(
         table.c.grain == bindparam("grain"),
-        table.c.bucket == bindparam("start", type_=BigInteger),
+        table.c.bucket == bindparam("bucket", type_=BigInteger),
         table.c.key == bindparam("key"),
         table.c[table.info["measures"][0]] <= 0,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BindParameter, Connection, bindparam, delete, func, insert, select, true
+from sqlalchemy import BindParameter, Connection, bindparam, delete, func, select, true
 
 from iris_core.model.trace import StoredTrace
 
@@ -13,10 +13,11 @@ from .arriving import Arriving
 from .columns import chunks, lock, new_numbers, upsert
 from .evaluations import Evaluations
 from .findings import Findings
+from .inserts import Insert, insert_all
 from .packing import PackedTrace, Row, identity_of, unpack_evaluation, unpack_trace
 from .records import Judged
 from .runs import Runs
-from .search import add_to_index, remove_from_index
+from .search import index_rows, remove_from_index
 from .tables import deletions, evaluation_bodies, evaluations, trace_bodies, traces
 from .totals import Totals
 
@@ -48,7 +49,7 @@ _TURNS_AFTER = (
     .order_by(traces.c.timestamp, traces.c.seq)
     .limit(bindparam("most"))
 )
-_INSERT_ROW, _INSERT_BODY = insert(traces), insert(trace_bodies)
+_INSERT_ROW, _INSERT_BODY = Insert(traces), Insert(trace_bodies)
 
 
 class Traces:
@@ -135,26 +136,29 @@ class Traces:
             query = query.where(traces.c.timestamp < before)
         return list(self._connection.scalars(query))
 
-    def put(self, packed: Sequence[PackedTrace]) -> None:
+    def put(self, packed: Sequence[PackedTrace], *, are_new: bool = False) -> None:
         """Store distinct traces. Each replaces the one with its id, whose evaluations are kept."""
         if not packed:
             return
-        replaced = self._rows([trace.row["trace_id"] for trace in packed])
+        replaced = [] if are_new else self._rows([trace.row["trace_id"] for trace in packed])
         earlier_findings = self._take_out(replaced)
         self._evaluations.supersede([r["evaluation_id"] for r in replaced if r["evaluation_id"]])
         seqs = {row["trace_id"]: row["seq"] for row in replaced}
+        numbers, of_verdicts = new_numbers(self._connection, len(packed), traces, evaluations)
         placed = [
             ({**trace.row, "seq": seqs.get(trace.row["trace_id"], seq)}, trace)
-            for seq, trace in zip(
-                new_numbers(self._connection, traces, len(packed)), packed, strict=True
-            )
+            for seq, trace in zip(numbers, packed, strict=True)
         ]
         bodies = [{"seq": row["seq"], "usage": t.usage, "body": t.body} for row, t in placed]
-        self._connection.execute(_INSERT_ROW, [row for row, _ in placed])
-        self._connection.execute(_INSERT_BODY, bodies)
-        add_to_index(self._connection, {row["seq"]: trace.words for row, trace in placed})
-        self._findings.add([(row, trace.findings) for row, trace in placed], earlier_findings)
-        self._evaluations.add([trace.evaluation for trace in packed if trace.evaluation])
+        verdicts = [trace.evaluation for trace in packed if trace.evaluation]
+        new = [
+            (_INSERT_ROW, [row for row, _ in placed]),
+            (_INSERT_BODY, bodies),
+            index_rows(self._connection, {row["seq"]: trace.words for row, trace in placed}),
+            self._findings.counted_in([(row, t.findings) for row, t in placed], earlier_findings),
+            *self._evaluations.counted_in(verdicts, of_verdicts),
+        ]
+        insert_all(self._connection, new)
         for row, trace in placed:
             self._count(row, trace.usage, +1)
 
