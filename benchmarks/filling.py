@@ -1,15 +1,17 @@
 """Fill a database with a month of judged traces, far faster than judging each one."""
 
 import uuid
-import zlib
 from datetime import UTC, datetime, timedelta
 from random import Random
 
+from iris_core.model.evaluation import Evaluation
 from iris_core.model.parse import parse_trace
 from iris_core.model.trace import StoredTrace
 from iris_server.services.evaluating import verdict_on
 from iris_server.services.iris import Iris
+from iris_server.store.bodies import evaluation_body, trace_body
 from iris_server.store.packing import PackedEvaluation, PackedTrace, pack_trace
+from iris_server.store.records import StoredEvaluation
 
 from .traffic import runs
 
@@ -21,8 +23,8 @@ _TRACES_A_COMMIT = 5_000
 _TRACES_A_RUN = 500
 _TURNS_A_SESSION = 5
 _MONTH = timedelta(days=30)
-# The distinct runs are judged once, with these stand-ins for what differs from copy to copy.
-_TRACE_ID, _EVALUATION_ID = "f" * 32, "evaluation-id"
+
+_Original = tuple[StoredTrace, Evaluation, PackedTrace]
 
 
 def trace_id(number: int) -> str:
@@ -50,14 +52,15 @@ def fill(iris: Iris, count: int) -> None:
             db.traces.put(copies)
 
 
-def _judged(iris: Iris, run: dict[str, object], now: datetime) -> PackedTrace:
+def _judged(iris: Iris, run: dict[str, object], now: datetime) -> _Original:
     trace = parse_trace({**run, "framework": "langgraph", "timestamp": now})
-    stored = StoredTrace(**vars(trace), trace_id=_TRACE_ID, created_at=now)
-    evaluation = verdict_on(iris, stored, ()).model_copy(update={"id": _EVALUATION_ID})
-    return pack_trace(stored, "", evaluation)
+    stored = StoredTrace(**vars(trace), trace_id=trace_id(0), created_at=now)
+    evaluation = verdict_on(iris, stored, ())
+    return stored, evaluation, pack_trace(stored, "", evaluation)
 
 
-def _copy(original: PackedTrace, number: int, moment: datetime) -> PackedTrace:
+def _copy(judged: _Original, number: int, moment: datetime) -> PackedTrace:
+    trace, evaluation, original = judged
     assert original.evaluation
     own_id, evaluation_id = trace_id(number), str(uuid.uuid4())
     shared = {
@@ -67,15 +70,14 @@ def _copy(original: PackedTrace, number: int, moment: datetime) -> PackedTrace:
         "case_key": f"case-{number % _TRACES_A_RUN}",
     }
     session = f"session-{number // _TURNS_A_SESSION}"
-    verdict = zlib.decompress(original.evaluation.body).decode()
-    verdict = verdict.replace(_TRACE_ID, own_id).replace(_EVALUATION_ID, evaluation_id)
+    verdict = evaluation.model_copy(update={"id": evaluation_id, "trace_id": own_id})
     return original._replace(
         row=original.row
         | shared
         | {"identity": own_id, "timestamp": moment, "session_id": session},
-        body=original.body.replace(_TRACE_ID, own_id),
+        body=trace_body(trace.model_copy(update={"trace_id": own_id})),
         evaluation=PackedEvaluation(
             original.evaluation.row | shared | {"created_at": moment},
-            zlib.compress(verdict.encode(), level=1),
+            evaluation_body(StoredEvaluation(evaluation=verdict)),
         ),
     )

@@ -72,6 +72,7 @@ def test_a_backup_copied_over_a_crashed_database_is_refused(backup, start, iris_
     [
         "DELETE FROM trace_bodies WHERE seq = 2",
         "UPDATE trace_bodies SET body = '{]'",
+        "UPDATE trace_bodies SET packed = substr(packed, 1, length(packed) - 1)",
         "UPDATE evaluation_bodies SET body = x'00'",
         "DELETE FROM trace_totals",
         "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(sql, '(timestamp', "

@@ -20,6 +20,7 @@ from iris_server.services.recording import log_traces
 from iris_server.services.traces import delete_trace, get_summary, get_trace, get_traces
 from iris_server.services.upkeep import purge, sweep
 from iris_server.store import listing, tables
+from iris_server.store.bodies import unpack_evaluation, unpack_trace
 from iris_server.store.queries import EvaluationQuery, FindingQuery, TraceQuery
 from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.stores import LEAK, SSN, iris, log, trace  # noqa: F401
@@ -175,6 +176,8 @@ def test_a_deleted_trace_leaves_its_text_nowhere(iris):
     assert kept.failures[0].spans[0].start == text.index(SSN)
     left = [rows(iris, table) for table in (*tables.metadata.tables, "search")]
     left += [*trace_records(iris), *evaluation_records(iris)]
+    left += [unpack_trace(plain, packed) for *_, plain, packed in rows(iris, "trace_bodies")]
+    left += [unpack_evaluation(body) for _, body in rows(iris, "evaluation_bodies")]
     left += [file.read_bytes() for file in iris.home.glob("*")]
     assert SSN not in repr(left) and "zanzibar" not in repr(left)
 

@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, func, select
 
+from .bodies import unpack_evaluation, unpack_trace
 from .errors import DamagedRecordError
-from .packing import unpack_evaluation, unpack_trace
 from .tables import evaluation_bodies, evaluations, trace_bodies, trace_totals, traces
 from .totals import ALL_TIME
 
@@ -18,12 +18,12 @@ def first_inconsistency(connection: Connection) -> str | None:
     if connection.scalar(select(func.count(traces.c.seq))) != (connection.scalar(total) or 0):
         return "its totals disagree with its traces"
     try:
-        for bodies, unpack in (
-            (trace_bodies, unpack_trace),
-            (evaluation_bodies, unpack_evaluation),
-        ):
-            for body in connection.scalars(select(bodies.c.body).execution_options(yield_per=50)):
-                unpack(body)
+        few = {"yield_per": 50}
+        of_traces = select(trace_bodies.c.body, trace_bodies.c.packed)
+        for plain, packed in connection.execute(of_traces, execution_options=few):
+            unpack_trace(plain, packed)
+        for body in connection.scalars(select(evaluation_bodies.c.body), execution_options=few):
+            unpack_evaluation(body)
     except DamagedRecordError:
         return "a stored record cannot be read"
     return None

@@ -6,9 +6,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Executable, delete, func, select, update
 
+from .bodies import evaluation_body, unpack_evaluation
 from .columns import chunks, new_numbers, unindexed
 from .inserts import Insert, NewRows, insert_all
-from .packing import PackedEvaluation, Row, evaluation_body, unpack_evaluation
+from .packing import PackedEvaluation, Row
 from .queries import EvaluationQuery
 from .records import StoredEvaluation
 from .runs import Runs

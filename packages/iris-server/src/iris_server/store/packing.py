@@ -1,8 +1,7 @@
-"""Turn traces and evaluations into rows, before the write lock is taken, and back."""
+"""Turn traces and evaluations into rows, before the write lock is taken."""
 
 import hashlib
 import json
-import zlib
 from typing import Any, Literal, NamedTuple
 
 from iris_core.model.evaluation import Evaluation, RuleResult
@@ -11,8 +10,9 @@ from iris_core.model.vocabulary import Severity
 from iris_core.rules.ruleset import digest as short_hash
 from iris_core.subject.steps import span_failed, steps_of
 
-from .errors import DamagedRecordError
-from .records import ANY_SIZE, StoredEvaluation
+from .bodies import evaluation_body, trace_body
+from .bodies import unpack_evaluation as unpack_evaluation
+from .records import StoredEvaluation
 from .usage import usage_of
 from .words import indexed_words
 
@@ -38,7 +38,7 @@ class PackedTrace(NamedTuple):
     """Everything that is written for one trace."""
 
     row: Row
-    body: str
+    body: bytes
     usage: list[Row]
     words: str
     findings: list[Row]
@@ -66,7 +66,7 @@ def pack_trace(trace: StoredTrace, digest: str, evaluation: Evaluation | None) -
     }
     return PackedTrace(
         row=row,
-        body=trace.model_dump_json(exclude_none=True),
+        body=trace_body(trace),
         usage=usage_of(trace, steps),
         words=indexed_words(trace.to_wire()),
         findings=_findings(evaluation) if evaluation else [],
@@ -109,27 +109,6 @@ def words_of(stored: StoredEvaluation) -> str:
     why = [stored.evaluation.verdict.reason, (stored.detail or {}).get("rationale")]
     texts = {"output": stored.output_text, "expected": stored.expected_text, "metadata": why}
     return indexed_words((stored.context or {}) | texts)
-
-
-def evaluation_body(stored: StoredEvaluation) -> bytes:
-    """Return compressed JSON, since most of an evaluation repeats from rule to rule."""
-    return zlib.compress(stored.model_dump_json(exclude_none=True).encode(), level=1)
-
-
-def unpack_evaluation(body: bytes) -> StoredEvaluation:
-    """Read what `evaluation_body` wrote."""
-    try:
-        return StoredEvaluation.model_validate_json(zlib.decompress(body))
-    except (zlib.error, ValueError):
-        raise DamagedRecordError from None
-
-
-def unpack_trace(body: str) -> StoredTrace:
-    """Read a trace's body."""
-    try:
-        return StoredTrace.model_validate(json.loads(body), context=ANY_SIZE)
-    except ValueError:
-        raise DamagedRecordError from None
 
 
 def _findings(evaluation: Evaluation) -> list[Row]:

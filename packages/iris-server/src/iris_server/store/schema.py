@@ -10,7 +10,7 @@ from .columns import scalar
 from .errors import StorageError
 
 VERSION_TABLE = "iris_schema"
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
 """The migrations in `migrations/versions`, in order."""
 
 _one_at_a_time = threading.Lock()  # Alembic keeps its context in globals

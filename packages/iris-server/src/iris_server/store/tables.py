@@ -94,7 +94,8 @@ trace_bodies = Table(
     metadata,
     _key("seq"),
     _required("usage", JSON),  # what it added to usage_totals, so that it can be taken out again
-    _required("body", Text),  # JSON with the span tree, in which U+0000 is an escape
+    _required("body", Text),  # plain JSON in rows from before `packed`, and otherwise empty
+    Column("packed", LargeBinary),
 )
 
 evaluations = Table(

@@ -10,11 +10,12 @@ from iris_core.model.trace import StoredTrace
 
 from .alerts import Alerts
 from .arriving import Arriving
+from .bodies import unpack_evaluation, unpack_trace
 from .columns import chunks, lock, new_numbers, upsert
 from .evaluations import Evaluations
 from .findings import Findings
 from .inserts import Insert, insert_all
-from .packing import PackedTrace, Row, identity_of, unpack_evaluation, unpack_trace
+from .packing import PackedTrace, Row, identity_of
 from .records import Judged
 from .runs import Runs
 from .search import index_rows, remove_from_index
@@ -23,7 +24,7 @@ from .totals import Totals
 
 _WANTED: BindParameter[Any] = bindparam("wanted", expanding=True)
 _JUDGED = (
-    select(traces.c.digest, trace_bodies.c.body, evaluation_bodies.c.body)
+    select(traces.c.digest, trace_bodies.c.body, trace_bodies.c.packed, evaluation_bodies.c.body)
     .join_from(traces, trace_bodies, trace_bodies.c.seq == traces.c.seq)
     .outerjoin(evaluations, evaluations.c.evaluation_id == traces.c.evaluation_id)
     .outerjoin(evaluation_bodies, evaluation_bodies.c.seq == evaluations.c.seq)
@@ -149,7 +150,9 @@ class Traces:
             ({**trace.row, "seq": seqs.get(trace.row["trace_id"], seq)}, trace)
             for seq, trace in zip(numbers, packed, strict=True)
         ]
-        bodies = [{"seq": row["seq"], "usage": t.usage, "body": t.body} for row, t in placed]
+        bodies = [
+            {"seq": row["seq"], "usage": t.usage, "body": "", "packed": t.body} for row, t in placed
+        ]
         verdicts = [trace.evaluation for trace in packed if trace.evaluation]
         new = [
             (_INSERT_ROW, [row for row, _ in placed]),
@@ -219,9 +222,9 @@ class Traces:
     def _load(self, key: str, wanted: Sequence[str]) -> dict[str, Judged]:
         return {
             found: Judged(
-                unpack_trace(body), judged and unpack_evaluation(judged).evaluation, digest
+                unpack_trace(plain, packed), judged and unpack_evaluation(judged).evaluation, digest
             )
-            for digest, body, judged, found in self._select(_BY[key], wanted)
+            for digest, plain, packed, judged, found in self._select(_BY[key], wanted)
         }
 
     def _select(self, query: Any, wanted: Sequence[str]) -> Iterator[Any]:

@@ -15,7 +15,7 @@ _NO_USAGE = dict.fromkeys(("calls", "errors", "latency_ms", "tokens", "cost_usd"
 
 
 def usage_of(trace: Trace, steps: list[Step]) -> list[dict[str, Any]]:
-    """Return the sums for each model and each tool, as `usage_totals` names them."""
+    """Return the sums for each model and each tool, as `usage_totals` names them, but no 0."""
     usage: dict[tuple[str, str | None], dict[str, Any]] = {}
     for kind, name, call, failed in calls_of(trace, steps):
         name = name and name[:_LONGEST_NAME]
@@ -32,7 +32,7 @@ def usage_of(trace: Trace, steps: list[Step]) -> list[dict[str, Any]]:
         sums["estimated"] = sums["calls"] - sums["unpriced"] if sums["name"] in estimated else 0
     if trace.cost_usd is not None and trace.cost_source == "reported":
         _fit_to_total(models, trace.cost_usd, sum(sums["cost_usd"] for sums in usage.values()))
-    return list(usage.values())
+    return [{k: v for k, v in sums.items() if v != 0} for sums in usage.values()]
 
 
 def model_family(name: str | None) -> str | None:
