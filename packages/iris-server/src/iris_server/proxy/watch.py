@@ -1,8 +1,10 @@
 """All that a proxy does besides relaying: judge calls, remember results, and report."""
 
+import faulthandler
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,17 @@ from .recorder import Recorder
 _DEEPEST = 90
 _CLOSING_SECONDS = 20
 _SETTINGS_SECONDS = 1
+_STUCK_SECONDS = 120
+
+
+@contextmanager
+def _ending_if_stuck() -> Iterator[None]:
+    """Behind a pack's rule that hangs, all calls would wait for ever. The log says where."""
+    faulthandler.dump_traceback_later(_STUCK_SECONDS, file=2, exit=True)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 class Watch:
@@ -53,7 +66,7 @@ class Watch:
     def check(self, tool: str, arguments: Any) -> Decision:
         """Judge a call. Whatever goes wrong, one that may act is denied."""
         try:
-            with self._judging:
+            with self._judging, _ending_if_stuck():
                 if self._guard is None or time.monotonic() > self._settings_due:
                     self._guard = self._gate.guard(self._folder)
                     self._settings_due = time.monotonic() + _SETTINGS_SECONDS

@@ -1,5 +1,6 @@
 """The resident process. The hook that starts it hands it a listening socket as its stdin."""
 
+import faulthandler
 import os
 import select
 import socket
@@ -17,6 +18,7 @@ _IDLE_SECONDS = 1800
 _LOOK_SECONDS = 1
 # Far past the hook's own patience. Work that takes this long may never end, so start afresh.
 _STUCK_SECONDS = 120
+_FROZEN_SECONDS = 30
 
 
 def serve(address: Path) -> None:
@@ -28,6 +30,8 @@ def serve(address: Path) -> None:
     last_used = time.monotonic()
     with listener:
         while time.monotonic() - last_used < idle_seconds and own and _identity(address) == own:
+            # A rule that backtracks in `re` freezes this loop too. That watchdog is C.
+            faulthandler.dump_traceback_later(_FROZEN_SECONDS, exit=True)
             working = {thread: since for thread, since in working.items() if thread.is_alive()}
             if any(time.monotonic() - since > _STUCK_SECONDS for since in working.values()):
                 os._exit(1)
@@ -38,8 +42,9 @@ def serve(address: Path) -> None:
             thread = threading.Thread(target=_attend, args=(listener.accept()[0], answers))
             last_used = working[thread] = time.monotonic()
             thread.start()
+    faulthandler.dump_traceback_later(_STUCK_SECONDS, exit=True)
     for thread in working:
-        thread.join(_STUCK_SECONDS)
+        thread.join()
     os._exit(0)
 
 
