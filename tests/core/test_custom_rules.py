@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from iris_core import Evaluator
 from iris_core.rules.custom.definition import InvalidRuleError, parse_definition
 from iris_core.rules.custom.patterns import compile_pattern
 from iris_core.rules.custom.types import build_rule
+from iris_core.settings.settings import Settings
 from iris_core.testing import run
 from support.rules import evaluator_of, scripted
 
@@ -109,6 +111,27 @@ def test_a_pattern_that_would_backtrack_for_ever_still_answers():
 
 def test_a_time_out_is_unknown_and_no_pass():
     evaluation = inline("1" * 60 + "!", "regex_no_match", {"pattern": r"^(?=.)(\d|\d\d|\w)+\1$"})
+    assert evaluation.rule_results[-1].budget_exceeded
+    assert evaluation.verdict.state == "unknown"
+
+
+# Each use stays within its own limit. Together they would take minutes.
+SLOW_POLICY = {"deny": [{"tool": "send", "where": {"to": {"pattern": r"^(?=1)(\d|\d\d)+$"}}}]}
+MANY_CALLS = [{"tool_name": "send", "input": {"to": f"{'1' * 20}!{n}"}} for n in range(9000)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "config", "fields"),
+    [
+        ("action_policy", SLOW_POLICY, {"tool_calls": MANY_CALLS}),
+        ("regex_no_match", {"pattern": "e.{0,999}.{0,999}x.z"}, {"output": "exe and ez" * 20_000}),
+    ],
+    ids=["many calls", "a wide pattern"],
+)
+def test_a_rule_has_one_time_limit_for_all_its_patterns(kind, config, fields):
+    definition = {"name": "mine", "type": kind, "config": config, "severity": "high"}
+    evaluator = Evaluator(Settings(limits={"rule_seconds": 0.1}), plugins=EVALUATOR.plugins)
+    evaluation = evaluator.evaluate({"agent_name": "test", **fields}, custom_rules=[definition])
     assert evaluation.rule_results[-1].budget_exceeded
     assert evaluation.verdict.state == "unknown"
 

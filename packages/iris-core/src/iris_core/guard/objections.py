@@ -9,6 +9,7 @@ from ..model.evaluation import Finding, Notice
 from ..model.evidence import Span
 from ..rules.rule import Skip
 from ..rules.ruleset import ActiveRule, Ruleset
+from ..rules.time_limit import TimeLimit
 from ..subject.actions.operation import Effect
 from ..subject.subject import Subject
 from .decision import INSTEAD, Decision, Objection
@@ -46,7 +47,10 @@ def decide(
     """Judge `subject.pending`. `so_far` returns the same turn without it."""
     step = subject.pending
     assert step
-    found = [objection for rule in rules for objection in _objections(rule, subject, so_far)]
+    found: list[Objection] = []
+    for rule in rules:
+        with TimeLimit(ruleset.rule_seconds):
+            found += _objections(rule, subject, so_far)
     if _may_act(subject):
         found += [undecided(p.name, p.message, "ask") for p in ruleset.problems]
     if not found:
@@ -80,6 +84,8 @@ def _objections(
                 trouble = outcome.reason
             elif isinstance(outcome, Finding | Notice):
                 remarks.append(outcome)
+    except TimeoutError:
+        trouble = "a pattern ran out of time"
     except (Exception, SystemExit) as error:
         # The error's own words may quote the call.
         trouble = f"the rule raised {type(error).__name__}"

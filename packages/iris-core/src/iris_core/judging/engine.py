@@ -30,11 +30,11 @@ def judge(
     run_all: RunAll | None = None,
 ) -> Evaluation:
     """Run the rules of `eval_type` and of the trace's `expect`, and compose their verdict."""
-    rules = ruleset.selected(eval_type)
+    rules, seconds = ruleset.selected(eval_type), ruleset.rule_seconds
     local = [active for active in rules if not active.asks_judge]
-    results = run_all(local, subject) if run_all else [run_rule(a, subject) for a in local]
+    results = run_all(local, subject) if run_all else [run_rule(a, subject, seconds) for a in local]
     expected = _expected(subject, results)
-    results += [run_rule(active, subject) for active in expected if not active.asks_judge]
+    results += [run_rule(active, subject, seconds) for active in expected if not active.asks_judge]
     results += _graded([a for a in (*rules, *expected) if a.asks_judge], subject, results, grader)
     mask_results(results, subject, maskers)
     if ruleset.acceptances:

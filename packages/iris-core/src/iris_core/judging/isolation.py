@@ -38,7 +38,7 @@ class Isolation:
         results: dict[int, RuleResult] = {}
         while waiting := apart[len(results) :]:
             results.update(zip(map(id, waiting), self._ask(waiting, subject), strict=False))
-        return [results.get(id(active)) or run_rule(active, subject) for active in rules]
+        return [results.get(id(a)) or run_rule(a, subject, self._seconds) for a in rules]
 
     def _ask(self, rules: Sequence[ActiveRule], subject: Subject) -> list[RuleResult]:
         """Return the results up to the first rule that the worker did not survive."""
@@ -105,7 +105,7 @@ def work() -> None:
             subject = Subject(trace, history, tools=tools) if rules else None
             for active in rules:
                 end_after(seconds)
-                answer(run_rule(active, cast(Subject, subject)))
+                answer(run_rule(active, cast(Subject, subject), seconds))
             faulthandler.cancel_dump_traceback_later()
 
 

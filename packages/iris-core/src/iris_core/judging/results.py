@@ -11,6 +11,7 @@ from ..model.vocabulary import Need, RuleOutcome
 from ..rules.docs import docs_of
 from ..rules.rule import Measurement, Outcome, Skip
 from ..rules.ruleset import ActiveRule
+from ..rules.time_limit import DEFAULT_SECONDS, TimeLimit
 from ..subject.subject import Subject
 from .risk import uncertainty
 
@@ -32,7 +33,7 @@ _ABSENT = {
 _Remark = TypeVar("_Remark", Finding, Notice)
 
 
-def run_rule(active: ActiveRule, subject: Subject) -> RuleResult:
+def run_rule(active: ActiveRule, subject: Subject, seconds: float = DEFAULT_SECONDS) -> RuleResult:
     """Judge the subject. A crash is a skip of class `error`, never a pass."""
     if active.unusable:
         return _skipped(active, active.unusable, "config_invalid")
@@ -41,7 +42,8 @@ def run_rule(active: ActiveRule, subject: Subject) -> RuleResult:
         reason = f"the trace records no {' and no '.join(_ABSENT[need] for need in needs)}"
         return _skipped(active, reason, "not_applicable", lacked=[need.value for need in needs])
     try:
-        return _judged(active, subject)
+        with TimeLimit(seconds):
+            return _judged(active, subject)
     except (Exception, SystemExit) as error:
         detail = str(error) if len(str(error)) <= _MAX_ERROR_LENGTH else "(a long message)"
         return broken(active, f"raised {type(error).__name__}: {detail}")

@@ -15,7 +15,8 @@ class Limits(Options):
     steps: int = Field(default=10_000, gt=0)
     """How many tool calls or spans one trace may hold."""
     rule_seconds: float = Field(default=10, gt=0, le=3600)
-    """How long a rule of another pack than Iris's own may take on one trace."""
+    """How long a rule may take on one trace, if it is of another pack than Iris's own or applies
+    someone's patterns and schemas."""
 
 
 DEFAULT_LIMITS = Limits()

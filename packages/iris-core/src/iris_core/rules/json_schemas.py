@@ -12,6 +12,7 @@ from ..errors import nearest
 from ..model.evidence import pointer_to
 from .custom.patterns import compile_pattern
 from .plain_schemas import plainly_fits
+from .time_limit import seconds_left
 
 _TIME_LIMIT_SECONDS = 1.0
 _MAX_VIOLATIONS = 25
@@ -86,10 +87,10 @@ def _keywords(schema: Any) -> Iterator[str]:
 
 def violations(schema: Any, instance: Any) -> list[Violation]:
     """Return what breaks the schema. Raises `SchemaError`, or `TimeoutError` if it is too slow."""
-    if plainly_fits(schema, instance, time.monotonic() + _TIME_LIMIT_SECONDS):
+    if plainly_fits(schema, instance, _next_deadline()):
         return []
     validator = _validator(json.dumps(schema))
-    _deadline.set(time.monotonic() + _TIME_LIMIT_SECONDS)
+    _deadline.set(_next_deadline())
     try:
         return [
             _violation(error) for error in islice(validator.iter_errors(instance), _MAX_VIOLATIONS)
@@ -98,6 +99,10 @@ def violations(schema: Any, instance: Any) -> list[Violation]:
         raise
     except Exception as error:  # an unchecked schema can break the validator in any way
         raise SchemaError(f"the schema cannot be applied ({type(error).__name__})") from None
+
+
+def _next_deadline() -> float:
+    return time.monotonic() + min(seconds_left(), _TIME_LIMIT_SECONDS)
 
 
 @lru_cache(maxsize=512)

@@ -23,6 +23,7 @@ from .custom.llm_judge import JudgedRule
 from .custom.types import build_rule, rule_class_of
 from .rule import Rule
 from .rule_settings import RuleSettings
+from .time_limit import DEFAULT_SECONDS
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class Ruleset:
     dormant: tuple[DormantRule, ...] = ()
     tools: Mapping[str, Any] = field(default_factory=dict)
     acceptances: tuple[Acceptance, ...] = ()
+    rule_seconds: float = DEFAULT_SECONDS
 
     @cached_property
     def by_name(self) -> dict[str, ActiveRule]:
@@ -197,6 +199,7 @@ def build_ruleset(settings: Settings, plugins: Plugins) -> Ruleset:
         tuple(chosen.warnings),
         tools=settings.tools,
         acceptances=settings.accept,
+        rule_seconds=settings.limits.rule_seconds,
     )
     try:
         ruleset = ruleset.with_inline(settings.custom_rules)

@@ -10,11 +10,14 @@ import re2
 import regex
 
 from ...text.lazy_regex import lazy_regex
+from ..time_limit import seconds_left
 
 MAX_PATTERN_LENGTH = 1000
 TIME_LIMIT_SECONDS = 0.1
 
 _MAX_EXPANDED_SIZE = 20_000
+# RE2 cannot be stopped, and at worst runs its whole program on each character.
+_MOST_LINEAR_STEPS = 500_000_000
 _MAX_MATCHES = 25
 _FLAGS = "dgimsuvy"
 _LEADING_FLAGS = lazy_regex(r"\(\?([imsu]+)\)")
@@ -52,9 +55,12 @@ class UserPattern:
 
     def spans(self, text: str, limit: int = _MAX_MATCHES) -> list[tuple[int, int]]:
         """Return where the pattern matches, or raise `TimeoutError`."""
+        left = seconds_left()
         # To JavaScript a carriage return ends a line; to RE2 it does not.
         if self._linear is None or ("m" in self._flags and "\r" in text):
-            matches = self._backtracking.finditer(text, timeout=TIME_LIMIT_SECONDS)
+            matches = self._backtracking.finditer(text, timeout=min(left, TIME_LIMIT_SECONDS))
+        elif self._linear.programsize * len(text) > _MOST_LINEAR_STEPS:
+            matches = self._backtracking.finditer(text, timeout=left)
         else:
             matches = self._linear.finditer(text)
         return [match.span() for match in islice(matches, limit)]
