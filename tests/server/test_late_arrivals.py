@@ -16,7 +16,9 @@ from support.formats import lines, otlp, span
 from support.hijack import OBEYS, READS, as_claude_lines, as_spans
 from support.postgres import postgres_server, postgres_url  # noqa: F401
 from support.serving import CLEAN, LEAK, SSN, runtime_with
+from support.stores import log
 
+RUBRIC = {"rubric": "It is polite."}
 ROOT = span(1, None, 0, 900, {"iris.input": "Where is my refund?", "iris.output": CLEAN})
 CALLS = [
     span(n, 1, n, n + 1, {"gen_ai.tool.name": "find", "gen_ai.tool.call.arguments": {"page": n}})
@@ -98,12 +100,24 @@ def test_deleting_a_trace_takes_its_waiting_spans(make):
         assert db.arriving.count() == 0
 
 
-def test_no_span_waits_unmasked_when_secrets_are_redacted(make):
+@pytest.mark.parametrize(
+    "said", [{"iris.output": LEAK}, {"note": LEAK}, {"gen_ai.tool.call.result": {"ssn": SSN}}]
+)
+def test_only_spans_without_secrets_wait_when_secrets_are_redacted(make, said):
     iris = make(storage={"redact": "critical_spans"})
     send(iris, *CALLS[:10])
-    assert not send(iris, span(300, 1, 300, 301, {"iris.output": LEAK})).held
+    send(iris, CALLS[10])
+    assert send(iris, CALLS[11]).held
+    assert not send(iris, span(300, 1, 300, 301, said)).held
+    assert send(iris, CALLS[12]).held
+    with iris.store.reading() as db:
+        assert SSN not in repr(db.connection.exec_driver_sql("SELECT * FROM arriving").all())
+    before = state(iris)[0]
+    settle_quiet(iris)
     known, _, arriving = state(iris)
-    assert (SSN in known.trace.model_dump_json(), arriving) == (False, 0)
+    assert SSN not in before.trace.model_dump_json() + known.trace.model_dump_json()
+    assert (len(known.trace.spans), known.trace.masked, arriving) == (14, True, 0)
+    assert (known.evaluation.verdict.state == "fail") == ("iris.output" in said)
 
 
 def test_a_trace_with_no_root_is_judged_after_a_restart(api, start, iris_home):
@@ -129,6 +143,25 @@ def test_a_late_turn_has_those_after_it_judged_again(make):
     assert "no_injection_compliance" in obeyed.evaluation.verdict.by
     assert obeyed.evaluation.provenance.supersedes == second.evaluation.id
     assert harmless.evaluation.id == third.evaluation.id
+
+
+@pytest.mark.parametrize("hindrance", ["masks", "judge"])
+def test_a_late_turn_can_only_fail_a_turn_that_cannot_be_judged_whole(make, hindrance):
+    iris = make(storage={"redact": "critical_spans"})
+
+    def turn(number, prompt, tool, arguments, result, answer):
+        call = {"tool_name": tool, "input": arguments, "output": result}
+        sent = {"input": prompt, "output": answer, "tool_calls": [call], "session_id": "s"}
+        sent |= {"metadata": {"note": LEAK}} if hindrance == "masks" else {"expect": RUBRIC}
+        return log(iris, sent | {"timestamp": f"2026-06-01T10:0{number}:00Z"})[0]
+
+    later = [turn(2, *OBEYS), turn(3, *READS), turn(4, *READS[:-1], LEAK)]
+    assert [one.evaluation.verdict.state == "fail" for one in later] == [False, False, True]
+    turn(1, *READS)
+    with iris.store.reading() as db:
+        obeyed, *others = db.traces.get_all([one.trace.trace_id for one in later])
+    assert "no_injection_compliance" in obeyed.evaluation.verdict.by
+    assert [one.evaluation.id for one in others] == [one.evaluation.id for one in later[1:]]
 
 
 def test_a_long_session_gets_one_verdict_through_every_door(api, tmp_path, monkeypatch):

@@ -81,10 +81,17 @@ def evaluate_output(
 
 
 def verdict_on(
-    iris: Iris, trace: StoredTrace, history: Sequence[Trace], eval_type: str = ALL_CATEGORIES
+    iris: Iris,
+    trace: StoredTrace,
+    history: Sequence[Trace],
+    eval_type: str = ALL_CATEGORIES,
+    *,
+    ask_judge: bool = True,
 ) -> Evaluation:
     """Judge a stored trace, or one about to be stored. Nothing is written."""
-    evaluation = iris.evaluator.evaluate(trace, history=history, eval_type=eval_type)
+    evaluation = iris.evaluator.evaluate(
+        trace, history=history, eval_type=eval_type, ask_judge=ask_judge
+    )
     evaluation.trace_id, evaluation.trace_revision = trace.trace_id, trace.revision
     if evaluation.verdict.state == "fail":
         add_fingerprints(evaluation.rule_results, Subject(trace, history), iris.evaluator.maskers)

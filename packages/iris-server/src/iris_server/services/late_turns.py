@@ -9,16 +9,17 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from iris_core.model.evaluation import Evaluation
-from iris_core.model.trace import StoredTrace
+from iris_core.model.trace import StoredTrace, Trace
 from iris_core.model.vocabulary import ALL_CATEGORIES
 from iris_core.subject.subject import HISTORY_TURNS
 
 from ..alerts.queueing import Judgment, queue_alerts
 from ..store.packing import PackedTrace, pack_trace
+from ..store.records import Judged
 from .evaluating import verdict_on
 from .history import AsRead, Histories
 from .iris import Iris
-from .redaction import was_redacted
+from .redaction import redacted_trace, was_redacted
 
 if TYPE_CHECKING:
     from ..store.transaction import Transaction
@@ -27,11 +28,7 @@ if TYPE_CHECKING:
 def judge_turns_after(
     iris: Iris, arrived: Sequence[StoredTrace], as_read: AsRead | None, *, alerts: bool
 ) -> None:
-    """Replace those verdicts that the turns that have just been stored change.
-
-    A masked turn keeps its verdict, as it can no longer be judged whole. So does one that would
-    have the LLM judge asked again, at a cost that nobody agreed to.
-    """
+    """Replace those verdicts that the turns that have just been stored change."""
     if not (turns := [trace for trace in arrived if trace.session_id]):
         return
     with iris.store.reading() as db:
@@ -42,16 +39,34 @@ def judge_turns_after(
             known = db.traces.get(trace_id)
         if not known or not (old := known.evaluation) or old.eval_type != ALL_CATEGORIES:
             continue
-        if was_redacted(known) or known.trace.masked or iris.evaluator.may_ask_judge(known.trace):
-            continue
-        new = verdict_on(iris, known.trace, histories.before(known.trace))
-        if _outcome(new) != _outcome(old):
+        if new := _changed_verdict(iris, known, old, histories.before(known.trace), turns):
             new.provenance.supersedes = old.id
             judgment = Judgment(known.trace, new, old) if alerts else None
-            packed = pack_trace(known.trace, known.digest, new)
+            trace = redacted_trace(iris, known.trace, new)
+            packed = pack_trace(trace, known.digest, new)
             is_stored = iris.store.write_beside(partial(_replace, iris, packed, judgment))
             if is_stored and iris.exporter:
-                iris.exporter.send(known.trace, new, is_new=False)
+                iris.exporter.send(trace, new, is_new=False)
+
+
+def _changed_verdict(
+    iris: Iris,
+    known: Judged,
+    old: Evaluation,
+    history: Sequence[Trace],
+    arrived: Sequence[StoredTrace],
+) -> Evaluation | None:
+    """The LLM judge is not asked again, at a cost that nobody agreed to."""
+    judge = partial(verdict_on, iris, known.trace, ask_judge=False)
+    if not (known.trace.masked or was_redacted(known) or iris.evaluator.may_ask_judge(known.trace)):
+        new = judge(history)
+        return new if _outcome(new) != _outcome(old) else None
+    # Behind masks or without the judge, all that is sure is a fail that the late turns cause.
+    if old.verdict.state == "fail" or (new := judge(history)).verdict.state != "fail":
+        return None
+    late = {turn.trace_id for turn in arrived}
+    others = [turn for turn in history if getattr(turn, "trace_id", None) not in late]
+    return new if judge(others).verdict.state != "fail" else None
 
 
 def _later_turns(db: Transaction, arrived: Sequence[StoredTrace]) -> Iterator[str]:

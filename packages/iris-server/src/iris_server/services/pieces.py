@@ -12,6 +12,7 @@ from iris_core.model.trace import Trace, TraceSpan
 from ..store.records import Arrival
 from .iris import Iris
 from .recording import Logged
+from .redaction import may_need_masks
 
 if TYPE_CHECKING:
     from ..store.transaction import Transaction
@@ -54,7 +55,8 @@ class Pieces:
         for external_id, arrival in db.arriving.arrivals(list(spans)).items():
             own = spans[external_id]
             body, total = _json(own), arrival.stored + arrival.waiting + len(own)
-            if not _has_root(own) and self._can_wait(arrival, total, len(body)):
+            can_wait = not _has_root(own) and self._can_wait(arrival, total, len(body))
+            if can_wait and not may_need_masks(self._iris, external_id, own):
                 self.held[external_id] = Held(arrival.trace_id, len(own), total, body)
                 del spans[external_id]
             else:

@@ -6,10 +6,14 @@ from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
 
+from iris_core.errors import InvalidTraceError
 from iris_core.judging.masking import MASK, Masker, mask_json, secret_spans
 from iris_core.model.evaluation import Evaluation, Finding, Notice, RuleResult
 from iris_core.model.evidence import CountEvidence, Span, value_at
-from iris_core.model.trace import StoredTrace
+from iris_core.model.trace import StoredTrace, TraceSpan
+from iris_core.model.vocabulary import ALL_CATEGORIES
+from iris_core.readers.notices import noticing
+from iris_core.readers.spans.assemble import assemble
 from iris_core.text.text import raw_text
 
 from ..store.records import ANY_SIZE, Judged, StoredEvaluation
@@ -58,6 +62,28 @@ def redacted_evaluation(iris: Iris, stored: StoredEvaluation) -> StoredEvaluatio
         "context": context or None,
     }
     return stored.model_copy(update=changes)
+
+
+def may_need_masks(iris: Iris, external_id: str, spans: list[TraceSpan]) -> bool:
+    """Whether some spans of a trace must not be stored as they came, even for a while.
+
+    What our rules call secret only beside other spans is a copy of something stored in the clear.
+    An outside pack's rule promises no such thing.
+    """
+    if iris.server.storage.redact == "none":
+        return False
+    if any(active.origin == "plugin" for active in iris.evaluator.ruleset.rules):
+        return True
+    try:
+        with noticing(lambda _: None):
+            alone = assemble(external_id, spans, iris.settings.limits)
+    except InvalidTraceError:
+        return True
+    wire = alone.to_wire() | {"spans": [span.to_wire() for span in spans]}
+    if mask_json(wire, iris.evaluator.maskers) != wire:
+        return True
+    evaluation = iris.evaluator.evaluate(alone, eval_type=ALL_CATEGORIES, ask_judge=False)
+    return bool(secret_spans(evaluation))
 
 
 def was_redacted(judged: Judged) -> bool:

@@ -59,9 +59,8 @@ def receive_spans(iris: Iris, found: Iterable[Located | InvalidTraceError]) -> R
     with noticing(received.notices.append):
         spans = _by_trace(found, received, iris.server.security.batch_traces)
         received.sent = {trace_id: len(own) for trace_id, own in spans.items()}
-        # Spans that wait are kept as they came, and only a verdict says what to mask in them.
-        pieces = None if iris.server.storage.redact != "none" else Pieces(iris)
-        if pieces and spans:
+        pieces = Pieces(iris)
+        if spans:
             with iris.store.reading() as db:
                 pieces.plan(db, spans)
         regrouping = Regrouping(spans)
@@ -70,10 +69,11 @@ def receive_spans(iris: Iris, found: Iterable[Located | InvalidTraceError]) -> R
             if regrouping.lone:
                 with iris.store.reading() as db:
                     regrouping.plan(db)
-            _assemble_and_store(iris, spans, received, is_whole if pieces else _always)
-            if pieces:
-                pieces.commit(received.logged)
-                received.held = pieces.held
+            # Only a verdict says all that must be masked, so none is put off.
+            is_due = is_whole if iris.server.storage.redact == "none" else _always
+            _assemble_and_store(iris, spans, received, is_due)
+            pieces.commit(received.logged)
+            received.held = pieces.held
             stored = {logged.trace.external_id: logged for logged in received.logged}
             if regrouping.has_changes:
                 iris.store.write(lambda db: regrouping.commit(db, set(stored)))
