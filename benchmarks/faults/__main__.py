@@ -9,6 +9,7 @@ NAMES = (
     "newer",
     "migration",
     "postgres",
+    "paused",
     "overload",
     "memory",
     "limits",

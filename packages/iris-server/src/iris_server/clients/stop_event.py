@@ -74,7 +74,11 @@ def _last_turns(event: StopEvent, limits: Limits, *added: Object) -> list[object
     wanted = HISTORY_TURNS + 1
 
     def turns_from(offset: int) -> list[object]:
-        own = (line for line in _lines(path, offset) if is_subagent or not line.get("isSidechain"))
+        own = (
+            line
+            for line in _lines(path, offset, limits)
+            if is_subagent or not line.get("isSidechain")
+        )
         documents = (Document(str(path), n, line) for n, line in enumerate(_then(own, added), 1))
         turns = (turn.value for turn in ClaudeCodeReader().read(documents, limits))
         return list(deque(turns, maxlen=wanted + 1))
@@ -99,9 +103,9 @@ def _then(lines: Iterator[Object], added: tuple[Object, ...]) -> Iterator[Object
     yield from (line | agent for line in added)
 
 
-def _lines(path: Path, offset: int) -> Iterator[Object]:
+def _lines(path: Path, offset: int, limits: Limits) -> Iterator[Object]:
     with path.open("rb") as file:
         file.seek(offset)
         for line in file:
             with suppress(IrisError):  # The first and last lines may be cut short.
-                yield obj(load_json(line))
+                yield obj(load_json(line, limits))
