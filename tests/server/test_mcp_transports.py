@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import time
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from mcp import StdioServerParameters
 from iris_server.mcp.framing import request_id, without_lone_surrogates
 from support.packs import Project
 from support.serving import LEAK, SCRIPTS, connected
+from support.stores import stored_traces
 
 GENERATIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
 HELLO = {
@@ -138,6 +140,21 @@ def test_a_ping_is_answered_during_a_call_which_sigterm_lets_finish(noisy, start
     (tmp_path / "release").touch()
     assert program.process.wait() == 0
     assert replies(program)[2]["result"]["structuredContent"]["status"] == "stored"
+
+
+def test_a_client_that_does_not_read_holds_up_no_call_and_loses_no_byte(start):
+    program = start("serve")
+    send(program, request(0, "initialize", **HELLO))
+    program.process.stdout.readline()
+    send(program, *(request(n, "tools/list") for n in range(1, 16)))
+    assert program.process.stdout.read(1) == b"{"
+    send(program, log_trace(16, agent_name="a", output="Hello."))
+    while not stored_traces():
+        time.sleep(0.05)
+    program.process.stdin.close()
+    written = b"{" + program.process.stdout.read()
+    assert len(written) > 2**17, "more than a pipe holds"
+    assert sorted(json.loads(line)["id"] for line in written.splitlines()) == [*range(1, 17)]
 
 
 def test_tools_are_listed_without_the_web_or_database_libraries(start):

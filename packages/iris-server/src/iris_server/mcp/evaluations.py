@@ -39,11 +39,14 @@ class EvaluationReply(Evaluation):
 
 def evaluation_reply(evaluation: Evaluation, room: int = REPLY_BYTES) -> Reply:
     """Return the evaluation with a `fix` list. A rule with nothing to say has a short entry."""
-    wire, fixes = evaluation.to_wire(), fixes_of(evaluation)
+    # Writing out a result takes longer than most rules do, so it is done only for those shown.
+    results = [(result, _is_quiet(result)) for result in evaluation.rule_results]
+    shown = [result for result, is_quiet in results if not is_quiet]
+    wire = evaluation.model_copy(update={"rule_results": shown}).to_wire()
+    fixes, loud = fixes_of(evaluation), wire["rule_results"]
     reply = {"verdict": wire["verdict"], **({"fix": fixes} if fixes else {}), **wire}
-    entries = list(zip(evaluation.rule_results, wire["rule_results"], strict=True))
-    loud = [entry for result, entry in entries if not _is_quiet(result)]
-    reply["rule_results"] = [_short(r) if _is_quiet(r) else entry for r, entry in entries]
+    entries = iter(loud)
+    reply["rule_results"] = [_short(r) if is_quiet else next(entries) for r, is_quiet in results]
     if not loud and evaluation.passed:
         room = min(room, QUIET_BYTES)
         reply["verdict"]["risk"] = (risk := evaluation.verdict.risk) and {"pBad": risk.p_bad}

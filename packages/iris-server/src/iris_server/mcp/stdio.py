@@ -8,7 +8,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -23,6 +23,7 @@ from iris_core.errors import InvalidTraceError, LimitError
 from ..services.decoding import LARGE_REQUEST_BYTES, decode_request
 from ..services.runtime import GRACE_SECONDS, Runtime
 from .framing import END_BYTES, request_id, without_lone_surrogates
+from .outlet import write_out
 
 _SKIP_BYTES = 1024 * 1024
 
@@ -63,8 +64,16 @@ class StdioTransport:
     def _read(self) -> None:
         # Not sys.stdin, whose lock a blocked thread would still hold when Python exits.
         with suppress(OSError, RuntimeError, CancelledError), os.fdopen(os.dup(0), "rb") as stdin:
+            accepted: Future[None] | None = None
             for message, size in self._messages(stdin):
-                asyncio.run_coroutine_threadsafe(self._accept(message, size), self._loop).result()
+                # It is mostly done by now, and this thread need not wake while a call is served.
+                if accepted:
+                    accepted.result()
+                accepted = asyncio.run_coroutine_threadsafe(self._accept(message, size), self._loop)
+                if size > LARGE_REQUEST_BYTES:
+                    accepted.result()
+            if accepted:
+                accepted.result()
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._stop.set)
 
@@ -115,17 +124,13 @@ class StdioTransport:
         async with self._outgoing:
             async for outgoing in self._outgoing:
                 message = outgoing.message
+                line = message.model_dump_json(by_alias=True, exclude_unset=True)
                 try:
-                    await asyncio.to_thread(self._send, message)
+                    await write_out(self._stdout, line.encode() + b"\n")
                 except OSError:  # The client has gone.
                     self._stop.set()
                 if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
                     await self._settle(message.id)
-
-    def _send(self, message: types.JSONRPCMessage) -> None:
-        line = message.model_dump_json(by_alias=True, exclude_unset=True)
-        self._stdout.write(line.encode() + b"\n")
-        self._stdout.flush()
 
     async def _settle(self, answered: types.RequestId | None) -> None:
         async with self._answered:

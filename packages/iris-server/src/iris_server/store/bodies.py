@@ -2,8 +2,8 @@
 
 import json
 import zlib
-from functools import cache, partial
-from operator import attrgetter, is_not
+from functools import cache
+from operator import itemgetter
 from types import GenericAlias
 from typing import Any
 
@@ -20,8 +20,7 @@ from .records import ANY_SIZE, StoredEvaluation
 # Below this size a few bytes decide how many bodies share a page, and a harder try costs little.
 _SMALL_BYTES = 16_000
 _FIELDS = tuple(RuleResult.model_fields)
-_is_set = partial(is_not, None)
-_values_of = attrgetter(*_FIELDS)
+_values_of = itemgetter(*_FIELDS)
 
 
 def trace_body(trace: StoredTrace) -> bytes:
@@ -44,10 +43,9 @@ def evaluation_body(stored: StoredEvaluation) -> bytes:
     Like values then lie side by side, and nothing is written that can be computed.
     """
     head = stored.model_dump_json(exclude_none=True, exclude={"evaluation": {"rule_results"}})
-    values = zip(*map(_values_of, stored.evaluation.rule_results), strict=True)
-    used: dict[str, Any] = {
-        f: v for f, v in zip(_FIELDS, values, strict=False) if any(map(_is_set, v))
-    }
+    values = zip(*map(_values_of, map(vars, stored.evaluation.rule_results)), strict=True)
+    absent = (None,) * len(stored.evaluation.rule_results)
+    used: dict[str, Any] = {f: v for f, v in zip(_FIELDS, values, strict=False) if v != absent}
     results = _columns().model_construct(**used).model_dump_json(exclude_none=True, by_alias=True)
     return _compressed(f"{head}\n{results}".encode(), OF_EVALUATIONS)
 
