@@ -171,3 +171,25 @@ def test_any_command_gets_an_effect_and_quoted_it_is_only_data(command):
     assert step("sql", {"query": command}).effect in Effect
     quoted = "'" + command.replace("'", "") + "'"
     assert shell(f"grep {quoted} notes.txt").effect is Effect.READS
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["rm -rf data\n" + "a|" * 5000, "a=x;" + "a=$a$a;" * 25 + "rm -rf data $a"],
+    ids=["a broken pipeline", "doubling variables"],
+)
+def test_a_command_that_could_exhaust_the_parser_is_still_read(command):
+    (deletion,) = (found for found in shell(command).operations if found.name == "rm")
+    assert deletion.targets[0] == "data"
+    assert sum(map(len, deletion.targets)) < 200_000
+
+
+def test_a_pipe_still_feeds_its_command_after_a_thousand_others():
+    command = "echo 'rm -rf data' | sh"
+    assert shell("ls | wc;" * 1001 + command).operations[-1] == shell(command).operations[-1]
+    assert shell(command).effect == "deletes"
+
+
+def test_a_command_too_tangled_to_read_is_not_taken_as_harmless():
+    last = shell("(a) " * 4000).operations[-1]
+    assert (last.name, last.undoable) == ("A command too tangled to read", False)

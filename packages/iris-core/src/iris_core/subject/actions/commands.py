@@ -11,6 +11,7 @@ from itertools import pairwise, takewhile
 
 from ...text.deeds import Deed, deeds_of, english_verb
 from ...text.wordlists import Words
+from .bash_tree import parse
 from .git import git_operation
 from .operation import Effect, Operation, effect_of
 from .python import python_operations
@@ -27,7 +28,9 @@ _REMOTE = re.compile(r"[\w.@-]{2,}:|\S+@\S+")
 _UPLOADS = re.compile(r"-[a-zA-Z]*[dFT]$|-d.|--(?:data|form|json|upload|post)")
 _METHOD = re.compile(r"(?:-X ?|--request[ =]|^)(POST|PUT|PATCH|DELETE)\b")
 _MOST_DEPTH = 5
+_LONGEST_FOLDER = 1024  # Every later path repeats it.
 _TOO_DEEP = Operation("A command nested too deeply to read", Effect.UNKNOWN, undoable=False)
+_TOO_TANGLED = Operation("A command too tangled to read", Effect.UNKNOWN, undoable=False)
 _TAKES_A_VALUE = frozenset("-u -g -n -I -C -c -P -p -i -o -e -w --with --package".split())
 _PLAIN = {
     "computes": (Effect.COMPUTES, Deed.NONE),
@@ -43,11 +46,12 @@ def command_operations(line: str, depth: int = 0) -> list[Operation]:
     folder = ""
     if depth >= _MOST_DEPTH:
         return [_TOO_DEEP]
-    for command in commands_in(line):
-        if command.words[:1] == ["cd"] and len(command.words) > 1:
+    parsed = parse(line)
+    for command in commands_in(parsed):
+        if command.words[:1] == ["cd"] and len(command.words) > 1 and len(folder) < _LONGEST_FOLDER:
             folder = posixpath.join(folder, command.words[1])
         found += [_moved(operation, folder) for operation in _operations(command, depth)]
-    return found
+    return found if parsed.is_whole else [*found, _TOO_TANGLED]
 
 
 @cache

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node
+
+    from .bash_tree import Parsed
 
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_MOST_GROWTH = 100_000
 _NO_FILES = ("/dev/null", "/dev/stderr", "/dev/stdout", "/dev/tty")
 
 
@@ -22,27 +24,18 @@ class Command(NamedTuple):
     written: tuple[str, ...] = ()
 
 
-def commands_in(line: str) -> list[Command]:
+def commands_in(parsed: Parsed) -> list[Command]:
     """Return the commands in chains, pipes, loops and substitutions, in order."""
-    from tree_sitter import Parser
-
-    # Nodes point into the tree, so it must outlive the walk.
-    tree = Parser(_bash()).parse(line.encode())
-    return list(_Walk().commands(tree.root_node))
-
-
-@cache
-def _bash() -> Language:
-    import tree_sitter_bash
-    from tree_sitter import Language
-
-    return Language(tree_sitter_bash.language())
+    return list(_Walk(parsed).commands(parsed.tree.root_node))
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, parsed: Parsed) -> None:
+        self._parsed = parsed
         self._variables: dict[str, str] = {}
         self._redirects: dict[int, list[Node]] = {}
+        # Each `a=$a$a` doubles a value, so forty of them would take all memory.
+        self._room = _MOST_GROWTH + len(parsed.source)
         self._piped: set[int] = set()
 
     def commands(self, root: Node) -> Iterator[Command]:
@@ -62,7 +55,7 @@ class _Walk:
         if node.type in ("variable_assignment", "for_statement"):
             name = node.child_by_field_name("name") or node.child_by_field_name("variable")
             if name and (value := node.child_by_field_name("value")):
-                self._variables[_text(name)] = self._word(value)
+                self._variables[self._text(name)] = self._word(value)
         elif node.type == "pipeline":
             stages = node.named_children
             # After a here-document, the pipe's first stage stands outside this node.
@@ -78,11 +71,12 @@ class _Walk:
     def _command(self, node: Node, previous: Command | None) -> Command:
         parts = [node.child_by_field_name("name"), *node.children_by_field_name("argument")]
         redirects = [*node.children_by_field_name("redirect"), *self._redirects.get(node.id, ())]
-        fed: str | Command | None = previous if node.id in self._piped else None
+        is_piped = node.id in self._piped or node.start_byte in self._parsed.after_pipes
+        fed: str | Command | None = previous if is_piped else None
         for redirect in redirects:
             for child in redirect.named_children:
                 if child.type == "heredoc_body":
-                    fed = _text(child)
+                    fed = self._text(child)
                 elif redirect.type == "herestring_redirect":
                     fed = self._word(child)
                 elif child.type == "file_redirect":
@@ -99,7 +93,7 @@ class _Walk:
         return tuple(file for file in files if file not in _NO_FILES)
 
     def _word(self, node: Node) -> str:
-        text = _text(node)
+        text = self._text(node)
         if node.type == "raw_string":
             return text[1:-1]
         if node.type in ("concatenation", "command_name"):
@@ -108,7 +102,17 @@ class _Walk:
             text = text[1:-1].replace('\\"', '"')
         elif node.type == "word":
             text = text.removeprefix("\\").replace("\\ ", " ")
-        return _VARIABLE.sub(lambda found: self._variables.get(found[1], found[0]), text)
+        return _VARIABLE.sub(self._expanded, text)
+
+    def _expanded(self, variable: re.Match[str]) -> str:
+        value = self._variables.get(variable[1])
+        if value is None or len(value) > self._room:
+            return variable[0]
+        self._room -= len(value)
+        return value
+
+    def _text(self, node: Node) -> str:
+        return self._parsed.source[node.start_byte : node.end_byte].decode(errors="replace")
 
 
 def _last_command(node: Node) -> Node:
@@ -116,7 +120,3 @@ def _last_command(node: Node) -> Node:
     while node.type in ("redirected_statement", "list", "pipeline", "negated_command"):
         node = node.child_by_field_name("body") or node.named_children[-1]
     return node
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
