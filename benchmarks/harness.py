@@ -26,6 +26,7 @@ IRIS = (sys.executable, "-m", "iris_core")
 TRACES = "/api/v1/traces"
 HEALTH = "/api/v1/health"
 PATIENCE_SECONDS = 120
+_IDLE_SECONDS = 3
 
 
 class Row(NamedTuple):
@@ -62,11 +63,15 @@ class Client(http.client.HTTPConnection):
 
     def __init__(self, url: str) -> None:
         super().__init__(urlsplit(url).netloc, timeout=PATIENCE_SECONDS)
+        self._last_sent = 0.0
 
     def send_only(self, path: str, body: Any = None, headers: Mapping[str, str] = {}) -> None:
         """GET, or POST if there is a body. A dict or a list is sent as JSON."""
         content = json.dumps(body).encode() if isinstance(body, dict | list) else body
         sent = {"content-type": "application/json", **headers}
+        if time.monotonic() - self._last_sent > _IDLE_SECONDS:
+            self.close()  # The server may have done so. The request opens a new connection.
+        self._last_sent = time.monotonic()
         self.request("GET" if body is None else "POST", path, content, sent)
 
     def answer(self) -> Answer:
@@ -235,4 +240,6 @@ def _print_rows(package: str, name: str) -> bool:
             are_all_met &= met
     except UnavailableError as reason:
         print(f"| `{name}` | | {reason} | not run |", flush=True)
+    except BrokenPipeError as error:  # which Click would take for a closed stdout, and hide
+        raise RuntimeError(f"{name}: a program closed its end") from error
     return are_all_met
