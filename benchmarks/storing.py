@@ -5,30 +5,41 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .comparing import in_turns
 from .harness import TRACES, Client, Program, Row, UnavailableError, fresh_home, timed
 from .traffic import runs
 
 _REQUESTS = 500
 _RUNS = 1200
+_ROUNDS = 5
 _SENDERS = 8
 
 
 def measure() -> Iterator[Row]:
     yield _pieces()
     traces = list(runs(_RUNS))
-    rate, size = _ingest(traces, {})
+    url = os.environ.get("BENCHMARK_DATABASE_URL")
+    with fresh_home() as home, fresh_home() as other:
+        servers = [home.serve()]
+        if url:
+            other.variables["IRIS_DATABASE_URL"] = url
+            servers.append(other.serve())
+        rates = in_turns(_ROUNDS, *(partial(next, _rates(s, traces)) for s in servers))
+        servers[0].stop()
+        size = sum(f.stat().st_size for f in home.path.glob(f"{home.database.name}*")) / _RUNS
     sent = len(json.dumps(traces)) / _RUNS
     yield Row(
         "A judged trace on disk: at most 5.5 KB",
         f"{size / 1000:.1f} KB for {sent / 1000:.1f} KB sent",
         size <= 5500,
     )
-    if not (url := os.environ.get("BENCHMARK_DATABASE_URL")):
+    if not url:
         raise UnavailableError("set BENCHMARK_DATABASE_URL to an empty PostgreSQL database")
-    shared, _ = _ingest(traces, {"IRIS_DATABASE_URL": url})
+    rate, shared = rates
     yield Row(
         f"Judged ingest from {_SENDERS} senders on PostgreSQL: at least 0.7× SQLite",
         f"{shared / rate:.2f}×: {shared:.0f} against {rate:.0f} traces a second",
@@ -93,22 +104,18 @@ def _cpu_seconds(server: Program) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def _ingest(traces: list[Any], variables: dict[str, str]) -> tuple[float, float]:
-    """Return the traces stored a second, and the bytes that each adds to the SQLite file."""
-    with fresh_home() as home:
-        home.variables |= variables
-        server = home.serve()
+def _rates(server: Program, traces: list[Any]) -> Iterator[float]:
+    """Store the traces in a round to warm up and `_ROUNDS` more. Yield how many went a second."""
 
-        def send(own: list[Any]) -> None:
-            with closing(Client(server.url)) as client:
-                for trace in own:
-                    if (answer := client.ask(TRACES, trace)).status != 201:
-                        raise RuntimeError(f"a trace was refused: {answer.body!r}")
+    def send(own: list[Any]) -> None:
+        with closing(Client(server.url)) as client:
+            for trace in own:
+                if (answer := client.ask(TRACES, trace)).status != 201:
+                    raise RuntimeError(f"a trace was refused: {answer.body!r}")
 
-        send(traces[:20])
+    length = len(traces) // (1 + _ROUNDS)
+    for start in range(0, len(traces), length):
+        shares = [traces[start + n : start + length : _SENDERS] for n in range(_SENDERS)]
         with ThreadPoolExecutor(_SENDERS) as pool:
-            shares = [traces[20 + n :: _SENDERS] for n in range(_SENDERS)]
-            _, seconds = timed(lambda: list(pool.map(send, shares)))
-        server.stop()
-        size = sum(file.stat().st_size for file in home.path.glob(f"{home.database.name}*"))
-    return (len(traces) - 20) / seconds, size / len(traces)
+            _, seconds = timed(lambda each: list(pool.map(send, each)), shares)
+        yield length / seconds
