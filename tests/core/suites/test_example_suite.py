@@ -28,7 +28,6 @@ REGRESSED = {
 def verdicts(monkeypatch):
     monkeypatch.chdir(EXAMPLE)
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "support" / "agents"))
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     for name in [
         name for name in os.environ if name.startswith(("LANGSMITH", "LANGCHAIN", "OTEL"))
     ]:
