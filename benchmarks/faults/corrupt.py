@@ -1,7 +1,11 @@
 """The SQLite file is damaged, and then restored from a backup."""
 
 import random
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..harness import TRACES, Row, fresh_home
 from .audit import audit, is_refusal
@@ -10,14 +14,33 @@ from .writers import ids_answered, ids_printed, new_lines, new_traces
 _PAGE = 4096
 _NOISE = random.Random(0).randbytes
 
+
+def _setting(column: str, change: Callable[[bytes], bytes], kind: str) -> Callable[[bytes], bytes]:
+    """Return damage to each trace's body that leaves the pages around it sound."""
+
+    def damage(file: bytes) -> bytes:
+        with TemporaryDirectory() as folder:
+            (copy := Path(folder, "copy")).write_bytes(file)
+            with closing(sqlite3.connect(copy, isolation_level=None)) as database:
+                database.create_function("change", 1, change)
+                database.execute(
+                    f"UPDATE trace_bodies SET {column} = CAST(change(packed) AS {kind})"
+                )
+            return copy.read_bytes()
+
+    return damage
+
+
 DAMAGES: dict[str, Callable[[bytes], bytes]] = {
     "Its header is overwritten": lambda file: _NOISE(100) + file[100:],
     "Its second half is cut off": lambda file: file[: len(file) // 2],
     "Its last nine tenths are noise": lambda file: (
         file[: (kept := len(file) // 10 // _PAGE * _PAGE)] + _NOISE(len(file) - kept)
     ),
-    "Stored JSON is garbled": lambda file: file.replace(b'"tool_calls":[', b'"tool_calls":]'),
-    "Stored text is no longer UTF-8": lambda file: file.replace(b"shipped?", b"shipped\xff"),
+    "A byte of each compressed trace changes": _setting(
+        "packed", lambda body: body[:40] + bytes([body[40] ^ 0xFF]) + body[41:], "BLOB"
+    ),
+    "Stored text is no longer UTF-8": _setting("body", lambda _: b"Has order \xff", "TEXT"),
 }
 
 
