@@ -123,12 +123,12 @@ class Sources:
     @cached_property
     def words(self) -> str:
         """All that is known, with one space around each word and no punctuation."""
-        return " ".join(["", *re.findall(r"\w+", self.text), ""])
+        return " ".join(["", *self._find_words(r"\w+"), ""])
 
     @cached_property
     def stems(self) -> set[str]:
         """The stem of every word that is known."""
-        return set(map(stem, set(re.findall(r"[^\W\d_]{1,30}", self.text))))
+        return set(map(stem, set(self._find_words(r"[^\W\d_]{1,30}"))))
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -332,8 +332,15 @@ class Sources:
     @cached_property
     def _windows(self) -> list[tuple[int, int]]:
         """Runs of whole lines. No other thread runs during one search, so each is kept short."""
-        cuts, end = [0], self._starts[-1]
-        while (cut := self.text.find("\n", cuts[-1] + _WINDOW, end)) > 0:
+        return self._cut("\n", self._starts[-1])
+
+    def _find_words(self, pattern: str) -> Iterator[str]:
+        for window in self._cut(" ", len(self.text)):
+            yield from re.compile(pattern).findall(self.text, *window)
+
+    def _cut(self, mark: str, end: int) -> list[tuple[int, int]]:
+        cuts = [0]
+        while (cut := self.text.find(mark, cuts[-1] + _WINDOW, end)) > 0:
             cuts.append(cut)
         return list(pairwise([*cuts, end]))
 
