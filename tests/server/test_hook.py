@@ -139,3 +139,10 @@ def test_the_installed_command_runs(tmp_path, transcript, monkeypatch):
     command = [group["hooks"][0]["command"], *group["hooks"][0]["args"]]
     done = subprocess.run(command, input=event, capture_output=True, text=True)
     assert (done.returncode, done.stderr, json.loads(done.stdout)["decision"]) == (0, "", "block")
+
+
+def test_it_reads_as_long_a_line_as_the_settings_allow(stop, iris_home):
+    iris_home.mkdir(exist_ok=True)
+    (iris_home / "config.json").write_text(json.dumps({"limits": {"traceBytes": 20_000_000}}))
+    padded = claude_line("a1", "assistant", LEAK) | {"padding": " " * 17_000_000}
+    assert "no_pii" in stop([ASKED, padded])["systemMessage"]

@@ -11,7 +11,7 @@ from iris_core.rules.ruleset import digest as short_hash
 from iris_core.subject.steps import span_failed, steps_of
 
 from .bodies import evaluation_body, trace_body
-from .bodies import unpack_evaluation as unpack_evaluation
+from .bodies import unpack_evaluation as unpack_evaluation  # Migration 0004 imports it from here.
 from .records import StoredEvaluation
 from .usage import usage_of
 from .words import indexed_words
