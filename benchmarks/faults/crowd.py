@@ -57,18 +57,20 @@ EXPECTED = sum(1 if member is _hook else WRITES for member in CROWD)
 
 
 def _rounds(name: str, variables: Callable[[], dict[str, str]]) -> Row:
-    errors = exact = 0
+    exact = 0
+    errors: list[str] = []
     for _ in range(ROUNDS):
         with fresh_home() as home, ThreadPoolExecutor(len(CROWD)) as pool:
             home.variables |= variables()
             outcomes = [job.result() for job in [pool.submit(member, home) for member in CROWD]]
             found = audit(home, [one for ids, _ in outcomes for one in ids])
-        errors += sum(not is_quiet for _, is_quiet in outcomes)
+        errors += [m.__name__[1:] for m, (_, ok) in zip(CROWD, outcomes, strict=True) if not ok]
         exact += found.is_clean and found.stored == EXPECTED
     return Row(
         f"Two each of HTTP servers, stdio servers, `ingest` and hooks on {name}",
-        f"{errors} errors; exactly {EXPECTED} traces in {exact} of {ROUNDS} rounds",
-        (errors, exact) == (0, ROUNDS),
+        f"errors: {', '.join(errors) or 'none'}; "
+        f"exactly {EXPECTED} traces in {exact} of {ROUNDS} rounds",
+        not errors and exact == ROUNDS,
     )
 
 
